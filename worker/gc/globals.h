@@ -1,0 +1,25 @@
+/* worker/gc/globals.h: the only way for metadata to refer to the heap.
+ * A global is a reference slot at a fixed address below the heap, which the collector keeps up to date. Read it
+ * directly; write it through global_set. Nothing here collects or throws. */
+#ifndef CORDON_WORKER_GC_GLOBALS_H
+#define CORDON_WORKER_GC_GLOBALS_H
+
+#include "worker/types.h"
+
+/* Globals that live and die together. All zeros is an empty set. */
+typedef struct {
+    uint32_t chunks;
+    uint32_t free;
+} GlobalSet;
+
+/* Always roots. */
+GlobalSet *globals_strong(void);
+/* Set to null by the full collection that finds their object unreachable, even for finalizers. */
+GlobalSet *globals_weak(void);
+
+Ref *global_new(GlobalSet *set, Ref value);
+void global_set(Ref *global, Ref value);
+void global_free(GlobalSet *set, Ref *global);
+void globals_release(GlobalSet *set);
+
+#endif

@@ -1,0 +1,22 @@
+/* worker/jit/jit.h: what the rest of the VM tells the compiler. Nothing here collects or throws. */
+#ifndef CORDON_WORKER_JIT_JIT_H
+#define CORDON_WORKER_JIT_JIT_H
+
+#include "worker/types.h"
+
+/* The linker has set `overridden` on a method with `assumed_leaf`. */
+void jit_method_overridden(Method *method);
+/* The target of a mutable or volatile CallSite has changed. */
+void jit_call_site_changed(Ref call_site);
+
+/* In a full collection, after weak globals are cleared and before class_groups_unload: drops the compiled code and
+ * profiles that mention a dead group or object, and frees code that no frame uses. */
+void jit_forget_dead(void);
+
+/* For the SIGSEGV handler: if compiled code expects this fault, redirects the ucontext and returns true. */
+bool jit_handle_fault(void *address, void *ucontext);
+
+/* Nanoseconds spent compiling. */
+int64_t jit_total_time(void);
+
+#endif

@@ -1,0 +1,27 @@
+/* worker/runtime/monitor.h: Java monitors.
+ * A thin lock is MARK_LOCKED plus an entry on the owner's lock stack; no word names the owner. Compiled code does the
+ * uncontended cases itself: it sets the bit and pushes, pushes a recursive entry when it finds the object on its own
+ * lock stack, and pops and clears the bit unless MARK_INFLATED is set. Entry queues and wait sets are side records. */
+#ifndef CORDON_WORKER_RUNTIME_MONITOR_H
+#define CORDON_WORKER_RUNTIME_MONITOR_H
+
+#include "worker/runtime/thread.h"
+
+/* `object` is not null. Returns false when the lock is taken: the thread is then queued with must_suspend set, and the
+ * caller repeats the call after it is woken. Neither collects nor throws. */
+MUST_CHECK bool monitor_enter(Thread *thread, Ref object);
+/* The same for C code, which waits. May collect. */
+void monitor_enter_blocking(Thread *thread, Ref object);
+/* Undoes the newest entry for `object` among those from index `floor` up, or returns false if there is none. Neither
+ * collects nor throws. */
+bool monitor_exit(Thread *thread, Ref object, uint32_t floor);
+
+static inline uint32_t monitor_depth(const Thread *thread)
+{
+    return (uint32_t)(thread->lock_top - thread->locks);
+}
+
+/* The identity hash, which is assigned on first use and is never zero. */
+int32_t object_identity_hash(Ref object);
+
+#endif

@@ -1,0 +1,40 @@
+/* worker/runtime/native.h: native methods as table rows, and the one gate through which they are called. */
+#ifndef CORDON_WORKER_RUNTIME_NATIVE_H
+#define CORDON_WORKER_RUNTIME_NATIVE_H
+
+#include "policy/capability.h"
+#include "worker/runtime/thread.h"
+
+/* `arguments` has one Value for each argument, the receiver first. The collector updates the references in it, so read
+ * them again after a call that can collect. With an exception pending or must_suspend set, the result is ignored. */
+typedef Value (*NativeFunction)(Thread *thread, Value *arguments);
+
+#define NO_VALUE ((Value){0})
+
+/* Rows bind to trusted classes only. A row for a method that has bytecode replaces that body. */
+typedef struct {
+    const char *name;
+    const char *descriptor;
+    Capability capability;
+    NativeFunction call;
+    /* Instead of `call`: a glue class whose static method of the same name takes the receiver, if any, and the same
+     * arguments. */
+    const char *forward_to;
+} NativeMethod;
+
+/* The rows of one class. The tables may list a class more than once. */
+typedef struct {
+    const char *owner;
+    const NativeMethod *methods;
+    size_t count;
+} NativeClass;
+
+/* Called once before a method first runs, and sets `bound`. Finds its row, if any, and then makes it METHOD_NATIVE or
+ * METHOD_FORWARD, with the forward's class initialized. May collect, run Java code and throw. */
+MUST_CHECK bool native_bind(Thread *thread, Method *method);
+/* Checks the row's capability and calls it. Throws UnsatisfiedLinkError if there is no row. */
+Value native_call(Thread *thread, Method *method, Value *arguments);
+/* Whether native_call would pass the gate, so that the compiler may stand in for it. `method` need not be bound. */
+bool native_is_allowed(Method *method);
+
+#endif

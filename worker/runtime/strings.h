@@ -1,0 +1,24 @@
+/* worker/runtime/strings.h: java.lang.String from and to C text. A function that takes a Thread may collect and throw,
+ * and then returns null. */
+#ifndef CORDON_WORKER_RUNTIME_STRINGS_H
+#define CORDON_WORKER_RUNTIME_STRINGS_H
+
+#include "worker/runtime/thread.h"
+
+/* Accepts standard and modified UTF-8; anything else becomes U+FFFD. `text` is not in the Java heap. */
+Ref string_new(Thread *thread, const char *text, size_t length);
+Ref string_of(Thread *thread, const char *text);
+Ref string_intern(Thread *thread, Ref string);
+Ref string_intern_symbol(Thread *thread, const Symbol *symbol);
+
+int32_t string_length(Ref string);
+uint16_t string_char_at(Ref string, int32_t index);
+
+typedef enum { ENCODING_UTF8, ENCODING_MODIFIED_UTF8 } Encoding;
+
+/* Like snprintf: writes at most `size` bytes with the terminator, and returns the length of the whole text. */
+size_t string_encode(Ref string, Encoding encoding, char *buffer, size_t size);
+/* A new reference to the string's symbol, with dots turned to slashes if asked. NULL if it is too long for one. */
+Symbol *string_to_symbol(Ref string, bool dots_to_slashes);
+
+#endif

@@ -1,0 +1,120 @@
+/* worker/runtime/thread.h: a Java thread, which is a fiber whose whole state is data in the arenas.
+ *
+ * Threads switch only where Java code may run or a function says that it blocks. A thread that is suspended between
+ * bytecodes or in a native that asked for a retry has no C frames. One that blocks with C frames (it is loading,
+ * linking or initializing a class, or inside a native) has them copied off the carrier's C stack until it resumes, so
+ * no other thread may be given an address on that stack. */
+#ifndef CORDON_WORKER_RUNTIME_THREAD_H
+#define CORDON_WORKER_RUNTIME_THREAD_H
+
+#include "worker/gc/heap.h"
+
+/* Each monitorenter pushes one entry. Only the outermost entry for an object has `recursive` zero. */
+typedef struct {
+    Ref object;
+    uint32_t recursive;
+} LockEntry;
+
+/* Makes C variables visible to the collector. */
+typedef struct Root {
+    struct Root *next;
+    Thread *thread;
+    void *first; /* One Ref; or, with `signature`, that method's arguments as Values. */
+    const Method *signature;
+} Root;
+
+struct Thread {
+    /* Compiled code uses the fields up to `stack`. */
+    /* Calls and backward branches compare the stack pointer with this. It is stack.limit, or UINTPTR_MAX when
+     * thread_poll is wanted; a signal handler may set that at any time. */
+    volatile uintptr_t poll_limit;
+    AllocationBuffer buffer;
+    LockEntry *lock_top; /* The next free entry. */
+    LockEntry *lock_end;
+    Ref object;        /* The java.lang.Thread that currentThread returns. */
+    Ref exception;     /* Pending, or null. */
+    uintptr_t c_stack; /* The C stack pointer while compiled code runs. */
+
+    /* Owned by worker/runtime/stack.c. */
+    struct {
+        uint8_t *low;
+        uint8_t *high;
+        uintptr_t limit;
+        size_t max_size;
+        uint32_t top; /* The newest frame, as its depth below `high`; zero for none. */
+        bool top_is_compiled;
+        uint32_t code_epoch;
+    } stack;
+
+    LockEntry *locks;
+    Root *roots;
+    uint32_t nesting; /* Calls of java_call in progress. */
+    /* Set by thread_poll, monitor_enter or a native after they have put the thread on some queue. The interpreter
+     * clears it, gives up the carrier, and repeats the operation once the thread is woken. */
+    bool must_suspend;
+
+    /* Owned by the scheduler. */
+};
+
+static inline void root_pop(const Root *root)
+{
+    root->thread->roots = root->next;
+}
+
+#define ROOT_LINK(name, owner, address, method)                                                    \
+    Root name __attribute__((cleanup(root_pop))) = {(owner)->roots, (owner), (address), (method)}; \
+    (owner)->roots = &name
+
+#define ROOT_NAME_(counter) root_##counter
+#define ROOT_NAME(counter) ROOT_NAME_(counter)
+#define ROOT_NAMED(name, ...) ROOT_LINK(name, __VA_ARGS__)
+
+/* Keeps the Ref `variable` alive and up to date until the end of its block. Every Ref that is used after a call that
+ * can collect needs this. C does not order arguments: never pass such a variable beside a call that can collect. */
+#define ROOT(thread, variable) ROOT_NAMED(ROOT_NAME(__COUNTER__), thread, &(variable), NULL)
+/* The same for an array of Values that holds the arguments of `method`. */
+#define ROOT_ARGUMENTS(thread, arguments, method) ROOT_NAMED(ROOT_NAME(__COUNTER__), thread, arguments, method)
+
+/* The running thread. For signal handlers and code that was given none. */
+Thread *thread_current(void);
+/* All threads that have been started and not ended. */
+Thread *thread_first(void);
+Thread *thread_next(const Thread *thread);
+
+/* Visits what the thread holds outside its Java stack: its fields, locks and roots. */
+void thread_visit_references(Thread *thread, RefVisitor visit, void *context);
+
+/* Asks the running thread to call thread_poll soon. Async-signal-safe. */
+void thread_request_poll(void);
+/* A safepoint: restores poll_limit, collects if that was asked for, and sets must_suspend if another thread's turn has
+ * come. Does not throw. */
+void thread_poll(Thread *thread);
+
+/* Runs other threads, keeping this one's C frames, until it is woken. The caller has put it on some queue. */
+void thread_block(Thread *thread);
+
+/* Threads that wait in C for some event. All zeros is an empty queue. It must live in an arena. */
+typedef struct {
+    Thread *first;
+    Thread *last;
+} ThreadQueue;
+
+/* Blocks until thread_wake_all. Callers test their condition again. */
+void thread_wait_in(Thread *thread, ThreadQueue *queue);
+void thread_wake_all(ThreadQueue *queue);
+/* For a native: waits in `queue` without C frames. The native returns at once and is called again after the wake-up. */
+void thread_retry_in(Thread *thread, ThreadQueue *queue);
+
+#define NO_DEADLINE INT64_MAX
+
+/* Nanoseconds on the one clock of System.nanoTime and all deadlines. */
+int64_t clock_now(void);
+
+/* Blocks until the kernel's `descriptor` has one of poll's `events`, `deadline` passes, or thread_cancel_wait. Returns
+ * poll's revents, or zero in the other two cases. */
+int thread_wait_descriptor(Thread *thread, int descriptor, int events, int64_t deadline);
+void thread_cancel_wait(Thread *thread);
+/* Cancels every wait for `descriptor`, before it is closed. */
+void thread_cancel_waits_for(int descriptor);
+
+#endif

@@ -1,0 +1,26 @@
+/* worker/runtime/throw.h: raising Java exceptions from C. Each call leaves some exception pending in the thread: the
+ * one asked for, or the error that got in its way. All may collect. */
+#ifndef CORDON_WORKER_RUNTIME_THROW_H
+#define CORDON_WORKER_RUNTIME_THROW_H
+
+#include "worker/runtime/thread.h"
+
+/* `class_name` is the internal name of a boot class. The message is modified UTF-8; a NULL format gives none. */
+void throw_new(Thread *thread, const char *class_name, const char *format, ...) PRINTF_LIKE(3, 4);
+/* The same with a cause. */
+void throw_caused(Thread *thread, Ref cause, const char *class_name, const char *format, ...) PRINTF_LIKE(4, 5);
+/* Without a message, so that getMessage describes the top frame's instruction. */
+void throw_null_pointer(Thread *thread);
+/* These two run no Java code. */
+void throw_stack_overflow(Thread *thread);
+void throw_out_of_memory(Thread *thread, const char *message);
+
+/* Returns the pending exception and clears it. */
+static inline Ref exception_take(Thread *thread)
+{
+    Ref exception = thread->exception;
+    thread->exception = 0;
+    return exception;
+}
+
+#endif
