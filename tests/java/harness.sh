@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# What the scripts that compare Cordon with HotSpot share: the JDK, the reference command and the modes.
+# Source it, then call harness_start with the path of the cordon program.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+die() {
+    echo "${0##*/}: $*" >&2
+    exit 2
+}
+
+# Sets `cordon`, `build` (the folder that holds it) and `jdk`, all absolute.
+harness_start() {
+    cordon=$(realpath -m "$1")
+    # shellcheck disable=SC2034 # for the scripts that source this file
+    build=$(dirname "$cordon")
+    jdk=${CORDON_JDK:-$("$root/scripts/find-jdk")}
+    [[ -x $jdk/bin/javac ]] || die "no JDK 25 found: set CORDON_JDK to its home"
+}
+
+# The options that select each way of executing a program.
+# shellcheck disable=SC2034
+declare -A mode_options=([int]=-Xint [default]='' [comp]=-Xcomp [eager]=-XX:CompileThreshold=20
+                         [stress]=-XX:+VerifyHeap)
+
+# Runs HotSpot as a guest sees Cordon by default: an empty environment, one processor, en_US, UTC and UTF-8.
+hotspot() {
+    env -i LC_ALL=C.UTF-8 timeout 300 "$jdk/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData \
+        -XX:ActiveProcessorCount=1 -Xmx256m -Duser.language=en -Duser.country=US -Duser.timezone=UTC "$@"
+}
+
+java_compile() {
+    "$jdk/bin/javac" -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -proc:none -Xlint:all -Werror "$@"
+}
