@@ -1,0 +1,174 @@
+# Sources and tests are found by their place and name, so a new file needs no edit here.
+#
+#   make                              build/cordon, with the programs that it starts
+#   make demo                         install what is missing, build, and run two examples
+#   make test | bench | fuzz          also: unit-test, script-test, java-test, build/tests/PATH_test
+#   make lint | format                on everything, or on FILES='a.c b.sh'
+#   make objects                      compile without linking
+#   make BUILD=build-debug DEBUG=1    assertions on
+#   make BUILD=build-asan SANITIZE=1  assertions, ASan and UBSan
+
+BUILD ?= build
+ifeq ($(origin CC),default)
+CC := gcc
+endif
+MAKEFLAGS += --no-builtin-rules
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+JDK := $(shell CORDON_JDK='$(CORDON_JDK)' scripts/find-jdk)
+NEED_JDK = $(or $(JDK),$(error No JDK 25 was found: run 'make demo' to install one, or set CORDON_JDK))
+JAVAC = $(NEED_JDK)/bin/javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -Xlint:all -Werror -proc:none
+
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -fno-strict-aliasing -fwrapv
+WARNINGS := -Wall -Wextra -Werror
+OPTIMIZE := -O2
+# A static program at a fixed address has nothing to load or relocate, which halves the cost of an exec.
+STATIC := -static
+ifdef DEBUG
+OPTIMIZE := -O1 -DCORDON_DEBUG -fno-omit-frame-pointer
+endif
+ifdef SANITIZE
+OPTIMIZE := -O1 -DCORDON_DEBUG -DCORDON_SANITIZE -fno-omit-frame-pointer -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
+STATIC :=
+endif
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(OPTIMIZE) -g -fno-pie -MMD -MP $(CFLAGS)
+LINK = $(CC) $(OPTIMIZE) -no-pie -Wl,-z,noexecstack,-z,relro,-z,now $(LDFLAGS)
+LIBRARIES := -ljansson -lcap -lz -lm
+
+find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
+objects = $(patsubst %,$(BUILD)/objects/%.o,$(basename $(1)))
+
+COMMON_SOURCES := $(call find,shared policy,*.c)
+SUPERVISOR_SOURCES := $(call find,supervisor,*.c)
+WORKER_SOURCES := $(call find,worker classlib-bridge,*.[cS])
+GLUE_SOURCES := $(call find,classlib-bridge/glue,*.java)
+COMPILER_SOURCES := $(call find,supervisor,*.java)
+UNIT_SOURCES := $(call find,tests,*_test.c)
+PROGRAM_SOURCES := $(call find,tests,*_program.c)
+FUZZ_SOURCES := $(call find,tests,*_fuzz.c)
+SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES) $(PROGRAM_SOURCES) $(FUZZ_SOURCES),$(call find,tests,*.c))
+SCRIPT_TESTS := $(call find,tests,*_test.sh)
+
+without_main = $(filter-out %/main.c,$(1))
+COMMON_OBJECTS := $(call objects,$(call without_main,$(COMMON_SOURCES)))
+SUPERVISOR_OBJECTS := $(call objects,$(call without_main,$(SUPERVISOR_SOURCES))) \
+	$(BUILD)/generated/compiler.o $(BUILD)/generated/jdk.o
+WORKER_OBJECTS := $(call objects,$(call without_main,$(WORKER_SOURCES))) \
+	$(BUILD)/generated/glue.o $(BUILD)/generated/filter.o
+ALL_OBJECTS := $(call objects,$(COMMON_SOURCES) $(SUPERVISOR_SOURCES) $(WORKER_SOURCES))
+TEST_OBJECTS := $(call objects,$(UNIT_SOURCES) $(PROGRAM_SOURCES) $(SUPPORT_SOURCES))
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+TEST_PROGRAMS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%)
+TEST_ARCHIVES := $(addprefix $(BUILD)/lib,support.a worker.a supervisor.a common.a)
+TEST_ENVIRONMENT = CORDON_JDK=$(NEED_JDK) CORDON_BUILD=$(abspath $(BUILD))
+
+.PHONY: all objects demo test unit-test script-test java-test bench lint format clean always
+all: $(BUILD)/cordon $(BUILD)/cordon-worker $(BUILD)/cordon-network
+objects: $(ALL_OBJECTS)
+
+# ---- Programs ----
+
+$(BUILD)/cordon: $(call objects,supervisor/main.c) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a \
+		| $(BUILD)/cordon-network $(if $(NO_WORKER),,$(BUILD)/cordon-worker)
+	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/cordon-worker: $(call objects,worker/main.c) $(WORKER_OBJECTS) $(BUILD)/libcommon.a
+	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES)
+
+# The one dynamic program: name lookups go through the system's resolver modules.
+$(BUILD)/cordon-network: $(call objects,supervisor/network/main.c) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a
+	$(LINK) -o $@ $^ -lcap -pthread
+
+$(BUILD)/libcommon.a: $(COMMON_OBJECTS)
+$(BUILD)/libsupervisor.a: $(SUPERVISOR_OBJECTS)
+$(BUILD)/libworker.a: $(WORKER_OBJECTS)
+$(BUILD)/libsupport.a: $(call objects,$(SUPPORT_SOURCES))
+$(BUILD)/%.a:
+	@rm -f $@
+	@$(AR) qcsT $@ $^
+
+# Natives share one signature, whatever each of them uses.
+$(BUILD)/objects/worker/%.o $(BUILD)/objects/classlib-bridge/%.o $(BUILD)/objects/tests/%.o: \
+	WARNINGS += -Wno-unused-parameter
+$(BUILD)/objects/supervisor/%.o $(BUILD)/objects/policy/%.o $(BUILD)/objects/shared/%.o: \
+	OPTIMIZE += -fstack-protector-strong $(if $(SANITIZE),,-D_FORTIFY_SOURCE=2)
+
+$(BUILD)/objects/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -c -o $@ $<
+
+$(BUILD)/objects/%.o: %.S
+	@mkdir -p $(@D)
+	@echo "AS $<"
+	@$(COMPILE) -c -o $@ $<
+
+# ---- Generated sources ----
+
+$(BUILD)/generated/%.o: $(BUILD)/generated/%.c
+	@$(COMPILE) -c -o $@ $<
+
+# Rewritten only when the JDK changes.
+$(BUILD)/generated/jdk.c: always
+	@mkdir -p $(@D)
+	@echo 'const char jdk_found_by_build[] = "$(NEED_JDK)";' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/generated/glue.c: $(GLUE_SOURCES) scripts/embed-classes
+	@rm -rf $(basename $@) && mkdir -p $(basename $@)
+	$(if $(GLUE_SOURCES),$(JAVAC) -XDstringConcat=inline --patch-module java.base=classlib-bridge/glue \
+		-d $(basename $@) $(GLUE_SOURCES))
+	@scripts/embed-classes glue $(basename $@) >$@
+
+$(BUILD)/generated/compiler.c: $(COMPILER_SOURCES) scripts/embed-classes
+	@rm -rf $(basename $@) && mkdir -p $(basename $@)
+	$(if $(COMPILER_SOURCES),$(JAVAC) -XDstringConcat=inline -d $(basename $@) $(COMPILER_SOURCES))
+	@scripts/embed-classes compiler $(basename $@) >$@
+
+# The seccomp program is compiled here, once, so that no worker spends time on it.
+$(BUILD)/generated/filter.c: $(call objects,policy/filter/main.c) $(BUILD)/libcommon.a
+	@mkdir -p $(@D)
+	@$(LINK) -o $(BUILD)/compile-filter $^ -lseccomp
+	$(BUILD)/compile-filter >$@
+
+# ---- Tests ----
+
+# NAME_test.c is a CUnit program (tests/support/unit.h). NAME_program.c has its own main, and serves a NAME_test.sh.
+# Any other C file under tests/ is a helper for both.
+$(UNIT_TESTS) $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(TEST_ARCHIVES)
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $< -Wl,--start-group $(TEST_ARCHIVES) -Wl,--end-group -lcunit $(LIBRARIES) -pthread
+
+test: unit-test script-test java-test
+
+unit-test: $(UNIT_TESTS)
+	@$(TEST_ENVIRONMENT) scripts/run-tests $(UNIT_TESTS)
+
+script-test: all $(TEST_PROGRAMS)
+	@$(TEST_ENVIRONMENT) scripts/run-tests $(SCRIPT_TESTS)
+
+java-test: all
+	$(TEST_ENVIRONMENT) tests/java/run $(BUILD)/cordon
+
+bench: all
+	$(TEST_ENVIRONMENT) bench/run $(BUILD)/cordon
+
+# ---- Housekeeping ----
+
+demo:
+	scripts/install-packages
+	$(MAKE) -j$(shell nproc) all
+	scripts/demo $(BUILD)/cordon
+
+lint:
+	scripts/lint $(FILES)
+
+format:
+	clang-format -i $(or $(FILES),$(call find,shared policy supervisor worker classlib-bridge tests,*.[ch]))
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(ALL_OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

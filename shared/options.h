@@ -1,0 +1,58 @@
+/* shared/options.h: the VM's -X and -XX options. One row here is all that a new option needs: the supervisor parses
+ * it and the worker finds it in `job->options`. */
+#ifndef CORDON_SHARED_OPTIONS_H
+#define CORDON_SHARED_OPTIONS_H
+
+#include "shared/status.h"
+
+/* The value of a NUMBER that was not given, where the VM chooses. A SIZE that was not given is 0. */
+#define OPTION_UNSET (-1)
+
+typedef bool OptionFLAG;      /* -XX:+Name, -XX:-Name */
+typedef int64_t OptionNUMBER; /* -XX:Name=12; from 0 to INT32_MAX */
+typedef uint64_t OptionSIZE;  /* -XX:Name=12m */
+typedef char OptionTEXT[256]; /* -XX:Name=text; empty if not given */
+
+/*    field, kind, -XX name, launcher spelling, default, meaning */
+#define VM_OPTIONS(X)                                                                                                  \
+    X(interpret_only, FLAG, "InterpretOnly", "-Xint", false, "never compile")                                          \
+    X(compile_always, FLAG, "CompileAlways", "-Xcomp", false, "compile each method at its first call")                 \
+    X(max_heap_size, SIZE, "MaxHeapSize", "-Xmx", 0, "largest heap, inside --memory")                                  \
+    X(initial_heap_size, SIZE, "InitialHeapSize", "-Xms", 0, "first heap size")                                        \
+    X(young_size, SIZE, "NewSize", "-Xmn", 0, "size of the young generation")                                          \
+    X(stack_size, SIZE, "JavaStackSize", "-Xss", 0, "largest stack of a thread")                                       \
+    X(print_gc, FLAG, "PrintGC", "-verbose:gc", false, "log each collection")                                          \
+    X(verbose_class, FLAG, "TraceClassLoading", "-verbose:class", false, "log each class loaded")                      \
+    X(print_compilation, FLAG, "PrintCompilation", NULL, false, "log each compiled method")                            \
+    X(print_inlining, FLAG, "PrintInlining", NULL, false, "log inlining decisions")                                    \
+    X(print_ir, FLAG, "PrintIR", NULL, false, "print the compiler's IR")                                               \
+    X(compile_only, TEXT, "CompileOnly", NULL, "", "compile only the methods that match")                              \
+    X(compile_threshold, NUMBER, "CompileThreshold", NULL, OPTION_UNSET, "calls before a method is compiled")          \
+    X(on_stack_replace_percentage, NUMBER, "OnStackReplacePercentage", NULL, OPTION_UNSET,                             \
+      "back edges before a loop is compiled, as a percentage of CompileThreshold")                                     \
+    X(max_inline_size, NUMBER, "MaxInlineSize", NULL, OPTION_UNSET, "largest method inlined, in bytecode bytes")       \
+    X(tiered_stop_at_level, NUMBER, "TieredStopAtLevel", NULL, OPTION_UNSET, "highest compiler tier")                  \
+    X(verify_heap, FLAG, "VerifyHeap", NULL, false, "check the heap around each collection")                           \
+    X(collect_every, NUMBER, "CollectEvery", NULL, 0, "collect after every N allocations")                             \
+    X(survivor_ratio, NUMBER, "SurvivorRatio", NULL, OPTION_UNSET, "size of eden over one survivor space")             \
+    X(max_tenuring_threshold, NUMBER, "MaxTenuringThreshold", NULL, OPTION_UNSET, "age at which objects are promoted") \
+    X(pretenure_size_threshold, SIZE, "PretenureSizeThreshold", NULL, 0, "objects this large start out old")           \
+    X(max_metaspace_size, SIZE, "MaxMetaspaceSize", NULL, 0, "most class metadata, inside --memory")                   \
+    X(max_direct_memory_size, SIZE, "MaxDirectMemorySize", NULL, 0, "most direct-buffer memory, inside --memory")      \
+    X(use_serial_gc, FLAG, "UseSerialGC", NULL, true, "the serial generational collector")
+
+typedef struct {
+#define AS_FIELD(field, kind, ...) Option##kind field;
+    VM_OPTIONS(AS_FIELD)
+#undef AS_FIELD
+} VmOptions;
+
+extern const VmOptions vm_options_default;
+
+/* Applies one command-line word. Returns STATUS_OK; STATUS_NOT_FOUND if it is no VM option; or STATUS_MALFORMED. */
+MUST_CHECK Status vm_options_parse(VmOptions *options, const char *word, Problem *problem);
+
+/* Lists the options on stdout, for --help. */
+void vm_options_print_help(void);
+
+#endif

@@ -1,0 +1,130 @@
+/* worker/host/host.h: the worker's confinement, and its only way to the outside. Call from one thread.
+ *
+ * After host_start, a system call that is not listed in policy/syscalls.def ends the run as a violation. In short, the
+ * VM may use descriptors that it holds, but nothing that takes a path or an address; it may mmap without MAP_FIXED or
+ * PROT_EXEC, but not mprotect. So keep away from libc's fopen, fstat, opendir, isatty, localtime, getpwuid and abort.
+ * Private writable mappings, touched or not, may total `limits.memory` plus 4 MiB; beyond that mmap fails. */
+#ifndef CORDON_WORKER_HOST_HOST_H
+#define CORDON_WORKER_HOST_HOST_H
+
+#include "policy/job.h"
+#include "shared/verdict.h"
+
+#include <netinet/in.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/types.h>
+
+/* ---- Start and finish ---- */
+
+/* First call of main. Maps the queues and the code memory, installs a signal stack and the crash handler, confines the
+ * process, and waits for the job. Ends the process if any of that fails. */
+const Job *host_start(void);
+
+/* The job that host_start returned. */
+const Job *host_job(void);
+
+/* $JAVA_HOME/lib/modules, open for reading. */
+int host_jimage_descriptor(void);
+
+/* Ends the run. `exit_code` counts for VERDICT_EXIT and VERDICT_EXCEPTION; VERDICT_EXIT with 0 is VERDICT_OK. Either
+ * text may be NULL. With `exception_class` (java.io.IOException), `message` is that exception's. The supervisor puts
+ * one line on stderr for a limit, an internal error or a crash; for any other verdict the VM has printed what `java`
+ * would. Safe in a signal handler. */
+_Noreturn void host_finish(Verdict verdict, int exit_code, const char *exception_class, const char *message);
+
+/* The handler that host_start installs for SIGSEGV, SIGBUS, SIGFPE, SIGILL and SIGTRAP, with SA_ONSTACK. It ends the
+ * run as a crash with the signal, program counter and C call chain. A handler of the VM's calls it for a fault that it
+ * cannot explain. SIGSYS belongs to the host, and SIGPIPE is ignored. */
+_Noreturn void host_crash(int signal_number, siginfo_t *info, void *context);
+
+/* ---- Code memory: one memfd, mapped twice. Pages cost nothing until touched; MADV_REMOVE gives them back. ---- */
+
+#define HOST_CODE_EXECUTABLE ((uintptr_t)0x200040000000)
+#define HOST_CODE_WRITABLE ((uintptr_t)0x210000000000)
+#define HOST_CODE_MAX_SIZE (512 * MIB)
+
+/* The size of each view: the memory limit, up to HOST_CODE_MAX_SIZE. */
+size_t host_code_size(void);
+
+/* ---- Standard streams ---- */
+
+typedef enum { HOST_STDOUT = 1, HOST_STDERR = 2 } HostStream;
+
+/* Queues as much as fits and returns that count, or -EAGAIN if nothing fits. */
+ssize_t host_output_write(HostStream stream, const void *bytes, size_t size);
+
+/* Returns a count, 0 at the end of the input, or -EAGAIN after asking the supervisor for more. */
+ssize_t host_input_read(void *bytes, size_t capacity);
+
+/* How many bytes host_input_read would give at once. */
+size_t host_input_available(void);
+
+/* After -EAGAIN, wait until this descriptor polls readable (POLLIN in both cases), then call again. Never read it. */
+int host_output_descriptor(void);
+int host_input_descriptor(void);
+
+/* For the VM's own log lines, in order with the guest's output. Both block until all is queued. */
+void host_write_all(HostStream stream, const void *bytes, size_t size);
+PRINTF_LIKE(2, 3) void host_printf(HostStream stream, const char *format, ...);
+
+/* ---- Refusals ---- */
+
+/* Below, a negative result is an errno value, negated. This one means that the policy refused: it is on record
+ * already, and Java should see EACCES with the words of host_error_text. */
+#define HOST_DENIED 4000
+
+/* strerror, or for HOST_DENIED the words of the latest refusal. Takes either sign. Valid until the next host call. */
+const char *host_error_text(int error);
+
+/* Records a refusal by the VM for the report, and returns its message, which names the flag that would grant it. For a
+ * native, `target` is like java.lang.ProcessImpl.forkAndExec. Valid until the next host call. */
+const char *host_deny(Capability capability, const char *target);
+
+/* ---- Files. Each call waits for the file broker, some microseconds, and is otherwise like its system call. ---- */
+
+/* Returns a descriptor. Opens regular files, pipes (non-blocking), /dev/null, /dev/random and /dev/urandom; and
+ * directories read-only, which the caller lists with getdents64. Close it with close. */
+int host_open(const char *path, int flags, mode_t mode);
+int host_stat(const char *path, bool follow_links, struct stat *out);
+int host_access(const char *path, int mode);
+int host_statvfs(const char *path, struct statvfs *out);
+
+/* Both end `out` with a NUL and return its length. host_realpath needs the file to exist. */
+int host_realpath(const char *path, char *out, size_t capacity);
+int host_readlink(const char *path, char *out, size_t capacity);
+
+int host_mkdir(const char *path, mode_t mode);
+int host_unlink(const char *path);
+int host_rmdir(const char *path);
+int host_rename(const char *from, const char *to);
+int host_link(const char *existing, const char *path);
+int host_symlink(const char *target, const char *path);
+
+/* The kernel wall refuses fchmod and futimens, so keep the path of an open file for these. */
+int host_chmod(const char *path, mode_t mode);
+int host_utimes(const char *path, bool follow_links, const struct timespec times[2]);
+
+/* fstat, which glibc would turn into a call that takes a path. No broker is involved. */
+int host_fstat(int descriptor, struct stat *out);
+
+/* Call before writing `size` bytes to a regular file, or making it that much longer with ftruncate or by writing past
+ * its end. Ends the run as VERDICT_DISK_LIMIT if the limit would be passed. New files are charged by the host. */
+void host_disk_charge(uint64_t size);
+
+/* ---- Network. An IPv4 address is written in its mapped form, ::ffff:a.b.c.d. ---- */
+
+/* Starts a lookup and returns a descriptor. When it polls readable, host_resolve_finish closes it and returns the
+ * number of addresses, or -ENOENT for an unknown name, or -EAGAIN if the name server failed. */
+int host_resolve_start(const char *name);
+int host_resolve_finish(int descriptor, struct in6_addr *addresses, size_t capacity);
+
+/* Returns a non-blocking TCP socket, not yet connected, on which options can be set. */
+int host_socket(void);
+
+/* Puts a non-blocking socket that is connecting to the address in the place of `descriptor`, from host_socket, with
+ * its options. It is AF_INET for an IPv4 address and otherwise AF_INET6. On 0, wait for POLLOUT and read SO_ERROR. */
+int host_connect(int descriptor, const struct in6_addr *address, uint16_t port);
+
+#endif
