@@ -32,6 +32,8 @@
 
 /* Each module keeps its roots in one struct, in its own zero-initialized slot of the state arena. */
 typedef enum {
+    STATE_LEDGER,
+    STATE_SPANS,
     STATE_MEMORY,
     STATE_HEAP,
     STATE_GLOBALS,

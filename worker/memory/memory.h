@@ -27,6 +27,11 @@ void memory_free(Arena arena, void *block, size_t size);
 /* Keeps the first MIN(old_size, new_size) bytes and zeroes the rest. `block` may be NULL. */
 void *memory_resize(Arena arena, void *block, size_t old_size, size_t new_size);
 
+/* The size of the block that a request for `size` bytes gets. */
+size_t memory_block_size(size_t size);
+/* The bytes in live blocks. */
+size_t memory_used(Arena arena);
+
 /* Charges or refunds `size` bytes of the code arena, which the compiler manages itself. */
 MUST_CHECK bool memory_try_charge_code(size_t size);
 void memory_refund_code(size_t size);
