@@ -7,8 +7,8 @@
  *
  *     NATIVE_CLASS("java/lang/Object",
  *         NOTHING_TO_DO("registerNatives", "()V"),
- *         ROW("hashCode", "()I", CAPABILITY_CORE, object_hash_code),
- *         FORWARD("toString", "()Ljava/lang/String;", CAPABILITY_CORE, "jdk/internal/cordon/Objects"));
+ *         ROW("hashCode", "()I", CAPABILITY_COMPUTE, object_hash_code),
+ *         FORWARD("toString", "()Ljava/lang/String;", CAPABILITY_COMPUTE, "jdk/internal/cordon/Objects"));
  *
  * The linker gathers the tables into one array, in the order of the object files, so a row has the same index in every
  * process of one build. Bridge objects must therefore be linked directly, never through an archive. */
@@ -34,8 +34,8 @@
         .name = (method), .descriptor = (signature), .capability = (needs), .forward_to = (glue_class) \
     }
 /* For a method whose right behaviour here is to return nothing, zero, false or null. */
-#define NOTHING_TO_DO(method, signature) ROW(method, signature, CAPABILITY_CORE, native_return_zero)
-#define ALWAYS_TRUE(method, signature) ROW(method, signature, CAPABILITY_CORE, native_return_true)
+#define NOTHING_TO_DO(method, signature) ROW(method, signature, CAPABILITY_COMPUTE, native_return_zero)
+#define ALWAYS_TRUE(method, signature) ROW(method, signature, CAPABILITY_COMPUTE, native_return_true)
 
 /* The stated alignment keeps the compiler from padding between entries; ASan leaves a named section alone. */
 #define NATIVE_CLASS_NAMED(rows, entry, class_name, ...)                                                             \

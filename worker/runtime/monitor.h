@@ -21,6 +21,16 @@ static inline uint32_t monitor_depth(const Thread *thread)
     return (uint32_t)(thread->lock_top - thread->locks);
 }
 
+bool monitor_is_held(const Thread *thread, Ref object);
+/* Releases every lock of a thread that is ending, and its lock stack. */
+void monitor_release_all(Thread *thread);
+
+/* Object.wait for a thread that holds the lock. It sets must_suspend, and is repeated until it does not. May throw
+ * InterruptedException. */
+void monitor_wait(Thread *thread, Ref object, int64_t deadline);
+/* Object.notify or notifyAll; the running thread holds the lock. Neither collects nor throws. */
+void monitor_notify(Ref object, bool all);
+
 /* The identity hash, which is assigned on first use and is never zero. */
 int32_t object_identity_hash(Ref object);
 

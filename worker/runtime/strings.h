@@ -8,11 +8,18 @@
 /* Accepts standard and modified UTF-8; anything else becomes U+FFFD. `text` is not in the Java heap. */
 Ref string_new(Thread *thread, const char *text, size_t length);
 Ref string_of(Thread *thread, const char *text);
+/* A String[]; a NULL text gives a null element. */
+Ref string_array_of(Thread *thread, const char *const *texts, size_t count);
 Ref string_intern(Thread *thread, Ref string);
 Ref string_intern_symbol(Thread *thread, const Symbol *symbol);
 
+/* The byte[] that holds the text: UTF-16 units if it is wide, else Latin-1. */
+Ref string_bytes(Ref string);
+bool string_is_wide(Ref string);
 int32_t string_length(Ref string);
 uint16_t string_char_at(Ref string, int32_t index);
+
+bool text_is_ascii(const void *text, size_t length);
 
 typedef enum { ENCODING_UTF8, ENCODING_MODIFIED_UTF8 } Encoding;
 

@@ -23,6 +23,27 @@ typedef struct Root {
     const Method *signature;
 } Root;
 
+/* The operation that a suspended thread will repeat, by which the repetition knows itself. */
+typedef enum __attribute__((packed)) {
+    WAIT_NONE,
+    WAIT_YIELD,
+    WAIT_SLEEP,
+    WAIT_PARK,
+    WAIT_NOTIFICATION,
+    WAIT_RELOCK,          /* Object.wait timed out or was interrupted, and needs its lock back. */
+    WAIT_RELOCK_NOTIFIED, /* The same after a notification. */
+} ThreadWait;
+
+/* What the thread's first activation is. Each step of a thread's life starts on an empty stack. */
+typedef enum __attribute__((packed)) {
+    PHASE_LAUNCH,   /* None: the main thread is booting in C. */
+    PHASE_RUN,      /* Thread.run, or the main method. */
+    PHASE_UNCAUGHT, /* Thread.dispatchUncaughtException. */
+    PHASE_EXIT,     /* Thread.exit. */
+    PHASE_END,      /* None: it needs its own lock, to wake the threads that join it. */
+    PHASE_SHUTDOWN, /* Shutdown.shutdown, after the last thread that is not a daemon. */
+} ThreadPhase;
+
 struct Thread {
     /* Compiled code uses the fields up to `stack`. */
     /* Calls and backward branches compare the stack pointer with this. It is stack.limit, or UINTPTR_MAX when
@@ -54,6 +75,28 @@ struct Thread {
     bool must_suspend;
 
     /* Owned by the scheduler. */
+    ThreadWait wait;
+    ThreadPhase phase;
+    bool daemon : 1;
+    bool is_virtual : 1;
+    bool counted : 1;     /* Against the limit on the guest's platform threads. */
+    bool permit : 1;      /* Of Unsafe.park. */
+    bool was_woken : 1;   /* To take a lock, which it has not got yet. */
+    bool is_starving : 1; /* It lost that race, so the next unlock hands the lock over. */
+    bool was_granted : 1; /* That has happened. */
+    Ref awaited;          /* The object in whose entry queue or wait set it is. */
+    Ref scoped_value_cache;
+    uint32_t timer_index; /* In the timer heap, or zero. */
+    uint32_t c_frames_size;
+    uint8_t *c_frames; /* While it is blocked with C frames, their copy. */
+    int32_t descriptor;
+    int16_t events; /* Wanted from `descriptor`; after the wait, those that came. */
+    volatile bool has_memory_fault;
+    struct ThreadQueue *queue;
+    Thread *queue_next;
+    Thread *queue_previous;
+    Thread *next;
+    Thread *previous;
 };
 
 static inline void root_pop(const Root *root)
@@ -94,7 +137,7 @@ void thread_poll(Thread *thread);
 void thread_block(Thread *thread);
 
 /* Threads that wait in C for some event. All zeros is an empty queue. It must live in an arena. */
-typedef struct {
+typedef struct ThreadQueue {
     Thread *first;
     Thread *last;
 } ThreadQueue;

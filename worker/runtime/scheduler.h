@@ -1,0 +1,49 @@
+/* worker/runtime/scheduler.h: which thread has the carrier. For the rest of worker/runtime; see docs/threads.md.
+ * A live thread is running, on the run queue, or suspended; a suspended one may be in one queue and have one timer.
+ * Nothing here collects or throws. */
+#ifndef CORDON_WORKER_RUNTIME_SCHEDULER_H
+#define CORDON_WORKER_RUNTIME_SCHEDULER_H
+
+#include "worker/runtime/thread.h"
+
+/* The values of Thread.FieldHolder.threadStatus, which are JVMTI's. */
+typedef enum {
+    STATUS_TERMINATED = 0x002,
+    STATUS_RUNNABLE = 0x005,
+    STATUS_SLEEPING = 0x0e1,
+    STATUS_WAITING = 0x191,
+    STATUS_WAITING_TIMED = 0x1a1,
+    STATUS_PARKED = 0x291,
+    STATUS_PARKED_TIMED = 0x2a1,
+    STATUS_BLOCKED = 0x401,
+} ThreadStatus;
+
+void thread_set_status(Thread *thread, ThreadStatus status);
+
+void queue_append(ThreadQueue *queue, Thread *thread);
+void queue_prepend(ThreadQueue *queue, Thread *thread);
+
+/* Adds a thread to those that thread_first lists, and takes one that is in no queue off that list. */
+void scheduler_add(Thread *thread);
+void scheduler_remove(Thread *thread);
+/* Makes the first thread the current one, before scheduler_run. */
+void scheduler_adopt(Thread *thread);
+
+/* Sets must_suspend on the running thread, and a timer that wakes it unless `deadline` is NO_DEADLINE. */
+void scheduler_suspend(Thread *thread, int64_t deadline);
+/* Sends the running thread to the back of the run queue and sets must_suspend, unless no other thread is ready. */
+bool scheduler_yield(Thread *thread);
+/* Takes a suspended thread out of its queue and cancels its timer. It stays suspended. */
+void scheduler_withdraw(Thread *thread);
+/* The same, and then puts it on the run queue. Does nothing if it is running or already there. */
+void scheduler_wake(Thread *thread);
+bool scheduler_is_suspended(const Thread *thread);
+
+/* For the handler of the interval timer's signal. Async-signal-safe. */
+void scheduler_tick(void);
+
+/* Runs the threads for good. `step` is called for a thread without C frames. It returns once it has suspended the
+ * thread or removed it; the scheduler frees a removed thread. */
+_Noreturn void scheduler_run(void (*step)(Thread *thread));
+
+#endif
