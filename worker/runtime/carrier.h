@@ -13,7 +13,4 @@ void carrier_enter(uint8_t **base, void (*start)(Thread *thread), Thread *thread
 /* Calls `save`, which must copy the bytes from `low` up to `base`, and returns from carrier_enter. */
 void carrier_leave(Thread *thread, void (*save)(Thread *thread, uint8_t *low), uint8_t *base);
 
-/* For a signal handler's ucontext. */
-uintptr_t carrier_program_counter(const void *ucontext);
-
 #endif

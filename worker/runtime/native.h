@@ -20,6 +20,8 @@ typedef struct {
     /* Instead of `call`: a glue class whose static method of the same name takes the receiver, if any, and the same
      * arguments. */
     const char *forward_to;
+    /* If not NULL, called once a refusal is on record, instead of throwing what the capability names. */
+    NativeFunction refuse;
 } NativeMethod;
 
 /* The rows of one class. The tables may list a class more than once. */
@@ -28,6 +30,9 @@ typedef struct {
     const NativeMethod *methods;
     size_t count;
 } NativeClass;
+
+/* Hands the VM its rows, which it numbers in order. Ends the worker if one is malformed. */
+void native_initialize(const NativeClass *classes, size_t count);
 
 /* Called once before a method first runs, and sets `bound`. Finds its row, if any, and then makes it METHOD_NATIVE or
  * METHOD_FORWARD, with the forward's class initialized. May collect, run Java code and throw. */

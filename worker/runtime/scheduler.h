@@ -8,14 +8,14 @@
 
 /* The values of Thread.FieldHolder.threadStatus, which are JVMTI's. */
 typedef enum {
-    STATUS_TERMINATED = 0x002,
-    STATUS_RUNNABLE = 0x005,
-    STATUS_SLEEPING = 0x0e1,
-    STATUS_WAITING = 0x191,
-    STATUS_WAITING_TIMED = 0x1a1,
-    STATUS_PARKED = 0x291,
-    STATUS_PARKED_TIMED = 0x2a1,
-    STATUS_BLOCKED = 0x401,
+    THREAD_TERMINATED = 0x002,
+    THREAD_RUNNABLE = 0x005,
+    THREAD_SLEEPING = 0x0e1,
+    THREAD_WAITING = 0x191,
+    THREAD_WAITING_TIMED = 0x1a1,
+    THREAD_PARKED = 0x291,
+    THREAD_PARKED_TIMED = 0x2a1,
+    THREAD_BLOCKED = 0x401,
 } ThreadStatus;
 
 void thread_set_status(Thread *thread, ThreadStatus status);

@@ -84,6 +84,7 @@ struct Thread {
     bool was_woken : 1;   /* To take a lock, which it has not got yet. */
     bool is_starving : 1; /* It lost that race, so the next unlock hands the lock over. */
     bool was_granted : 1; /* That has happened. */
+    bool has_events : 1;  /* Its wait for a descriptor ended with some. */
     Ref awaited;          /* The object in whose entry queue or wait set it is. */
     Ref scoped_value_cache;
     uint32_t timer_index; /* In the timer heap, or zero. */
@@ -103,6 +104,11 @@ static inline void root_pop(const Root *root)
 {
     root->thread->roots = root->next;
 }
+
+/* gcc loses track of the cleanup that unlinks a Root, and takes it for an address that escapes. */
+#if __GNUC__ >= 12 && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
 
 #define ROOT_LINK(name, owner, address, method)                                                    \
     Root name __attribute__((cleanup(root_pop))) = {(owner)->roots, (owner), (address), (method)}; \
@@ -154,7 +160,7 @@ void thread_retry_in(Thread *thread, ThreadQueue *queue);
 int64_t clock_now(void);
 
 /* Blocks until the kernel's `descriptor` has one of poll's `events`, `deadline` passes, or thread_cancel_wait. Returns
- * poll's revents, or zero in the other two cases. */
+ * poll's revents, or zero in the other two cases. A negative descriptor never has events. */
 int thread_wait_descriptor(Thread *thread, int descriptor, int events, int64_t deadline);
 void thread_cancel_wait(Thread *thread);
 /* Cancels every wait for `descriptor`, before it is closed. */

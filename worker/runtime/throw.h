@@ -15,6 +15,14 @@ void throw_null_pointer(Thread *thread);
 void throw_stack_overflow(Thread *thread);
 void throw_out_of_memory(Thread *thread, const char *message);
 
+/* Prepares the errors that need no Java code. Until then, running out of memory or stack ends the worker. */
+MUST_CHECK bool throw_initialize(Thread *thread);
+/* Whether `exception` reports that the memory limit was reached, as opposed to an OutOfMemoryError of the guest's own
+ * making. */
+bool exception_is_memory_limit(Ref exception);
+/* Whether throw_out_of_memory has ever been called. */
+bool memory_has_run_out(void);
+
 /* Returns the pending exception and clears it. */
 static inline Ref exception_take(Thread *thread)
 {

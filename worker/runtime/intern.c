@@ -1,0 +1,146 @@
+/* The table of interned strings: open addressing over weak globals. The collector clears a dead string's global, and
+ * the entry stays as a tombstone until the table is rebuilt. */
+#include "worker/runtime/strings.h"
+
+#include <string.h>
+
+enum { INITIAL_CAPACITY = 4096 };
+
+typedef struct {
+    uint32_t hash;
+    uint32_t global; /* A metadata id; zero in an entry that was never used. */
+} Entry;
+
+typedef struct {
+    Entry *entries;
+    uint32_t capacity; /* A power of two. */
+    uint32_t used;
+} InternTable;
+
+MODULE_STATE(InternTable, table, STATE_STRINGS);
+
+/* A string's stored form, of which each text has exactly one. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+    bool wide;
+} Text;
+
+static Text text_of(Ref string)
+{
+    Ref bytes = string_bytes(string);
+    return (Text){ARRAY_DATA(uint8_t, bytes), (size_t)array_length(bytes), string_is_wide(string)};
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15U;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* Not String.hashCode, whose collisions are common in generated names. */
+static uint32_t hash_text(Text text)
+{
+    uint64_t hash = text.size;
+    size_t done = 0;
+    for (uint64_t word; text.size - done >= sizeof word; done += sizeof word) {
+        memcpy(&word, text.bytes + done, sizeof word);
+        hash = mix(hash, word);
+    }
+    uint64_t rest = 0;
+    for (; done < text.size; done++)
+        rest = rest << 8 | text.bytes[done];
+    return (uint32_t)mix(mix(hash, rest), 0);
+}
+
+static Ref entry_string(Entry entry)
+{
+    return entry.global ? *(Ref *)metadata_at(entry.global) : 0;
+}
+
+static Ref find(Text text, uint32_t hash)
+{
+    uint32_t mask = table->capacity - 1;
+    for (uint32_t index = hash; table->used && table->entries[index & mask].global; index++) {
+        Entry entry = table->entries[index & mask];
+        if (entry.hash != hash || !entry_string(entry))
+            continue;
+        Text other = text_of(entry_string(entry));
+        if (other.size == text.size && other.wide == text.wide && memcmp(other.bytes, text.bytes, text.size) == 0)
+            return entry_string(entry);
+    }
+    return 0;
+}
+
+static void insert(Entry entry)
+{
+    uint32_t mask = table->capacity - 1;
+    uint32_t index = entry.hash;
+    while (table->entries[index & mask].global)
+        index++;
+    table->entries[index & mask] = entry;
+    table->used++;
+}
+
+/* Leaves the table at most half full. */
+static uint32_t wanted_capacity(void)
+{
+    uint32_t live = 0;
+    for (uint32_t i = 0; i < table->capacity; i++)
+        live += entry_string(table->entries[i]) != 0;
+    uint32_t capacity = INITIAL_CAPACITY;
+    while (capacity < live * 2)
+        capacity *= 2;
+    return capacity;
+}
+
+static bool rebuild(Thread *thread)
+{
+    /* Only a full collection finds the dead strings, so there may be far fewer after a refusal than before it. */
+    if (!heap_make_room(thread, ARENA_METADATA, wanted_capacity() * sizeof(Entry))) {
+        thread->exception = 0;
+        if (!heap_make_room(thread, ARENA_METADATA, wanted_capacity() * sizeof(Entry)))
+            return false;
+    }
+    InternTable old = *table;
+    uint32_t capacity = wanted_capacity();
+    *table = (InternTable){.entries = memory_allocate(ARENA_METADATA, capacity * sizeof(Entry)), .capacity = capacity};
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        if (entry_string(old.entries[i]))
+            insert(old.entries[i]);
+        else if (old.entries[i].global)
+            global_free(globals_weak(), metadata_at(old.entries[i].global));
+    }
+    memory_free(ARENA_METADATA, old.entries, old.capacity * sizeof(Entry));
+    return true;
+}
+
+static Ref add(Thread *thread, Ref string, uint32_t hash)
+{
+    ROOT(thread, string);
+    if (table->used >= table->capacity / 4 * 3 && !rebuild(thread))
+        return 0;
+    insert((Entry){.hash = hash, .global = metadata_id(global_new(globals_weak(), string))});
+    return string;
+}
+
+Ref string_intern(Thread *thread, Ref string)
+{
+    Text text = text_of(string);
+    uint32_t hash = hash_text(text);
+    Ref found = find(text, hash);
+    return found ? found : add(thread, string, hash);
+}
+
+Ref string_intern_symbol(Thread *thread, const Symbol *symbol)
+{
+    /* The bytes of an ASCII symbol are its stored form, so finding it allocates nothing. */
+    if (text_is_ascii(symbol->text, symbol->length)) {
+        Text text = {.bytes = (const uint8_t *)symbol->text, .size = symbol->length};
+        Ref found = find(text, hash_text(text));
+        if (found)
+            return found;
+    }
+    Ref string = string_new(thread, symbol->text, symbol->length);
+    return string ? string_intern(thread, string) : 0;
+}

@@ -1,0 +1,232 @@
+#include "worker/runtime/native.h"
+
+#include "worker/classfile/descriptor.h"
+#include "worker/host/host.h"
+#include "worker/interp/interpreter.h"
+#include "worker/link/link.h"
+#include "worker/runtime/signals.h"
+#include "worker/runtime/throw.h"
+
+#include <stdio.h>
+
+enum { OWNER_SLOTS = 1024, MAX_NAME = 512 };
+
+typedef enum __attribute__((packed)) { ANSWER_UNKNOWN, ANSWER_ALLOWED, ANSWER_DENIED } Answer;
+
+typedef struct {
+    NativeFunction call; /* The row's, once the policy is known to allow it. */
+    const NativeMethod *row;
+    Answer answer;
+} Entry;
+
+/* One NativeClass, as the entries from `first`. */
+typedef struct {
+    const Symbol *name;
+    uint16_t first;
+    uint16_t count;
+} Owner;
+
+typedef struct {
+    /* Until then the JDK is starting itself, which a policy cannot forbid. */
+    bool guest_has_run;
+} Gate;
+
+MODULE_STATE(Gate, gate, STATE_GATE);
+
+/* Indexed by Method.native_index; entry 0 stands for no row. */
+static Entry *entries;
+/* Open addressing by name. A class with several tables has several slots. */
+static Owner owners[OWNER_SLOTS];
+
+static void check_row(const NativeClass *class, const NativeMethod *row)
+{
+    bool has_capability = row->capability > CAPABILITY_UNSET && row->capability < CAPABILITY_COUNT;
+    if (has_capability && (row->call || row->forward_to || capability_info[row->capability].grant == GRANT_NEVER))
+        return;
+    char message[MAX_NAME];
+    snprintf(message, sizeof message, "the row for %s.%s lacks a capability or a body", class->owner, row->name);
+    host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, message);
+}
+
+void native_initialize(const NativeClass *classes, size_t count)
+{
+    size_t total = 1;
+    for (size_t i = 0; i < count; i++)
+        total += classes[i].count;
+    CHECK(count <= OWNER_SLOTS / 2 && total <= UINT16_MAX);
+    entries = checked_allocate(total * sizeof(Entry));
+
+    uint16_t next = 1;
+    for (const NativeClass *class = classes; class != classes + count; class ++) {
+        const Symbol *name = symbol_of(class->owner);
+        uint32_t slot = name->hash;
+        while (owners[slot % OWNER_SLOTS].name)
+            slot++;
+        owners[slot % OWNER_SLOTS] = (Owner){.name = name, .first = next, .count = (uint16_t) class->count};
+        for (size_t i = 0; i < class->count; i++) {
+            check_row(class, &class->methods[i]);
+            entries[next++].row = &class->methods[i];
+        }
+    }
+}
+
+static uint16_t find_row(const Method *method)
+{
+    const Class *class = method->owner;
+    if (!class->trusted || class->hidden)
+        return 0;
+    const char *name = method_name(method);
+    for (uint32_t slot = class->name->hash; owners[slot % OWNER_SLOTS].name; slot++) {
+        Owner owner = owners[slot % OWNER_SLOTS];
+        for (uint16_t index = owner.first; owner.name == class->name && index < owner.first + owner.count; index++) {
+            const NativeMethod *row = entries[index].row;
+            if (row->name[0] == name[0] && text_equal(row->name, name) &&
+                text_equal(row->descriptor, method_descriptor(method)))
+                return index;
+        }
+    }
+    return 0;
+}
+
+static bool policy_admits(Entry *entry, const Method *method)
+{
+    if (entry->answer == ANSWER_UNKNOWN) {
+        const NativeMethod *row = entry->row;
+        bool allowed = policy_allows_native(&host_job()->policy, row->capability, method->owner->name->text, row->name);
+        entry->answer = allowed ? ANSWER_ALLOWED : ANSWER_DENIED;
+        entry->call = allowed ? row->call : NULL;
+    }
+    return entry->answer == ANSWER_ALLOWED;
+}
+
+bool native_is_allowed(Method *method)
+{
+    uint16_t index = method->bound ? method->native_index : find_row(method);
+    return index ? policy_admits(&entries[index], method) : !(method->access & ACC_NATIVE);
+}
+
+/* Whether `glue` takes what `method` is passed. The receiver's type is not compared, as glue may be unable to name it.
+ */
+static bool takes_same_arguments(const Method *glue, const Method *method)
+{
+    return glue->argument_count == method->argument_count && glue->result_type == method->result_type &&
+           (glue->argument_count == 0 ||
+            memcmp(glue->argument_types, method->argument_types, method->argument_count * sizeof(BasicType)) == 0);
+}
+
+static Method *find_forward(Thread *thread, const NativeMethod *row, const Method *method)
+{
+    Class *class = boot_class(thread, row->forward_to);
+    if (!class || !class_initialize(thread, class))
+        return NULL;
+    for (Method *glue = class->methods; glue != class->methods + class->method_count; glue++)
+        if ((glue->access & ACC_STATIC) && text_equal(method_name(glue), row->name) &&
+            takes_same_arguments(glue, method))
+            return glue;
+    throw_new(thread, "java/lang/NoSuchMethodError", "%s.%s", row->forward_to, row->name);
+    return NULL;
+}
+
+bool native_bind(Thread *thread, Method *method)
+{
+    if (!method->owner->trusted)
+        gate->guest_has_run = true;
+    uint16_t index = find_row(method);
+    if (index) {
+        Entry *entry = &entries[index];
+        if (entry->row->forward_to && policy_admits(entry, method)) {
+            Method *forward = find_forward(thread, entry->row, method);
+            if (!forward)
+                return false;
+            method->forward = forward;
+            method->kind = METHOD_FORWARD;
+        } else {
+            method->kind = METHOD_NATIVE;
+        }
+    }
+    method->native_index = index;
+    method->bound = true;
+    return true;
+}
+
+/* Appends a field descriptor as the source language writes it, and returns its end. */
+static const char *append_type(Buffer *text, const char *descriptor)
+{
+    size_t dimensions = strspn(descriptor, "[");
+    const char *element = descriptor + dimensions;
+    const char *end = *element == 'L' ? strchr(element, ';') + 1 : element + 1;
+    if (*element == 'L') {
+        for (const char *letter = element + 1; *letter != ';'; letter++)
+            buffer_append(text, *letter == '/' ? "." : letter, 1);
+    } else {
+        const char *name = primitive_name(descriptor_type(*element));
+        buffer_append(text, name, strlen(name));
+    }
+    while (dimensions--)
+        buffer_append(text, "[]", 2);
+    return end;
+}
+
+static void throw_unsatisfied_link(Thread *thread, const Method *method)
+{
+    Buffer types = {0};
+    append_type(&types, descriptor_result(method_descriptor(method)));
+    buffer_append(&types, "", 1);
+    size_t parameters = types.size;
+    for (const char *cursor = method_descriptor(method) + 1; *cursor != ')';) {
+        cursor = append_type(&types, cursor);
+        if (*cursor != ')')
+            buffer_append(&types, ", ", 2);
+    }
+    buffer_append(&types, "", 1);
+    char owner[MAX_NAME];
+    char message[4 * MAX_NAME];
+    snprintf(message, sizeof message, "'%s %s.%s(%s)'", (const char *)types.bytes,
+             class_external_name(method->owner, owner, sizeof owner), method_name(method),
+             (const char *)types.bytes + parameters);
+    buffer_free(&types);
+    throw_new(thread, "java/lang/UnsatisfiedLinkError", "%s", message);
+}
+
+static Value refuse(Thread *thread, const NativeMethod *row, const Method *method, Value *arguments)
+{
+    static const char *const exceptions[] = {
+        [REFUSAL_SECURITY_EXCEPTION] = "java/lang/SecurityException",
+        [REFUSAL_IO_EXCEPTION] = "java/io/IOException",
+        [REFUSAL_LINK_ERROR] = "java/lang/UnsatisfiedLinkError",
+    };
+    char target[MAX_NAME];
+    size_t length = strlen(class_external_name(method->owner, target, sizeof target));
+    snprintf(target + length, sizeof target - length, ".%s", row->name);
+    const char *message = host_deny(row->capability, target);
+    if (row->refuse)
+        return row->refuse(thread, arguments);
+    throw_new(thread, exceptions[capability_info[row->capability].refusal], "%s", message);
+    return NO_VALUE;
+}
+
+static NO_INLINE Value call_slowly(Thread *thread, Method *method, Value *arguments)
+{
+    Entry *entry = &entries[method->native_index];
+    const NativeMethod *row = entry->row;
+    if (!row) {
+        throw_unsatisfied_link(thread, method);
+        return NO_VALUE;
+    }
+    bool is_booting = !gate->guest_has_run && capability_info[row->capability].grant != GRANT_NEVER;
+    if (!policy_admits(entry, method) && !is_booting)
+        return refuse(thread, row, method, arguments);
+    if (row->call)
+        return row->call(thread, arguments);
+    const Method *glue = find_forward(thread, row, method);
+    return glue ? java_call(thread, (Method *)glue, arguments) : NO_VALUE;
+}
+
+Value native_call(Thread *thread, Method *method, Value *arguments)
+{
+    NativeFunction call = entries[method->native_index].call;
+    Value result = LIKELY(call) ? call(thread, arguments) : call_slowly(thread, method, arguments);
+    if (UNLIKELY(thread->has_memory_fault) && !thread->exception && !thread->must_suspend)
+        signals_throw_memory_fault(thread);
+    return result;
+}
