@@ -47,6 +47,22 @@ typedef enum __attribute__((packed)) {
     CONSTANT_INVOKE_DYNAMIC = 18,
 } ConstantTag;
 
+/* The major versions at which the format or its rules changed. */
+enum {
+    JAVA_1_VERSION = 45,
+    JAVA_1_4_VERSION = 48,
+    JAVA_5_VERSION = 49,
+    JAVA_6_VERSION = 50,
+    JAVA_7_VERSION = 51,
+    JAVA_8_VERSION = 52,
+    JAVA_9_VERSION = 53,
+    JAVA_11_VERSION = 55,
+    JAVA_12_VERSION = 56,
+    JAVA_16_VERSION = 60,
+    JAVA_17_VERSION = 61,
+    JAVA_NEWEST_VERSION = 69,
+};
+
 /* A long or double keeps its high word at its own index and its low word at the next. */
 typedef union {
     uint32_t bits;
@@ -118,6 +134,7 @@ struct ClassFile {
     uint16_t field_count;
     uint16_t method_count;
     uint16_t bootstrap_count;
+    bool inner_classes_ignored; /* The InnerClasses attribute is circular or lists a class twice. */
     const ConstantTag *tags;
     Constant *constants; /* Read text through classfile_symbol. */
     const uint16_t *interfaces;
@@ -130,10 +147,11 @@ struct ClassFile {
 typedef struct {
     bool trusted;        /* From the JDK: names and descriptors need no checking. Bounds always do. */
     bool vm_annotations; /* Fill in MemberInfo.annotations. */
+    bool enable_preview; /* Accept the preview minor version of the newest major version. */
     const char *name;    /* For messages; may be NULL. */
 } ParseOptions;
 
-/* A LinkageError to be thrown. */
+/* A LinkageError to be thrown, or an OutOfMemoryError where scratch memory ran short. */
 typedef struct {
     const char *exception; /* Such as "java/lang/ClassFormatError". */
     char message[512];
@@ -146,6 +164,14 @@ void classfile_release(ClassFile *file);
 
 /* The text of a Utf8 entry, or of the one that a Class, String or MethodType entry names. Borrowed from `file`. */
 Symbol *classfile_symbol(const ClassFile *file, uint16_t index);
+/* The same text without making a symbol of it, and so without a terminating NUL. */
+Span classfile_text(const ClassFile *file, uint16_t index);
+
+/* The tag at any `index`: CONSTANT_UNUSED outside the pool. */
+static inline ConstantTag classfile_tag(const ClassFile *file, uint32_t index)
+{
+    return index < file->constant_count ? file->tags[index] : CONSTANT_UNUSED;
+}
 
 /* A field, method or dynamic reference, taken apart. */
 typedef struct {
@@ -157,11 +183,14 @@ typedef struct {
 MemberReference classfile_member(const ClassFile *file, uint16_t index);
 
 /* The body of the first attribute called `name` in the list at `attributes`. It is absent too where the class file's
- * version gives that attribute no meaning, so a body that is returned has passed the parser's checks. */
+ * version gives that attribute no meaning, so a body that is returned from a list where JVMS 4.7 allows it has passed
+ * the parser's checks. As in HotSpot, those leave out annotations and the name indices of MethodParameters. */
 Span classfile_attribute(const ClassFile *file, const uint8_t *attributes, const char *name);
 /* The attribute list inside a Code attribute. */
 const uint8_t *classfile_code_attributes(const Code *code);
 /* The source line of `bci`, or -1. */
 int classfile_line_number(const ClassFile *file, const Code *code, uint32_t bci);
+/* The name that the debug information gives `local` at `bci`. */
+Span classfile_local_name(const ClassFile *file, const Code *code, uint32_t local, uint32_t bci);
 
 #endif

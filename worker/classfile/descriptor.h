@@ -10,6 +10,9 @@ BasicType descriptor_type(char letter);
 const char *descriptor_skip(const char *text);
 /* The return descriptor of a method descriptor. */
 const char *descriptor_result(const char *method_descriptor);
+/* The slots that the arguments take, without a receiver. At most 255 for a declared method; a reference may name more.
+ */
+unsigned descriptor_argument_slots(const char *method_descriptor);
 /* "int", "void" and so on. Not for TYPE_REFERENCE. */
 const char *primitive_name(BasicType type);
 

@@ -20,6 +20,8 @@ Symbol *symbol_find(const char *text, size_t length);
 Symbol *symbol_retain(Symbol *symbol);
 void symbol_release(Symbol *symbol);
 bool symbol_equals(const Symbol *symbol, const char *text);
+/* How many symbols exist. */
+size_t symbol_count(void);
 
 /* The symbol for a string literal, interned on first use and kept for good. */
 #define SYMBOL(literal)                                        \
