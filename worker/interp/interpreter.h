@@ -5,8 +5,6 @@
 
 #include "worker/runtime/thread.h"
 
-/* Prepares the code arena. Before any class is loaded. */
-void interpreter_initialize(void);
 /* The `entry` of a method without compiled code. */
 uintptr_t interpreter_entry(void);
 

@@ -23,9 +23,10 @@ typedef struct {
     uint32_t bci;
     /* Private. */
     Thread *thread;
+    const struct CompiledMethod *code;
     uint32_t depth;
     uint32_t scope;
-    bool compiled;
+    uint32_t parent;
     bool started;
 } StackWalk;
 

@@ -1,0 +1,273 @@
+#include "worker/jit/code.h"
+
+#include "worker/host/host.h"
+#include "worker/interp/script.h"
+#include "worker/jit/jit.h"
+#include "worker/jit/stubs.h"
+#include "worker/jit/tiering.h"
+
+/* The unit of allocation in the code arena, and of the map from addresses to code. */
+enum { SEGMENT_SIZE = 128 };
+
+typedef struct FreeRange {
+    struct FreeRange *next; /* By address. */
+    uint32_t start;
+    uint32_t size;
+} FreeRange;
+
+typedef struct {
+    CompiledMethod *all;
+    FreeRange *free_ranges;
+    uint32_t *owners; /* A metadata id for each segment. */
+    uint32_t owner_capacity;
+    uint32_t top;
+    uint32_t epoch;
+    uint32_t created;
+} CodeArena;
+
+MODULE_STATE(CodeArena, arena, STATE_CODE);
+
+uint32_t code_epoch(void)
+{
+    return arena->epoch;
+}
+
+static bool grow(uint32_t size)
+{
+    if (arena->top + size > host_code_size() || !memory_try_charge_code(size))
+        return false;
+    arena->top += size;
+    uint32_t segments = arena->top / SEGMENT_SIZE;
+    if (segments > arena->owner_capacity) {
+        arena->owners = memory_resize(ARENA_METADATA, arena->owners, arena->owner_capacity * sizeof(uint32_t),
+                                      2 * segments * sizeof(uint32_t));
+        arena->owner_capacity = 2 * segments;
+    }
+    return true;
+}
+
+/* Returns zero, which the stubs occupy, if there is no room. */
+static uint32_t take_range(uint32_t size)
+{
+    for (FreeRange **link = &arena->free_ranges; *link; link = &(*link)->next) {
+        FreeRange *range = *link;
+        if (range->size < size)
+            continue;
+        uint32_t start = range->start;
+        range->start += size;
+        range->size -= size;
+        if (!range->size) {
+            *link = range->next;
+            memory_free(ARENA_METADATA, range, sizeof *range);
+        }
+        return start;
+    }
+    if (!arena->top) {
+        if (!grow(STUB_COUNT * STUB_SIZE))
+            return 0;
+        stubs_generate();
+    }
+    return grow(size) ? arena->top - size : 0;
+}
+
+static void set_owner(const CompiledMethod *code, const CompiledMethod *owner)
+{
+    for (uint32_t offset = 0; offset < code->size; offset += SEGMENT_SIZE)
+        arena->owners[(code->start + offset) / SEGMENT_SIZE] = metadata_id(owner);
+}
+
+/* Makes the free list anew from the segments that have no owner. */
+static void gather_free_ranges(void)
+{
+    while (arena->free_ranges) {
+        FreeRange *range = arena->free_ranges;
+        arena->free_ranges = range->next;
+        memory_free(ARENA_METADATA, range, sizeof *range);
+    }
+    for (uint32_t start = arena->top; start > STUB_COUNT * STUB_SIZE;) {
+        start -= SEGMENT_SIZE;
+        if (arena->owners[start / SEGMENT_SIZE])
+            continue;
+        FreeRange *range = arena->free_ranges;
+        if (!range || range->start != start + SEGMENT_SIZE) {
+            range = memory_allocate(ARENA_METADATA, sizeof *range);
+            range->next = arena->free_ranges;
+            arena->free_ranges = range;
+        }
+        range->start = start;
+        range->size += SEGMENT_SIZE;
+    }
+}
+
+CompiledMethod *code_create(Method *method, Tier tier, int32_t loop_bci)
+{
+    CompiledMethod *code = memory_allocate(ARENA_METADATA, sizeof *code);
+    *code = (CompiledMethod){.method = method, .tier = tier, .loop_bci = loop_bci, .number = ++arena->created};
+    return code;
+}
+
+bool code_reserve(CompiledMethod *code, size_t size)
+{
+    /* A return address just past the last instruction must still lie inside. */
+    uint32_t rounded = (uint32_t)align_up(size + 1, SEGMENT_SIZE);
+    code->start = take_range(rounded);
+    if (!code->start)
+        return false;
+    code->size = (uint32_t)size + 1;
+    set_owner(code, code);
+    return true;
+}
+
+void code_discard(CompiledMethod *code)
+{
+    set_owner(code, NULL);
+    for (const EmbeddedObject *object = code->objects; object < code->objects + code->object_count; object++) {
+        if (object->parent != NO_PARENT)
+            global_free(globals_weak(), metadata_at(object->global));
+    }
+    for (size_t i = 0; i < code->assumption_count; i++) {
+        if (code->assumptions[i].kind == ASSUME_LOADED)
+            global_free(globals_weak(), metadata_at((uint32_t)code->assumptions[i].value));
+    }
+    memory_free(ARENA_METADATA, code->sites, code->site_count * sizeof *code->sites);
+    memory_free(ARENA_METADATA, code->debug, code->debug_size);
+    memory_free(ARENA_METADATA, code->objects, code->object_count * sizeof *code->objects);
+    memory_free(ARENA_METADATA, code->assumptions, code->assumption_count * sizeof *code->assumptions);
+    memory_free(ARENA_METADATA, code, sizeof *code);
+}
+
+CompiledMethod *code_of(const Method *method, int32_t loop_bci)
+{
+    CompiledMethod *code = method->script->compiled;
+    while (code && code->loop_bci != loop_bci)
+        code = code->sibling;
+    return code;
+}
+
+void code_install(CompiledMethod *code)
+{
+    Method *method = code->method;
+    CompiledMethod *previous = code_of(method, code->loop_bci);
+    if (previous)
+        code_retire(previous, "replaced");
+    code->next = arena->all;
+    arena->all = code;
+    code->sibling = method->script->compiled;
+    method->script->compiled = code;
+    for (size_t i = 0; i < code->assumption_count; i++) {
+        if (code->assumptions[i].kind == ASSUME_NOT_OVERRIDDEN)
+            method_at(code->assumptions[i].subject)->assumed_leaf = true;
+    }
+    if (code->loop_bci == NO_LOOP)
+        method->entry = code_address(code);
+}
+
+void code_retire(CompiledMethod *code, const char *reason)
+{
+    if (code->state != CODE_ACTIVE)
+        return;
+    code->state = CODE_RETIRED;
+    CompiledMethod **link = &code->method->script->compiled;
+    while (*link != code)
+        link = &(*link)->sibling;
+    *link = code->sibling;
+    if (code->loop_bci == NO_LOOP)
+        code->method->entry = stub_address(STUB_INTERPRETER_ENTRY);
+    tiering_code_retired(code, reason);
+}
+
+CompiledMethod *code_at(uintptr_t address)
+{
+    if (address - CODE_BASE >= arena->top)
+        return NULL;
+    uint32_t owner = arena->owners[(address - CODE_BASE) / SEGMENT_SIZE];
+    return owner ? metadata_at(owner) : NULL;
+}
+
+const CodeSite *code_site_at(const CompiledMethod *code, uintptr_t address)
+{
+    uint32_t offset = (uint32_t)(address - code_address(code));
+    const CodeSite *first = code->sites;
+    for (uint32_t count = code->site_count; count > 1; count -= count / 2)
+        first += first[count / 2].offset <= offset ? count / 2 : 0;
+    return code->site_count && first->offset == offset ? first : NULL;
+}
+
+static Ref embedded_object(const CompiledMethod *code, size_t index)
+{
+    return *(const Ref *)metadata_at(code->objects[index].global);
+}
+
+static void invalidate_dependents(AssumptionKind kind, uint32_t subject, const char *reason)
+{
+    for (CompiledMethod *code = arena->all; code; code = code->next) {
+        for (size_t i = 0; i < code->assumption_count && code->state != CODE_INVALID; i++) {
+            const Assumption *assumption = &code->assumptions[i];
+            if (assumption->kind != kind ||
+                subject != (kind == ASSUME_TARGET ? embedded_object(code, assumption->object) : assumption->subject))
+                continue;
+            code_retire(code, reason);
+            code->state = CODE_INVALID;
+            arena->epoch++;
+        }
+    }
+}
+
+void jit_method_overridden(Method *method)
+{
+    method->assumed_leaf = false;
+    invalidate_dependents(ASSUME_NOT_OVERRIDDEN, metadata_id(method), "method overridden");
+}
+
+void jit_call_site_changed(Ref call_site)
+{
+    invalidate_dependents(ASSUME_TARGET, call_site, "call site changed");
+}
+
+/* Calls `visit` with a copy of each of the code's weak references. */
+static void visit_weak_references(const CompiledMethod *code, RefVisitor visit, void *context)
+{
+    for (size_t i = 0; i < code->object_count; i++) {
+        if (code->objects[i].parent != NO_PARENT)
+            visit(&(Ref){embedded_object(code, i)}, context);
+    }
+    for (size_t i = 0; i < code->assumption_count; i++) {
+        if (code->assumptions[i].kind == ASSUME_LOADED)
+            visit(&(Ref){*(const Ref *)metadata_at((uint32_t)code->assumptions[i].value)}, context);
+    }
+}
+
+void code_keep_alive(CompiledMethod *code, RefVisitor visit, void *context)
+{
+    if (!code->on_stack)
+        visit_weak_references(code, visit, context);
+    code->on_stack = true;
+}
+
+static void note_cleared(Ref *slot, void *any_cleared)
+{
+    *(bool *)any_cleared |= !*slot;
+}
+
+void jit_forget_dead(void)
+{
+    bool freed = false;
+    for (CompiledMethod **link = &arena->all; *link;) {
+        CompiledMethod *code = *link;
+        bool any_cleared = false;
+        visit_weak_references(code, note_cleared, &any_cleared);
+        if (any_cleared)
+            code_retire(code, "unloaded");
+        if (code->state == CODE_ACTIVE || code->on_stack) {
+            code->on_stack = false;
+            link = &code->next;
+            continue;
+        }
+        *link = code->next;
+        code_discard(code);
+        freed = true;
+    }
+    if (freed)
+        gather_free_ranges();
+    scripts_forget_dead();
+}

@@ -1,0 +1,97 @@
+#include "worker/jit/request.h"
+
+#include "worker/jit/debug_info.h"
+#include "worker/jit/deoptimize.h"
+#include "worker/jit/jit.h"
+#include "worker/jit/tiering.h"
+#include "worker/jit/x86_64/machine.h"
+#include "worker/runtime/monitor.h"
+
+bool jit_handle_fault(void *address, void *ucontext)
+{
+    uintptr_t counter = machine_program_counter(ucontext);
+    if (code_at(counter - INVALID_RETURN_BIAS)) {
+        machine_redirect(ucontext, STUB_RETURNED_INVALID, counter);
+        return true;
+    }
+    const CompiledMethod *code = code_at(counter);
+    const CodeSite *site = code ? code_site_at(code, counter + 1) : NULL;
+    if (!site || site->kind != SITE_FAULT || (uintptr_t)address - HEAP_BASE >= HEAP_NULL_GUARD)
+        return false;
+    machine_redirect(ucontext, STUB_REQUEST, counter + 1);
+    return true;
+}
+
+static Ref allocate(Thread *thread, const CodeSite *site, uint32_t first, uint32_t second)
+{
+    if (site->kind == SITE_NEW_ARRAY)
+        return heap_new_array(thread, class_at(site->detail ? site->detail : second), (int32_t)first);
+    if (site->kind == SITE_NEW_NESTED_ARRAY) {
+        int32_t lengths[UINT8_MAX] = {0};
+        for (size_t i = 0; i < site->operands[0]; i++)
+            lengths[i] = (int32_t)thread->transfer->overflow[i];
+        return new_nested_array(thread, class_at(site->detail), lengths, site->operands[0]);
+    }
+    Ref object = heap_new_object(thread, class_at(site->detail));
+    /* Compiled code initializes a new object without barriers, and this one may be old. */
+    if (object)
+        card_mark(object_address(object));
+    return object;
+}
+
+static void interpret_instead(Thread *thread, Step *step)
+{
+    if (deoptimize(thread, step))
+        step->kind = STEP_INTERPRET;
+}
+
+void request_serve(Thread *thread, Step *step)
+{
+    CompiledFrame frame = compiled_frame_at(thread, thread->stack.top);
+    const CodeSite *site = frame.site;
+    /* No request that has a scope has done anything yet, so the interpreter can start its instruction afresh. */
+    if (frame.code->state == CODE_INVALID && site->kind != SITE_THROW) {
+        interpret_instead(thread, step);
+        return;
+    }
+    const uint64_t *registers = compiled_frame_registers(&frame);
+    uint32_t first = (uint32_t)registers[site->operands[0] % COUNT_OF((SavedRegisters){0}.values)];
+    uint32_t second = (uint32_t)registers[site->operands[1]];
+    uint32_t result = 0;
+    step->kind = STEP_RESUME;
+    switch (site->kind) {
+    case SITE_CALL: UNREACHABLE();
+    case SITE_TRAP:
+    case SITE_FAULT: tiering_trap(thread, &frame, site->detail, step); return;
+    case SITE_HOT_LOOP: tiering_compiled_loop_is_hot(thread, &frame, step); return;
+    case SITE_POLL:
+        thread_poll(thread);
+        if (thread->must_suspend)
+            step->kind = STEP_SUSPEND;
+        return;
+    case SITE_LOCK:
+        if (!monitor_enter(thread, first))
+            step->kind = STEP_SUSPEND;
+        return;
+    case SITE_UNLOCK: CHECK(monitor_exit(thread, first, 0)); return;
+    case SITE_THROW:
+        thread->exception = first;
+        step->kind = STEP_THROW;
+        return;
+    case SITE_SUBTYPE: result = class_is_subtype(class_at(first), class_at(second)); break;
+    case SITE_FIND_METHOD:
+        result = metadata_id(class_select_interface(class_at(first), method_at(site->detail)));
+        if (!result)
+            interpret_instead(thread, step);
+        break;
+    case SITE_NEW_OBJECT:
+    case SITE_NEW_ARRAY:
+    case SITE_NEW_NESTED_ARRAY:
+        result = allocate(thread, site, first, second);
+        if (!result)
+            step->kind = STEP_THROW;
+        break;
+    }
+    if (step->kind == STEP_RESUME)
+        compiled_frame_registers(&frame)[site->result] = result;
+}

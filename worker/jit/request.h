@@ -1,0 +1,10 @@
+/* worker/jit/request.h: the services that compiled code stops to ask for. */
+#ifndef CORDON_WORKER_JIT_REQUEST_H
+#define CORDON_WORKER_JIT_REQUEST_H
+
+#include "worker/interp/step.h"
+
+/* Serves STEP_REQUEST. A request that suspends the thread is served again when it is woken. */
+void request_serve(Thread *thread, Step *step);
+
+#endif

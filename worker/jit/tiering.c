@@ -1,0 +1,286 @@
+#include "worker/jit/tiering.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "worker/host/host.h"
+#include "worker/interp/script.h"
+#include "worker/jit/compiler.h"
+#include "worker/jit/deoptimize.h"
+#include "worker/jit/jit.h"
+#include "worker/jit/x86_64/machine.h"
+
+/* Each threshold is about where the time lost by waiting equals the time that compiling takes. */
+enum {
+    DEFAULT_CALL_THRESHOLD = 500,
+    DEFAULT_LOOP_PERCENTAGE = 1200,
+    OPTIMIZING_FACTOR = 30, /* The optimizing tier's threshold over the quick tier's. */
+    /* Once a script has spent its first budget, its loops report after this many iterations. */
+    LOOP_SLICE = 64,
+    /* Calls that are interpreted after code is retired, to fill in the profile. */
+    REWARMING_CALLS = 16,
+    /* A method whose loops spent its budget is compiled whole first if it has been called this often. */
+    REPEATED_CALLS = 3,
+    /* A trap costs about as much as compiling this many bytes of code. */
+    CODE_BYTES_PER_TRAP = 48,
+    LOOP_EXITS_TOLERATED = 3,
+};
+
+enum {
+    TIER_STATE_GIVEN_UP = 1 << 0,
+    TIER_STATE_HOT = 1 << 1,        /* Has earned the optimizing tier. */
+    TIER_STATE_QUICK_ONLY = 1 << 2, /* The optimizing tier failed on it. */
+};
+
+typedef struct {
+    int64_t total_time;
+    int64_t start_time;
+    bool linking; /* -Xcomp is linking a method, which must not start another compilation. */
+} Tiering;
+
+MODULE_STATE(Tiering, tiering, STATE_COMPILER);
+
+int64_t jit_total_time(void)
+{
+    return tiering->total_time;
+}
+
+static const VmOptions *options(void)
+{
+    return &host_job()->options;
+}
+
+static int64_t option_or(int64_t option, int64_t otherwise)
+{
+    return option == OPTION_UNSET ? otherwise : option;
+}
+
+static int32_t clamp_budget(int64_t budget)
+{
+    return (int32_t)MIN(budget, INT32_MAX);
+}
+
+static int64_t call_threshold(void)
+{
+    return options()->compile_always ? 0 : option_or(options()->compile_threshold, DEFAULT_CALL_THRESHOLD);
+}
+
+static int64_t loop_threshold(void)
+{
+    return call_threshold() * option_or(options()->on_stack_replace_percentage, DEFAULT_LOOP_PERCENTAGE) / 100;
+}
+
+static int64_t highest_tier(void)
+{
+    if (options()->interpret_only || !machine_is_supported())
+        return 0;
+    return option_or(options()->tiered_stop_at_level, TIER_OPTIMIZING);
+}
+
+int32_t tiering_first_budget(void)
+{
+    return highest_tier() ? clamp_budget(call_threshold() * BUDGET_PER_CALL) : INT32_MAX;
+}
+
+static const char *qualified_name(const Method *method, char *buffer, size_t size)
+{
+    size_t length = strlen(class_external_name(method->owner, buffer, size));
+    snprintf(buffer + length, size - length, "::%s", method_name(method));
+    return buffer;
+}
+
+/* In the columns of HotSpot's -XX:+PrintCompilation. */
+static void print_event(const CompiledMethod *code, const char *event, const char *detail)
+{
+    if (!options()->print_compilation)
+        return;
+    const Method *method = code->method;
+    char name[512];
+    char loop[16] = "";
+    if (code->loop_bci != NO_LOOP)
+        snprintf(loop, sizeof loop, " @ %d", code->loop_bci);
+    host_printf(HOST_STDOUT, "%7lld %4u %c%c%c     %d       %s%s (%u bytes)%s%s\n",
+                (long long)((clock_now() - tiering->start_time) / 1000000), code->number, *loop ? '%' : ' ',
+                method->access & ACC_SYNCHRONIZED ? 's' : ' ', method->info->code.handler_count ? '!' : ' ', code->tier,
+                qualified_name(method, name, sizeof name), loop, method->info->code.length, event, detail);
+}
+
+static bool may_compile(const Method *method)
+{
+    char name[512];
+    return highest_tier() && !(method->script->tier_state & TIER_STATE_GIVEN_UP) &&
+           (!*options()->compile_only ||
+            !fnmatch(options()->compile_only, qualified_name(method, name, sizeof name), 0));
+}
+
+static CompiledMethod *compile_with(Method *method, Tier tier, int32_t loop_bci)
+{
+    int64_t start = clock_now();
+    CompiledMethod *code = code_create(method, tier, loop_bci);
+    bool counts = tier == TIER_QUICK && highest_tier() >= TIER_OPTIMIZING &&
+                  !(method->script->tier_state & TIER_STATE_QUICK_ONLY);
+    code->budget = counts ? clamp_budget(MAX(call_threshold(), 4) * OPTIMIZING_FACTOR * BUDGET_PER_CALL) : 0;
+    print_event(code, "", "");
+    const char *failure = compile(code);
+    if (failure) {
+        print_event(code, "   COMPILE SKIPPED: ", failure);
+        code_discard(code);
+        code = NULL;
+    } else {
+        code_install(code);
+    }
+    tiering->total_time += clock_now() - start;
+    return code;
+}
+
+/* Returns NULL if the method is to stay in the interpreter. */
+static CompiledMethod *compile_entry(Thread *thread, Method *method, int32_t loop_bci)
+{
+    Script *script = method->script;
+    if (tiering->linking)
+        return NULL;
+    if (options()->compile_always) {
+        tiering->linking = true;
+        script_link_at_hand(thread, method);
+        tiering->linking = false;
+    }
+    CompiledMethod *code = NULL;
+    if (may_compile(method)) {
+        if (script->tier_state == TIER_STATE_HOT && !(code = compile_with(method, TIER_OPTIMIZING, loop_bci)))
+            script->tier_state |= TIER_STATE_QUICK_ONLY;
+        if (!code)
+            code = compile_with(method, TIER_QUICK, loop_bci);
+    }
+    if (!code) {
+        script->tier_state |= TIER_STATE_GIVEN_UP;
+        script->budget = INT32_MAX;
+        return NULL;
+    }
+    script->budget = LOOP_SLICE;
+    script->patience = 0;
+    return code;
+}
+
+static bool has_spent_budget(const CompiledMethod *code)
+{
+    return code->budget < 0;
+}
+
+/* Replaces quick code that has proved hot. The old code stops counting for a while, so its frames can finish. */
+static CompiledMethod *promote(Thread *thread, CompiledMethod *code)
+{
+    code->budget = clamp_budget(MAX(loop_threshold(), LOOP_SLICE));
+    code->method->script->tier_state |= TIER_STATE_HOT;
+    return compile_entry(thread, code->method, code->loop_bci);
+}
+
+const CompiledMethod *tiering_method_called(Thread *thread, Method *method)
+{
+    Script *script = method->script;
+    if (!tiering->start_time)
+        tiering->start_time = clock_now();
+    CompiledMethod *code = code_of(method, NO_LOOP);
+    if (code && has_spent_budget(code))
+        promote(thread, code);
+    if (!code) {
+        script->calls++;
+        script->budget -= BUDGET_PER_CALL;
+        if (script->budget < 0)
+            compile_entry(thread, method, NO_LOOP);
+    }
+    return code_of(method, NO_LOOP);
+}
+
+static void enter_loop(Thread *thread, bool compile_now, Step *step)
+{
+    const Frame *frame = stack_top_frame(thread);
+    Method *method = method_at(frame->method);
+    int32_t bci = (int32_t)frame_bci(frame);
+    /* Compiled code expects the locks that the bytecode before the loop implies, which odd bytecode may not hold. */
+    uint32_t locks =
+        frame->caller.flags & FRAME_LOCKING ? (uint32_t)(thread->lock_top - thread->locks) - frame->lock_floor : 0;
+    if (frame->stack_count)
+        return;
+    const CompiledMethod *code = code_of(method, bci);
+    if (!code && compile_now)
+        code = compile_entry(thread, method, bci);
+    if (!code || code->loop_locks != locks)
+        return;
+    stack_force_room(thread, (size_t)thread->stack.top + code->stack_need, stack_used(thread));
+    step->kind = STEP_LOOP;
+    step->target = code_address(code);
+}
+
+void tiering_loop_reached(Thread *thread, Step *step)
+{
+    Method *method = method_at(stack_top_frame(thread)->method);
+    Script *script = method->script;
+    script->budget = LOOP_SLICE;
+    if (script->calls >= REPEATED_CALLS && !script->compiled) {
+        compile_entry(thread, method, NO_LOOP);
+        return;
+    }
+    script->patience += script->patience < UINT16_MAX;
+    enter_loop(thread, script->patience >= MIN(loop_threshold() / LOOP_SLICE, UINT16_MAX), step);
+}
+
+void tiering_compiled_loop_is_hot(Thread *thread, const CompiledFrame *frame, Step *step)
+{
+    CompiledMethod *code = frame->code;
+    if (code->state == CODE_ACTIVE && code->loop_bci == NO_LOOP) {
+        promote(thread, code);
+        return;
+    }
+    /* The frame has outlasted its replacement, so it changes over in the middle of the loop. */
+    code->budget = LOOP_SLICE;
+    code->method->script->tier_state |= TIER_STATE_HOT;
+    code_retire(code, "hot");
+    if (!deoptimize(thread, step))
+        return;
+    step->kind = STEP_INTERPRET;
+    method_at(stack_top_frame(thread)->method)->script->tier_state |= TIER_STATE_HOT;
+    enter_loop(thread, true, step);
+}
+
+/* Recompiling waits until traps have cost about as much, and twice as long for every other time that it was needed. */
+static uint32_t tolerated_traps(const CompiledMethod *code)
+{
+    if (options()->compile_always)
+        return (1U << MIN(code->method->script->compilations, 20)) - 1;
+    return (2 + code->size / CODE_BYTES_PER_TRAP) << MIN(code->method->script->compilations / 2, 14);
+}
+
+void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason, Step *step)
+{
+    static const char *const names[] = {"unreached code", "exception", "unexpected class", "wrong guess",
+                                        "hoisted check",  "loop exit", "exception caught"};
+    CompiledMethod *code = frame->code;
+    Scope scope = scope_at(code, frame->site->scope);
+    if (reason == TRAP_GUESS || reason == TRAP_HOISTED)
+        scope.method->script->code[scope.bci].notes |= reason == TRAP_GUESS ? NOTE_MISJUDGED : NOTE_NO_HOISTING;
+    /* New code would do no better with these. */
+    bool expected = reason == TRAP_LOOP_EXIT || (reason == TRAP_EXCEPTION && frame->site->kind != SITE_FAULT);
+    if (!expected && code->state == CODE_ACTIVE && (++code->traps > tolerated_traps(code) || reason == TRAP_HOISTED)) {
+        char text[640];
+        char name[512];
+        snprintf(text, sizeof text, "%s at %s @ %u", names[reason], qualified_name(scope.method, name, sizeof name),
+                 scope.bci);
+        code_retire(code, text);
+        code->method->script->compilations += code->method->script->compilations < UINT8_MAX;
+    }
+    bool leaves_often = reason == TRAP_LOOP_EXIT && ++code->loop_exits > LOOP_EXITS_TOLERATED;
+    if (leaves_often && code->tier == TIER_OPTIMIZING)
+        scope.method->script->tier_state |= TIER_STATE_HOT;
+    if (!deoptimize(thread, step))
+        return;
+    step->kind = reason == TRAP_CATCH ? STEP_THROW : STEP_INTERPRET;
+    if (reason == TRAP_LOOP_EXIT)
+        enter_loop(thread, leaves_often, step);
+}
+
+void tiering_code_retired(const CompiledMethod *code, const char *reason)
+{
+    print_event(code, "   made not entrant: ", reason);
+    if (code->loop_bci == NO_LOOP)
+        code->method->script->budget = options()->compile_always ? 0 : REWARMING_CALLS * BUDGET_PER_CALL;
+}

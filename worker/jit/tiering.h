@@ -1,0 +1,23 @@
+/* worker/jit/tiering.h: when to compile, with which tier, and when to give code up. */
+#ifndef CORDON_WORKER_JIT_TIERING_H
+#define CORDON_WORKER_JIT_TIERING_H
+
+#include "worker/interp/step.h"
+#include "worker/jit/debug_info.h"
+
+/* The budget of a new script. */
+int32_t tiering_first_budget(void);
+
+/* Counts a call that took the slow way in, and returns the code to run for it, if any. May collect. */
+const CompiledMethod *tiering_method_called(Thread *thread, Method *method);
+
+/* The top frame's script has spent its budget at a jump. Leaves `step` alone, or sets it to enter compiled code. */
+void tiering_loop_reached(Thread *thread, Step *step);
+
+/* Both are for the top frame, which is compiled, and set `step`. */
+void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason, Step *step);
+void tiering_compiled_loop_is_hot(Thread *thread, const CompiledFrame *frame, Step *step);
+
+void tiering_code_retired(const CompiledMethod *code, const char *reason);
+
+#endif
