@@ -80,13 +80,14 @@ struct Thread {
     ThreadPhase phase;
     bool daemon : 1;
     bool is_virtual : 1;
-    bool counted : 1;     /* Against the limit on the guest's platform threads. */
-    bool permit : 1;      /* Of Unsafe.park. */
-    bool was_woken : 1;   /* To take a lock, which it has not got yet. */
-    bool is_starving : 1; /* It lost that race, so the next unlock hands the lock over. */
-    bool was_granted : 1; /* That has happened. */
-    bool has_events : 1;  /* Its wait for a descriptor ended with some. */
-    Ref awaited;          /* The object in whose entry queue or wait set it is. */
+    bool counted : 1;       /* Against the limit on the guest's platform threads. */
+    bool permit : 1;        /* Of Unsafe.park. */
+    bool was_woken : 1;     /* To take a lock, which it has not got yet. */
+    bool is_starving : 1;   /* It lost that race, so the next unlock hands the lock over. */
+    bool was_granted : 1;   /* That has happened. */
+    bool has_events : 1;    /* Its wait for a descriptor ended with some. */
+    bool may_be_scoped : 1; /* It was inside a @Scoped method when a memory session was closed. */
+    Ref awaited;            /* The object in whose entry queue or wait set it is. */
     Ref scoped_value_cache;
     uint32_t timer_index; /* In the timer heap, or zero. */
     uint32_t c_frames_size;

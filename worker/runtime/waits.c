@@ -2,6 +2,7 @@
 
 #include "worker/link/link.h"
 #include "worker/runtime/scheduler.h"
+#include "worker/runtime/stack.h"
 #include "worker/runtime/throw.h"
 
 int64_t deadline_after(int64_t nanos)
@@ -86,4 +87,31 @@ void thread_interrupt(Thread *target)
     if (*interrupted_flag(target) && (target->wait == WAIT_SLEEP || target->wait == WAIT_NOTIFICATION))
         scheduler_wake(target);
     thread_unpark(target);
+}
+
+static bool is_in_scoped_access(Thread *thread)
+{
+    /* Such a method blocks only to load or initialize a class, which takes C frames. */
+    if (scheduler_is_suspended(thread) && !thread->c_frames)
+        return false;
+    StackWalk walk;
+    for (stack_walk_begin(&walk, thread); stack_walk_next(&walk);)
+        if (walk.method->info->member.annotations & ANNOTATION_SCOPED)
+            return true;
+    return false;
+}
+
+void thread_wait_for_scoped_accesses(Thread *thread)
+{
+    enum { PAUSE_NANOS = 100000 };
+    bool is_repeated = finish_wait(thread);
+    bool must_wait = false;
+    /* A thread that has been seen outside since the session closed will find it closed. */
+    for (Thread *other = thread_first(); other; other = thread_next(other)) {
+        if (other != thread && (!is_repeated || other->may_be_scoped))
+            other->may_be_scoped = is_in_scoped_access(other);
+        must_wait |= other != thread && other->may_be_scoped;
+    }
+    if (must_wait)
+        begin_wait(thread, WAIT_YIELD, THREAD_RUNNABLE, deadline_after(PAUSE_NANOS));
 }

@@ -16,6 +16,9 @@ void thread_sleep(Thread *thread, int64_t nanos);
 void thread_park(Thread *thread, int64_t deadline);
 void thread_unpark(Thread *target);
 
+/* Waits until no other thread is inside a @Scoped method. */
+void thread_wait_for_scoped_accesses(Thread *thread);
+
 /* Ends the target's sleep, park or Object.wait. The library has set its `interrupted` field. */
 void thread_interrupt(Thread *target);
 /* If the thread has been interrupted: clears that, throws InterruptedException and returns true. */

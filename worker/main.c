@@ -1,0 +1,56 @@
+/* cordon-worker: confines itself, starts a VM and runs one job in it. */
+#include "classlib-bridge/glue.h"
+#include "classlib-bridge/launcher.h"
+#include "classlib-bridge/natives.h"
+#include "worker/host/host.h"
+#include "worker/runtime/boot.h"
+#include "worker/runtime/lifecycle.h"
+#include "worker/runtime/signals.h"
+
+#include <stdlib.h>
+
+static const BuiltInClass *glue_table(void)
+{
+    static BuiltInClass *table;
+    table = checked_allocate(glue_class_count * sizeof(BuiltInClass));
+    for (size_t i = 0; i < glue_class_count; i++)
+        table[i] = (BuiltInClass){glue_classes[i].name, {glue_classes[i].bytes, (uint32_t)glue_classes[i].size}};
+    return table;
+}
+
+static void boot_and_launch(Thread *thread)
+{
+    boot_library(thread, host_jimage_descriptor(), glue_table(), glue_class_count);
+    launcher_start(thread, host_job());
+}
+
+static _Noreturn void list_natives(const NativeClass *classes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        char *owner = text_copy(classes[i].owner);
+        for (char *slash = strchr(owner, '/'); slash; slash = strchr(slash, '/'))
+            *slash = '.';
+        for (const NativeMethod *row = classes[i].methods; row != classes[i].methods + classes[i].count; row++)
+            host_printf(HOST_STDOUT, "%s\t%s.%s%s\n", capability_info[row->capability].name, owner, row->name,
+                        row->descriptor);
+        free(owner);
+    }
+    host_finish(VERDICT_OK, 0, NULL, NULL);
+}
+
+int main(void)
+{
+    const Job *job = host_start();
+    size_t class_count;
+    const NativeClass *natives = bridge_natives(&class_count);
+    if (job->form == LAUNCH_LIST_NATIVES)
+        list_natives(natives, class_count);
+
+    memory_initialize(job->policy.limits.memory);
+    heap_initialize();
+    signals_initialize();
+    interpreter_initialize();
+    native_initialize(natives, class_count);
+    thread_create_main();
+    threads_run(boot_and_launch);
+}
