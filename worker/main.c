@@ -49,7 +49,6 @@ int main(void)
     memory_initialize(job->policy.limits.memory);
     heap_initialize();
     signals_initialize();
-    interpreter_initialize();
     native_initialize(natives, class_count);
     thread_create_main();
     threads_run(boot_and_launch);
