@@ -22,4 +22,8 @@ void global_set(Ref *global, Ref value);
 void global_free(GlobalSet *set, Ref *global);
 void globals_release(GlobalSet *set);
 
+/* For the collector. The second visits only those globals, of any set, that may refer to young objects. */
+void globals_visit(const GlobalSet *set, RefVisitor visit, void *context);
+void globals_visit_young(RefVisitor visit, void *context);
+
 #endif

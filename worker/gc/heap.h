@@ -34,6 +34,8 @@ size_t heap_object_size(Ref object);
 /* Makes sure that the ledger has `size` more bytes for `arena`, collecting and shrinking the heap if it must. Throws
  * OutOfMemoryError otherwise. */
 MUST_CHECK bool heap_make_room(Thread *thread, Arena arena, size_t size);
+/* Whether heap_make_room would succeed without collecting. Neither collects nor throws. */
+bool heap_has_room(Arena arena, size_t size);
 
 typedef enum { CAUSE_ALLOCATION, CAUSE_SYSTEM_GC, CAUSE_METADATA, CAUSE_STRESS } CollectionCause;
 
@@ -45,5 +47,6 @@ void heap_poll(Thread *thread);
 size_t heap_max_size(void);
 size_t heap_committed_size(void);
 size_t heap_free_size(void);
+size_t heap_used_size(void);
 
 #endif

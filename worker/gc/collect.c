@@ -1,0 +1,137 @@
+#include "worker/gc/collect.h"
+
+#include "worker/gc/check.h"
+#include "worker/gc/compact.h"
+#include "worker/gc/mark.h"
+#include "worker/gc/references.h"
+#include "worker/gc/sizing.h"
+#include "worker/gc/spaces.h"
+#include "worker/host/host.h"
+#include "worker/jit/jit.h"
+#include "worker/link/link.h"
+
+#include <inttypes.h>
+
+#define NANOSECONDS_PER_MILLISECOND 1000000
+/* HotSpot's SoftRefLRUPolicyMSPerMB. */
+#define SOFT_MILLISECONDS_PER_FREE_MIB 1000
+
+typedef struct {
+    CollectionStatistics statistics;
+    size_t free_after_full;
+    bool verify;
+} Collector;
+
+MODULE_STATE(Collector, collector, STATE_COLLECTOR);
+
+typedef struct {
+    CollectionKind kind;
+    CollectionCause cause;
+    int64_t start;
+    size_t used_before;
+} Pause;
+
+static const char *const cause_names[] = {
+    [CAUSE_ALLOCATION] = "Allocation Failure",
+    [CAUSE_SYSTEM_GC] = "System.gc()",
+    [CAUSE_METADATA] = "Metadata GC Threshold",
+    [CAUSE_STRESS] = "CollectEvery",
+};
+
+static int64_t uptime(int64_t now)
+{
+    return now - collector->statistics.start_time;
+}
+
+void collect_initialize(const VmOptions *options)
+{
+    CollectionStatistics *statistics = &collector->statistics;
+    statistics->start_time = clock_now();
+    statistics->verbose = options->print_gc;
+    for (size_t kind = 0; kind < COLLECTION_KIND_COUNT; kind++)
+        statistics->kinds[kind].last_end = statistics->start_time;
+    collector->verify = options->verify_heap;
+    collector->free_after_full = sizing_free();
+    if (statistics->verbose)
+        host_printf(HOST_STDOUT, "[0.000s][info][gc] Using Serial\n");
+}
+
+CollectionStatistics *collect_statistics(void)
+{
+    return &collector->statistics;
+}
+
+PartUsage collect_usage(HeapPart part)
+{
+    const Space *parts[HEAP_PART_COUNT] = {EDEN_SPACE, survivor_space(), OLD_SPACE};
+    PartUsage usage = {space_used(parts[part]), space_size(parts[part]), space_max_size(parts[part])};
+    PartUsage *peak = &collector->statistics.peak[part];
+    *peak = (PartUsage){MAX(peak->used, usage.used), MAX(peak->committed, usage.committed), usage.max};
+    return usage;
+}
+
+static Pause begin_pause(CollectionKind kind, CollectionCause cause)
+{
+    for (Thread *thread = thread_first(); thread; thread = thread_next(thread))
+        thread->buffer = (AllocationBuffer){0};
+    for (HeapPart part = 0; part < HEAP_PART_COUNT; part++)
+        collect_usage(part);
+    if (collector->verify)
+        check_heap("before a collection");
+    return (Pause){kind, cause, clock_now(), spaces_used()};
+}
+
+static void log_pause(const Pause *pause, int64_t now)
+{
+    const CollectionStatistics *statistics = &collector->statistics;
+    uint64_t number = statistics->kinds[COLLECTION_YOUNG].count + statistics->kinds[COLLECTION_FULL].count;
+    host_printf(HOST_STDOUT, "[%.3fs][info][gc] GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %.3fms\n",
+                (double)uptime(now) / 1e9, number, pause->kind == COLLECTION_YOUNG ? "Young" : "Full",
+                cause_names[pause->cause], pause->used_before / MIB, spaces_used() / MIB, heap_committed_size() / MIB,
+                (double)(now - pause->start) / NANOSECONDS_PER_MILLISECOND);
+}
+
+static void end_pause(const Pause *pause)
+{
+    CollectionStatistics *statistics = &collector->statistics;
+    int64_t now = clock_now();
+    if (statistics->verbose)
+        log_pause(pause, now);
+    statistics->kinds[pause->kind].count++;
+    statistics->kinds[pause->kind].total_time += now - pause->start;
+    statistics->kinds[pause->kind].last_start = pause->start;
+    statistics->kinds[pause->kind].last_end = now;
+    statistics->freed_bytes += pause->used_before - spaces_used();
+    for (HeapPart part = 0; part < HEAP_PART_COUNT; part++) {
+        if (part != HEAP_PART_OLD || pause->kind == COLLECTION_FULL)
+            statistics->after_collection[part] = collect_usage(part);
+    }
+    references_finish(uptime(now) / NANOSECONDS_PER_MILLISECOND);
+    /* What a young collection breaks, the check before the next one finds; twice would double a stress run. */
+    if (collector->verify && (pause->cause != CAUSE_STRESS || pause->kind == COLLECTION_FULL))
+        check_heap("after a collection");
+}
+
+void collect_young(CollectionCause cause)
+{
+    Pause pause = begin_pause(COLLECTION_YOUNG, cause);
+    AgeTable ages;
+    copy_young(sizing_tenuring_age(), &ages);
+    int64_t now = clock_now();
+    sizing_after_young(&ages, now - pause.start, now - collector->statistics.kinds[COLLECTION_YOUNG].last_end);
+    end_pause(&pause);
+}
+
+void collect_full(CollectionCause cause, size_t wanted, bool clear_soft_references)
+{
+    Pause pause = begin_pause(COLLECTION_FULL, cause);
+    int64_t soft_lifetime = (int64_t)(collector->free_after_full / MIB) * SOFT_MILLISECONDS_PER_FREE_MIB;
+    mark_heap(clear_soft_references ? SOFT_CLEAR_ALL : soft_lifetime);
+    compact_heap();
+    jit_forget_dead();
+    class_groups_unload();
+    int64_t now = clock_now();
+    sizing_after_full(wanted, now - pause.start, now - collector->statistics.kinds[COLLECTION_FULL].last_end);
+    collector->free_after_full = sizing_free();
+    end_pause(&pause);
+}

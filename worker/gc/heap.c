@@ -1,0 +1,302 @@
+#include "worker/gc/heap.h"
+
+#include "worker/gc/collect.h"
+#include "worker/gc/sizing.h"
+#include "worker/gc/spaces.h"
+#include "worker/gc/trace.h"
+#include "worker/host/host.h"
+#include "worker/memory/ledger.h"
+#include "worker/runtime/throw.h"
+
+enum {
+    /* Zeroing a buffer brings it into the first-level cache just before it is used. */
+    BUFFER_WORDS = 32 * KIB >> WORD_SHIFT,
+    STRESS_COLLECTIONS_PER_FULL = 16,
+};
+
+/* What an allocator may need beyond the block itself. */
+#define ALLOCATOR_MARGIN (128 * KIB)
+
+typedef struct {
+    size_t max_metaspace;
+    uint64_t collect_every;
+    uint64_t stress_count;
+    bool unbuffered; /* Every allocation takes the slow path, compiled code's too. */
+    bool busy;       /* The spaces are changing, so the ledger must not reclaim from them. */
+    bool collection_requested;
+} Heap;
+
+MODULE_STATE(Heap, heap, STATE_HEAP);
+
+static void reclaim(size_t size)
+{
+    if (!heap->busy)
+        sizing_give_back(size);
+}
+
+static void request_collection(void)
+{
+    heap->collection_requested = true;
+    thread_request_poll();
+}
+
+static void exhausted(void)
+{
+    host_finish(VERDICT_MEMORY_LIMIT, 0, NULL, NULL);
+}
+
+void heap_initialize(void)
+{
+    const VmOptions *options = &host_job()->options;
+    ledger_set_hooks(&(LedgerHooks){reclaim, request_collection, exhausted});
+    *heap = (Heap){
+        .max_metaspace = options->max_metaspace_size ? options->max_metaspace_size : SIZE_MAX,
+        .collect_every = (uint64_t)options->collect_every,
+        .unbuffered = options->collect_every || options->fail_allocation,
+        .busy = true,
+    };
+    spaces->poison = options->collect_every > 0;
+    sizing_initialize(options);
+    collect_initialize(options);
+    ledger_fail_after((uint64_t)options->fail_allocation);
+    heap->busy = false;
+}
+
+static void collect_fully(CollectionCause cause, size_t wanted, bool clear_soft_references)
+{
+    heap->busy = true;
+    collect_full(cause, wanted, clear_soft_references);
+    heap->collection_requested = false;
+    heap->busy = false;
+}
+
+static bool try_collect_young(CollectionCause cause)
+{
+    if (!sizing_promotion_is_safe() || sizing_old_is_full(0))
+        return false;
+    heap->busy = true;
+    collect_young(cause);
+    heap->busy = false;
+    return true;
+}
+
+void heap_collect_fully(Thread *thread, CollectionCause cause)
+{
+    collect_fully(cause, 0, false);
+}
+
+void heap_poll(Thread *thread)
+{
+    if (!heap->collection_requested)
+        return;
+    heap->collection_requested = false;
+    /* An overdraft for scratch memory has usually been repaid by now. */
+    if (sizing_is_under_pressure())
+        collect_fully(CAUSE_METADATA, 0, false);
+}
+
+static void stress(void)
+{
+    if (LIKELY(!heap->collect_every) || ++heap->stress_count % heap->collect_every)
+        return;
+    if (heap->stress_count / heap->collect_every % STRESS_COLLECTIONS_PER_FULL == 0 || !try_collect_young(CAUSE_STRESS))
+        collect_fully(CAUSE_STRESS, 0, false);
+}
+
+/* Takes `words` from eden, and refills the buffer behind them. */
+static Ref take_young(AllocationBuffer *buffer, size_t words)
+{
+    Space *eden = EDEN_SPACE;
+    size_t left_over = buffer->end == eden->top ? buffer->end - buffer->top : 0;
+    size_t room = eden->end - eden->top + left_over;
+    if (words > room)
+        return 0;
+    size_t ahead = heap->unbuffered ? 0 : MIN(room - words, BUFFER_WORDS);
+    Ref object = space_take(eden, words + ahead - left_over) - (Ref)left_over;
+    *buffer = (AllocationBuffer){object + words, eden->top};
+    return object;
+}
+
+static Ref take_old(size_t words)
+{
+    if (!sizing_has_room_for_objects(words_to_bytes(words)))
+        return 0;
+    if (words > OLD_SPACE->end - OLD_SPACE->top) {
+        heap->busy = true;
+        sizing_fit(words_to_bytes(words));
+        bool reached = old_space_try_reach(OLD_SPACE->top + words);
+        heap->busy = false;
+        if (!reached)
+            return 0;
+    }
+    Ref object = space_take(OLD_SPACE, words);
+    old_space_record(object, words);
+    /* So that the stores that initialize a new instance need no barrier, wherever it is. */
+    card_mark(object_address(object));
+    return object;
+}
+
+static Ref take_after_full_collection(Thread *thread, size_t words, bool clear_soft_references)
+{
+    size_t size = words_to_bytes(words);
+    collect_fully(CAUSE_ALLOCATION, size, clear_soft_references);
+    if (!sizing_has_room_for_objects(size))
+        return 0;
+    Ref object = sizing_is_large(size) ? 0 : take_young(&thread->buffer, words);
+    return object ? object : take_old(words);
+}
+
+static Ref take_or_collect(Thread *thread, size_t words)
+{
+    size_t size = words_to_bytes(words);
+    if (size > sizing_max_heap())
+        return 0;
+    Ref object = 0;
+    if (!sizing_is_large(size)) {
+        object = take_young(&thread->buffer, words);
+        if (!object && try_collect_young(CAUSE_ALLOCATION))
+            object = take_young(&thread->buffer, words);
+    } else if (!sizing_old_is_full(size)) {
+        object = take_old(words);
+    }
+    if (!object)
+        object = take_after_full_collection(thread, words, false);
+    return object ? object : take_after_full_collection(thread, words, true);
+}
+
+static NO_INLINE Ref take_slowly(Thread *thread, size_t words)
+{
+    stress();
+    Ref object = ledger_injected_failure() ? 0 : take_or_collect(thread, words);
+    if (!object)
+        throw_out_of_memory(thread, "Java heap space");
+    return object;
+}
+
+static ALWAYS_INLINE Ref allocate(Thread *thread, const Class *class, size_t words)
+{
+    Ref object = (Ref)thread->buffer.top;
+    if (LIKELY(words <= thread->buffer.end - thread->buffer.top))
+        thread->buffer.top += words;
+    else
+        object = take_slowly(thread, words);
+    if (LIKELY(object))
+        object_header(object)->class = metadata_id(class);
+    return object;
+}
+
+Ref heap_new_object(Thread *thread, Class *class)
+{
+    return allocate(thread, class, class->instance_words);
+}
+
+Ref heap_new_array(Thread *thread, Class *array_class, int32_t length)
+{
+    if (UNLIKELY((uint32_t)length > ARRAY_MAX_LENGTH)) {
+        if (length < 0)
+            throw_new(thread, "java/lang/NegativeArraySizeException", "%d", length);
+        else
+            throw_out_of_memory(thread, "Requested array size exceeds VM limit");
+        return 0;
+    }
+    Ref array = allocate(thread, array_class, array_words(array_class->element_type, length));
+    if (LIKELY(array))
+        OBJECT_FIELD(int32_t, array, ARRAY_LENGTH_OFFSET) = length;
+    return array;
+}
+
+Ref heap_new_primitive_array(Thread *thread, BasicType element, int32_t length)
+{
+    return heap_new_array(thread, primitive_array_class(element), length);
+}
+
+Ref heap_new_mirror(Thread *thread, uint32_t words)
+{
+    Ref mirror = allocate(thread, core_class(CORE_CLASS), words);
+    if (mirror)
+        *trace_mirror_words(mirror) = words;
+    return mirror;
+}
+
+Ref heap_clone(Thread *thread, Ref object)
+{
+    ROOT(thread, object);
+    const Class *class = object_class(object);
+    size_t words = object_words(object, class);
+    Ref copy = allocate(thread, class, words);
+    if (!copy)
+        return 0;
+    object_move(copy, object, words);
+    object_header(copy)->mark = 0;
+    if (class_has_references(class))
+        heap_references_written((const Ref *)object_address(copy), words_to_bytes(words) / sizeof(Ref));
+    return copy;
+}
+
+void heap_references_written(const Ref *first, size_t count)
+{
+    size_t offset = (uintptr_t)first - HEAP_BASE;
+    if (!count || is_young((Ref)(offset >> WORD_SHIFT)))
+        return;
+    size_t last_card = (offset + (count - 1) * sizeof(Ref)) >> CARD_SHIFT;
+    memset(CARDS + (offset >> CARD_SHIFT), CARD_DIRTY, last_card - (offset >> CARD_SHIFT) + 1);
+}
+
+size_t heap_object_size(Ref object)
+{
+    return words_to_bytes(object_words(object, object_class(object)));
+}
+
+static bool has_room(Arena arena, size_t size)
+{
+    if (arena == ARENA_METADATA && memory_used(arena) + size > heap->max_metaspace)
+        return false;
+    return sizing_has_room_outside(size + ALLOCATOR_MARGIN) && ledger_make_available(size + ALLOCATOR_MARGIN);
+}
+
+bool heap_has_room(Arena arena, size_t size)
+{
+    return size <= ledger_budget() && has_room(arena, size);
+}
+
+bool heap_make_room(Thread *thread, Arena arena, size_t size)
+{
+    static const char *const messages[ARENA_COUNT] = {
+        [ARENA_METADATA] = "Metaspace",
+        [ARENA_STACKS] = "unable to create native thread: possibly out of memory or process/resource limits reached",
+        [ARENA_NATIVE] = "Native memory",
+        [ARENA_SCRATCH] = "Native memory",
+    };
+    stress();
+    if (size <= ledger_budget() && !ledger_injected_failure()) {
+        for (int collections = 0; collections <= 2; collections++) {
+            if (collections)
+                collect_fully(arena == ARENA_METADATA ? CAUSE_METADATA : CAUSE_ALLOCATION, 0, collections == 2);
+            if (has_room(arena, size))
+                return true;
+        }
+    }
+    throw_out_of_memory(thread, messages[arena]);
+    return false;
+}
+
+size_t heap_max_size(void)
+{
+    return sizing_max_heap();
+}
+
+size_t heap_committed_size(void)
+{
+    return MIN(spaces_size() - space_size(spare_survivor_space()), sizing_max_heap());
+}
+
+size_t heap_used_size(void)
+{
+    const Thread *thread = thread_current();
+    return spaces_used() - words_to_bytes(thread->buffer.end - thread->buffer.top);
+}
+
+size_t heap_free_size(void)
+{
+    return heap_committed_size() - MIN(heap_used_size(), heap_committed_size());
+}

@@ -1,0 +1,40 @@
+/* worker/gc/references.h: java.lang.ref, for any collector. A tracer offers each Reference whose referent it has not
+ * reached; once it has nothing left to trace, references_process decides their fate. Nothing here collects or throws. */
+#ifndef CORDON_WORKER_GC_REFERENCES_H
+#define CORDON_WORKER_GC_REFERENCES_H
+
+#include "worker/runtime/thread.h"
+
+/* The References of one collection, chained through `discovered`. The last of a chain refers to itself. */
+typedef struct {
+    Ref weak; /* With the soft references that may be cleared. */
+    Ref final;
+    Ref phantom;
+    /* A soft reference that has gone unused for this many milliseconds may be cleared. */
+    int64_t soft_lifetime;
+} Discovery;
+
+#define SOFT_KEEP_ALL INT64_MAX
+#define SOFT_CLEAR_ALL (-1)
+
+typedef struct {
+    /* Where `object` is now if it has been reached, else null. */
+    Ref (*survivor)(Ref object, void *context);
+    /* Traces the slot and everything that it leads to. */
+    RefVisitor keep_alive;
+    void *context;
+} Tracer;
+
+/* Call after tracing the other fields of `reference`. If this returns false, trace the referent too. */
+MUST_CHECK bool references_discover(Discovery *discovery, Ref reference);
+/* Clears references and adds them to the pending list, and keeps alive what is to be finalized. */
+void references_process(Discovery *discovery, const Tracer *tracer);
+/* After a collection: advances SoftReference's clock and wakes the reference handler if it has work. */
+void references_finish(int64_t now_in_milliseconds);
+
+/* The head of the pending list. */
+Ref *references_pending(void);
+/* Where the reference handler waits for that list. */
+ThreadQueue *references_waiters(void);
+
+#endif

@@ -1,0 +1,175 @@
+#include "worker/gc/spaces.h"
+
+#include "worker/memory/ledger.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+/* As a class id it is unmapped, and as a reference it lies beyond every space. */
+enum { POISON_BYTE = 0xfb };
+
+static size_t table_size(size_t entry_size)
+{
+    return align_up((spaces->all[SPACE_COUNT - 1].limit >> BLOCK_SHIFT) * entry_size, PAGE_BYTES);
+}
+
+static void *map_table(uintptr_t address, size_t size)
+{
+    size_t mapped = 0;
+    ledger_grow_table(ACCOUNT_HEAP, address, &mapped, size);
+    return (void *)address;
+}
+
+void spaces_initialize(size_t old_max, size_t eden_max, size_t survivor_max)
+{
+    const size_t sizes[SPACE_COUNT] = {old_max, survivor_max, eden_max, survivor_max};
+    size_t offset = HEAP_NULL_GUARD;
+    for (size_t index = 0; index < SPACE_COUNT; index++) {
+        Ref start = (Ref)(offset >> WORD_SHIFT);
+        Ref limit = start + (Ref)(align_up(sizes[index], SPACE_STEP) >> WORD_SHIFT);
+        spaces->all[index] = (Space){start, start, start, start, limit, start};
+        offset += align_up(sizes[index], HUGE_PAGE_BYTES);
+    }
+    CHECK(offset <= HEAP_LIMIT / 256 * POISON_BYTE);
+    spaces->young_start = spaces->all[SPACE_LOW_SURVIVOR].start;
+
+    size_t starts_size = align_up((spaces->young_start >> BLOCK_SHIFT) * sizeof(Ref), PAGE_BYTES);
+    size_t marks_size = table_size(sizeof(uint64_t));
+    size_t destinations_size = table_size(sizeof(Ref));
+    size_t stack_size = align_up(old_max / 256, PAGE_BYTES);
+    map_table(CARDS_BASE, table_size(1));
+    uint8_t *tables = map_table(COLLECTOR_BASE, starts_size + marks_size + destinations_size + stack_size);
+    spaces->starts = (Ref *)tables;
+    spaces->marks = (uint64_t *)(tables + starts_size);
+    spaces->destinations = (Ref *)(tables + starts_size + marks_size);
+    spaces->mark_stack = (uint64_t *)(tables + starts_size + marks_size + destinations_size);
+    spaces->mark_stack_length = stack_size / sizeof(uint64_t);
+}
+
+void spaces_clear_marks(void)
+{
+    size_t size = (size_t)((uint8_t *)(spaces->mark_stack + spaces->mark_stack_length) - (uint8_t *)spaces->marks);
+    CHECK(madvise(spaces->marks, size, MADV_DONTNEED) == 0);
+}
+
+size_t spaces_used(void)
+{
+    return space_used(OLD_SPACE) + space_used(EDEN_SPACE) + space_used(survivor_space());
+}
+
+size_t spaces_size(void)
+{
+    size_t size = 0;
+    for (size_t index = 0; index < SPACE_COUNT; index++)
+        size += space_size(&spaces->all[index]);
+    return size;
+}
+
+/* The ledger has been charged, and is refunded on failure. */
+static bool map_more(Space *space, size_t size)
+{
+    uint8_t *address = object_address(space->end);
+    if (!pages_map((uintptr_t)address, size)) {
+        ledger_refund(ACCOUNT_HEAP, size);
+        return false;
+    }
+    /* Only advice: a kernel without huge pages refuses it. */
+    (void)madvise(address, size, MADV_HUGEPAGE);
+    space->end += (Ref)(size >> WORD_SHIFT);
+    return true;
+}
+
+static void unmap_words(Ref from, Ref to)
+{
+    if (from >= to)
+        return;
+    pages_unmap((uintptr_t)object_address(from), words_to_bytes(to - from));
+    ledger_refund(ACCOUNT_HEAP, words_to_bytes(to - from));
+}
+
+bool space_resize(Space *space, size_t size)
+{
+    size = MAX(size, words_to_bytes(space->top - space->start));
+    size = MIN(align_up(size, SPACE_STEP), space_max_size(space));
+    if (size > space_size(space)) {
+        size_t more = size - space_size(space);
+        return ledger_try_charge(ACCOUNT_HEAP, more) && map_more(space, more);
+    }
+    Ref end = space->start + (Ref)(size >> WORD_SHIFT);
+    unmap_words(end, space->end);
+    space->end = end;
+    space->dirty_end = MIN(space->dirty_end, end);
+    return true;
+}
+
+Ref space_take(Space *space, size_t words)
+{
+    ASSERT(words <= space->end - space->top);
+    Ref first = space->top;
+    space->top += (Ref)words;
+    if (first < space->dirty_end)
+        memset(object_address(first), 0, words_to_bytes(MIN(space->top, space->dirty_end) - first));
+    return first;
+}
+
+void space_lower_top(Space *space, Ref top)
+{
+    if (spaces->poison && top < space->top)
+        memset(object_address(top), POISON_BYTE, words_to_bytes(space->top - top));
+    space->dirty_end = MAX(space->dirty_end, space->top);
+    space->top = top;
+}
+
+void space_release_below(Space *space, Ref object)
+{
+    Ref first = (Ref)align_down(object, SPACE_STEP >> WORD_SHIFT);
+    if (first <= space->start)
+        return;
+    unmap_words(space->start, first);
+    space->start = first;
+}
+
+/* Spaces lie as close together as huge pages allow, which is how a released start is found again. */
+static Ref original_start(const Space *space)
+{
+    return (Ref)align_up(space[-1].limit, HUGE_PAGE_BYTES >> WORD_SHIFT);
+}
+
+void space_empty(Space *space)
+{
+    Ref start = original_start(space);
+    if (space->start != start) {
+        unmap_words(space->start, space->end);
+        *space = (Space){start, start, start, start, space->limit, start};
+        return;
+    }
+    Ref top = space->top;
+    space_lower_top(space, space->first);
+    bool move_on = spaces->poison && top - start < (space->end - start) / 2;
+    space->first = space->top = move_on ? top : start;
+}
+
+bool old_space_try_reach(size_t end)
+{
+    Space *old = OLD_SPACE;
+    if (end <= old->end)
+        return true;
+    if (end > old->limit)
+        return false;
+    size_t size = words_to_bytes(end - old->start);
+    size_t generous = align_up(size, size > HUGE_PAGE_BYTES / 2 ? HUGE_PAGE_BYTES : 4 * SPACE_STEP);
+    bool plenty = ledger_available() > generous - space_size(old) + 4 * HUGE_PAGE_BYTES;
+    return space_resize(old, plenty ? generous : size);
+}
+
+void old_space_reach(size_t end)
+{
+    if (old_space_try_reach(end))
+        return;
+    if (end > OLD_SPACE->limit)
+        ledger_exhausted();
+    size_t more = align_up(words_to_bytes(end - OLD_SPACE->end), SPACE_STEP);
+    ledger_charge(ACCOUNT_HEAP, more);
+    if (!map_more(OLD_SPACE, more))
+        ledger_exhausted();
+}
