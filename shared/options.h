@@ -34,6 +34,7 @@ typedef char OptionTEXT[256]; /* -XX:Name=text; empty if not given */
     X(tiered_stop_at_level, NUMBER, "TieredStopAtLevel", NULL, OPTION_UNSET, "highest compiler tier")                  \
     X(verify_heap, FLAG, "VerifyHeap", NULL, false, "check the heap around each collection")                           \
     X(collect_every, NUMBER, "CollectEvery", NULL, 0, "collect after every N allocations")                             \
+    X(fail_allocation, NUMBER, "FailAllocation", NULL, 0, "make the Nth allocation fail")                              \
     X(survivor_ratio, NUMBER, "SurvivorRatio", NULL, OPTION_UNSET, "size of eden over one survivor space")             \
     X(max_tenuring_threshold, NUMBER, "MaxTenuringThreshold", NULL, OPTION_UNSET, "age at which objects are promoted") \
     X(pretenure_size_threshold, SIZE, "PretenureSizeThreshold", NULL, 0, "objects this large start out old")           \

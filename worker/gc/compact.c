@@ -101,7 +101,7 @@ static NO_INLINE void extend_old_space(size_t end, Ref next_to_move)
         return;
     for (Space *space = OLD_SPACE + 1; space < spaces->all + SPACE_COUNT; space++) {
         space_resize(space, 0);
-        space_release_below(space, MIN(next_to_move, space->end));
+        space_release_below(space, MIN(next_to_move, space->top));
     }
     old_space_reach(end);
 }

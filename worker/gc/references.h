@@ -1,5 +1,6 @@
 /* worker/gc/references.h: java.lang.ref, for any collector. A tracer offers each Reference whose referent it has not
- * reached; once it has nothing left to trace, references_process decides their fate. Nothing here collects or throws. */
+ * reached; once it has nothing left to trace, references_process decides their fate. Nothing here collects or throws.
+ */
 #ifndef CORDON_WORKER_GC_REFERENCES_H
 #define CORDON_WORKER_GC_REFERENCES_H
 

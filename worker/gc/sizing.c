@@ -198,7 +198,7 @@ void sizing_initialize(const VmOptions *options)
     size_t young = options->young_size ? MIN(options->young_size, max_heap) : max_heap / 2;
     size_t eden = MAX(MIN(young, YOUNG_MAX) / (ratio + 2) * ratio, SPACE_STEP);
     /* Promotion may take the old space a little past the heap's bound, until the young spaces have shrunk. */
-    spaces_initialize(max_heap + 4 * SPACE_STEP, eden, MAX(eden / ratio, SPACE_STEP));
+    spaces_initialize(max_heap + HUGE_PAGE_BYTES + 4 * SPACE_STEP, eden, MAX(eden / ratio, SPACE_STEP));
 
     size_t initial_eden = MAX(EDEN_INITIAL, options->initial_heap_size / 4);
     bool age_given = options->max_tenuring_threshold != OPTION_UNSET;
