@@ -1,0 +1,26 @@
+/* classlib-bridge/io/state.h: the roots of everything that the I/O natives keep. All zeros is the state at boot. */
+#ifndef CORDON_CLASSLIB_BRIDGE_IO_STATE_H
+#define CORDON_CLASSLIB_BRIDGE_IO_STATE_H
+
+#include "worker/memory/memory.h"
+
+typedef struct {
+    struct {
+        struct Descriptor **table; /* By number; NULL where none is open. */
+        uint32_t capacity;
+        uint32_t lowest_free; /* No number below it is free. */
+        uint32_t open;
+        uint32_t class_path_jars; /* Those of `open` that the open-files limit leaves out. */
+    } descriptors;
+    struct {
+        struct Mapping *sorted;
+        uint32_t count;
+        uint32_t capacity;
+    } mappings;
+    /* zlib's state points into the C program, so whoever restores an image must visit these. */
+    struct ZipStream *zip_streams;
+} IoState;
+
+MODULE_STATE(IoState, io_state, STATE_FILES);
+
+#endif
