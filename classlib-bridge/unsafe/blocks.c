@@ -1,0 +1,76 @@
+/* jdk.internal.misc.Unsafe's memory outside the heap. Sizes are kept apart from the blocks, out of a stray write's way. */
+#include "classlib-bridge/natives.h"
+#include "classlib-bridge/unsafe/grants.h"
+#include "classlib-bridge/unsafe/ranges.h"
+
+#include <string.h>
+
+MODULE_STATE(RangeSet, blocks, STATE_UNSAFE);
+
+/* A dead buffer's memory comes back only when the reference handler has run its cleaner. */
+static bool reclaim_buffers(Thread *thread, size_t size)
+{
+    heap_collect_fully(thread, CAUSE_ALLOCATION);
+    while (!heap_has_room(ARENA_NATIVE, size)) {
+        if (!java_call_static(thread, "jdk/internal/cordon/InternalUnsafe", "awaitCleaners", "()Z", NULL).i)
+            break;
+    }
+    return !thread->exception;
+}
+
+/* May collect, run Java code and throw. */
+static uintptr_t allocate(Thread *thread, size_t size)
+{
+    if (!heap_has_room(ARENA_NATIVE, size) && !reclaim_buffers(thread, size))
+        return 0;
+    bool has_room = heap_make_room(thread, ARENA_NATIVE, size);
+    uintptr_t block = has_room ? (uintptr_t)memory_try_allocate(ARENA_NATIVE, size) : 0;
+    if (block)
+        ranges_add(blocks, block, block + size);
+    else if (has_room)
+        throw_out_of_memory(thread, "Native memory");
+    return block;
+}
+
+static size_t block_size(uintptr_t address)
+{
+    const Range *block = ranges_find(blocks, address, address + 1);
+    CHECK(block && block->start == address);
+    return block->end - address;
+}
+
+static void release(uintptr_t address, size_t size)
+{
+    ranges_remove(blocks, address, address + size);
+    memory_free(ARENA_NATIVE, (void *)address, size);
+}
+
+NATIVE(allocate_memory)
+{
+    return (Value){.bits = allocate(thread, arguments[1].bits)};
+}
+
+NATIVE(reallocate_memory)
+{
+    uintptr_t address = arguments[1].bits;
+    size_t size = block_size(address);
+    uintptr_t moved = grants_revoke(thread, address, size) ? allocate(thread, arguments[2].bits) : 0;
+    if (moved) {
+        memcpy((void *)moved, (const void *)address, MIN(size, arguments[2].bits));
+        release(address, size);
+    }
+    return (Value){.bits = moved};
+}
+
+NATIVE(free_memory)
+{
+    uintptr_t address = arguments[1].bits;
+    size_t size = block_size(address);
+    if (grants_revoke(thread, address, size))
+        release(address, size);
+    return NO_VALUE;
+}
+
+NATIVE_CLASS("jdk/internal/misc/Unsafe", ROW("allocateMemory0", "(J)J", CAPABILITY_COMPUTE, allocate_memory),
+             ROW("reallocateMemory0", "(JJ)J", CAPABILITY_COMPUTE, reallocate_memory),
+             ROW("freeMemory0", "(J)V", CAPABILITY_COMPUTE, free_memory));
