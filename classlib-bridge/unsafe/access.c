@@ -13,17 +13,17 @@ static uint8_t *address_of(const Value *place)
 }
 
 /* Floating-point values travel as their bits. */
-#define DEFINE_ACCESSORS(name, Type, Wide)                   \
-    NATIVE(get_##name)                                       \
-    {                                                        \
-        Type value;                                          \
-        memcpy(&value, address_of(arguments + 1), sizeof value); \
-        return (Value){.bits = (Wide)value};                 \
-    }                                                        \
-    NATIVE(put_##name)                                       \
-    {                                                        \
+#define DEFINE_ACCESSORS(name, Type, Wide)                              \
+    NATIVE(get_##name)                                                  \
+    {                                                                   \
+        Type value;                                                     \
+        memcpy(&value, address_of(arguments + 1), sizeof value);        \
+        return (Value){.bits = (Wide)value};                            \
+    }                                                                   \
+    NATIVE(put_##name)                                                  \
+    {                                                                   \
         memcpy(address_of(arguments + 1), &arguments[3], sizeof(Type)); \
-        return NO_VALUE;                                     \
+        return NO_VALUE;                                                \
     }
 
 DEFINE_ACCESSORS(byte, int8_t, uint32_t)
@@ -102,12 +102,12 @@ NATIVE(copy_memory)
     return NO_VALUE;
 }
 
-#define SWAP_ELEMENTS(Type, swap, bytes, size)                     \
+#define SWAP_ELEMENTS(Type, swap, bytes, size)                         \
     for (size_t offset = 0; offset < (size); offset += sizeof(Type)) { \
-        Type element;                                              \
-        memcpy(&element, (bytes) + offset, sizeof element);        \
-        element = swap(element);                                   \
-        memcpy((bytes) + offset, &element, sizeof element);        \
+        Type element;                                                  \
+        memcpy(&element, (bytes) + offset, sizeof element);            \
+        element = swap(element);                                       \
+        memcpy((bytes) + offset, &element, sizeof element);            \
     }
 
 NATIVE(copy_swap_memory)
@@ -125,13 +125,13 @@ NATIVE(copy_swap_memory)
     return NO_VALUE;
 }
 
-#define ACCESSOR_ROWS(Name, type, get, put)                                     \
-    ROW("get" Name, "(" OBJECT "J)" type, CAPABILITY_COMPUTE, get),             \
+#define ACCESSOR_ROWS(Name, type, get, put)                                        \
+    ROW("get" Name, "(" OBJECT "J)" type, CAPABILITY_COMPUTE, get),                \
         ROW("get" Name "Volatile", "(" OBJECT "J)" type, CAPABILITY_COMPUTE, get), \
-        ROW("put" Name, "(" OBJECT "J" type ")V", CAPABILITY_COMPUTE, put),     \
+        ROW("put" Name, "(" OBJECT "J" type ")V", CAPABILITY_COMPUTE, put),        \
         ROW("put" Name "Volatile", "(" OBJECT "J" type ")V", CAPABILITY_COMPUTE, put)
 
-#define ATOMIC_ROWS(Name, type, name)                                                               \
+#define ATOMIC_ROWS(Name, type, name)                                                                     \
     ROW("compareAndSet" Name, "(" OBJECT "J" type type ")Z", CAPABILITY_COMPUTE, compare_and_set_##name), \
         ROW("compareAndExchange" Name, "(" OBJECT "J" type type ")" type, CAPABILITY_COMPUTE, exchange_##name)
 

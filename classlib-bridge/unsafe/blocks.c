@@ -1,4 +1,5 @@
-/* jdk.internal.misc.Unsafe's memory outside the heap. Sizes are kept apart from the blocks, out of a stray write's way. */
+/* jdk.internal.misc.Unsafe's memory outside the heap. Sizes are kept apart from the blocks, out of a stray write's way.
+ */
 #include "classlib-bridge/natives.h"
 #include "classlib-bridge/unsafe/grants.h"
 #include "classlib-bridge/unsafe/ranges.h"
