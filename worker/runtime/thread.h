@@ -52,9 +52,9 @@ struct Thread {
     AllocationBuffer buffer;
     LockEntry *lock_top; /* The next free entry. */
     LockEntry *lock_end;
-    Ref object;        /* The java.lang.Thread that currentThread returns. */
-    Ref exception;     /* Pending, or null. */
-    uintptr_t c_stack; /* The C stack pointer while compiled code runs. */
+    Ref object;                /* The java.lang.Thread that currentThread returns. */
+    Ref exception;             /* Pending, or null. */
+    uintptr_t c_stack;         /* The C stack pointer while compiled code runs. */
     struct Transfer *transfer; /* The carrier's, while compiled code runs. */
 
     /* Owned by worker/runtime/stack.c. */
