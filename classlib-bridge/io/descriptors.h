@@ -103,5 +103,7 @@ int64_t descriptor_size(int32_t number);
 int64_t descriptor_available(int32_t number);
 int descriptor_truncate(int32_t number, int64_t size);
 int descriptor_sync(int32_t number, bool metadata);
+/* As fcntl's F_SETLK, which does not wait. */
+int descriptor_lock(int32_t number, short type, int64_t offset, int64_t size);
 
 #endif

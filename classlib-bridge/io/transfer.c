@@ -234,3 +234,10 @@ int descriptor_sync(int32_t number, bool metadata)
         return kernel;
     return (int)kernel_result(TEMP_FAILURE_RETRY(metadata ? fsync(kernel) : fdatasync(kernel)));
 }
+
+int descriptor_lock(int32_t number, short type, int64_t offset, int64_t size)
+{
+    int kernel = descriptor_kernel(number, -EINVAL);
+    struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = size};
+    return kernel < 0 ? kernel : (int)kernel_result(fcntl(kernel, F_SETLK, &lock));
+}

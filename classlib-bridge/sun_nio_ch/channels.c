@@ -141,10 +141,7 @@ NATIVE(file_is_other)
 /* `range` is a position and a size. */
 static int set_lock(int32_t number, short type, const Value *range)
 {
-    int kernel = descriptor_kernel(number, -EINVAL);
-    struct flock lock = {
-        .l_type = type, .l_whence = SEEK_SET, .l_start = range[0].j, .l_len = range[1].j == INT64_MAX ? 0 : range[1].j};
-    return kernel < 0 ? kernel : (int)kernel_result(fcntl(kernel, F_SETLK, &lock));
+    return descriptor_lock(number, type, range[0].j, range[1].j == INT64_MAX ? 0 : range[1].j);
 }
 
 NATIVE(file_lock)
