@@ -50,11 +50,11 @@ struct Method {
     uintptr_t entry;
     Class *owner;
     const MethodInfo *info;
-    /* One for each argument, the receiver first; shared between methods of one shape. */
+    /* One for each argument, the receiver first. */
     const BasicType *argument_types;
     union {
         struct Script *script; /* METHOD_BYTECODE: the interpreter's, NULL before the first call. */
-        Method *forward;
+        Method *forward;       /* For METHOD_ERROR: the method that is not public, or NULL for a conflict. */
     };
     int32_t vtable_index; /* NO_VTABLE_INDEX for interface methods and those that are never selected. */
     uint16_t access;
@@ -64,7 +64,7 @@ struct Method {
     BasicType result_type;
     MethodKind kind;
     bool bound;        /* native_bind has seen it. */
-    bool overridden;   /* Some loaded class selects another method for it. Set before that class has instances. */
+    bool overridden;   /* Some loaded class may select another method for it. Set before that class has instances. */
     bool assumed_leaf; /* Compiled code relies on !overridden: call jit_method_overridden when it is set. */
     uint8_t intrinsic; /* The compiler's. */
 };
@@ -135,9 +135,20 @@ struct Class {
     Field *fields;
     Method *methods;
     struct Package *package;
-    void **resolved; /* By constant-pool index; the resolver's. */
+    uint32_t *resolved; /* By constant-pool index; the resolver's. NULL before its first use. */
+    /* Every superinterface, each after its own, those of the superclass first. */
+    const ClassId *all_interfaces;
+    /* Hash indexes of the members of a big class, else NULL. */
+    const uint16_t *field_index;
+    const uint16_t *method_index;
+    uint32_t all_interface_count;
+    uint32_t lookup_count;
+    ClassId nest_host; /* Zero until asked for. */
+    uint32_t failure;  /* The metadata id of why the class is erroneous. */
     ReferenceRun static_references;
     uint32_t mirror_words;
+    uint32_t gaps[3];    /* The offsets of an unused 1, 2 and 4 bytes in an instance, or zero. */
+    uint16_t generation; /* How many superclasses it has. */
     uint16_t interface_count;
     uint16_t field_count;
     uint16_t method_count;
@@ -145,8 +156,12 @@ struct Class {
     bool hidden;
     bool record;
     bool finalizable; /* Has a finalize method that does something. */
+    bool sealed;
+    bool declares_defaults; /* An interface with a method that is neither abstract nor static. */
+    bool declares_finals;   /* Has a final method that a subclass could try to override. */
+    bool visited;           /* False outside one walk over interfaces. */
     uint32_t vtable_length;
-    MethodId vtable[]; /* Complete, with defaults and abstract interface methods, before the class has instances. */
+    MethodId vtable[]; /* For the methods that classes declare. Those of interfaces go through `lookups`. */
 };
 
 #define CLASS_GATE_CLOSED ((uintptr_t)1)
@@ -210,6 +225,28 @@ static inline Method *class_select(Class *receiver, Method *method)
 /* A member that `class` itself declares, or NULL. Injected fields are found. A NULL descriptor matches any. */
 Field *class_declared_field(const Class *class, const char *name);
 Method *class_declared_method(const Class *class, const char *name, const char *descriptor);
+
+/* The same by symbols, in constant time, as resolution sees them: without injected fields. */
+Field *class_find_field(const Class *class, const Symbol *name, const Symbol *descriptor);
+Method *class_find_method(const Class *class, const Symbol *name, const Symbol *descriptor);
+
+/* The class itself, or for an array its innermost component. */
+static inline const Class *class_element(const Class *class)
+{
+    while (class->component)
+        class = class->component;
+    return class;
+}
+
+static inline bool class_is_primitive(const Class *class)
+{
+    return !class->file && !class->component;
+}
+
+static inline bool method_is_constructor(const Method *method)
+{
+    return method->info->member.name == SYMBOL("<init>");
+}
 
 static inline const char *method_name(const Method *method)
 {

@@ -32,7 +32,8 @@ typedef struct {
     Span bytes;
 } BuiltInClass;
 
-/* Maps the JDK's module image and loads the core classes. Runs no Java code. The heap is ready. */
+/* Maps the JDK's module image and loads the core classes. Runs no Java code. The heap is ready. `glue` is sorted by
+ * name. Ends the run as an internal error if the image is not usable. */
 MUST_CHECK bool link_initialize(Thread *thread, int jimage_descriptor, const BuiltInClass *glue, size_t glue_count);
 
 Class *core_class(CoreClass which);

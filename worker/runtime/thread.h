@@ -71,6 +71,9 @@ struct Thread {
     LockEntry *locks;
     Root *roots;
     uint32_t nesting; /* Calls of java_call in progress. */
+    /* Owned by the linker: the classes whose supertypes are being loaded, and how deeply it has recursed. */
+    struct PendingClass *pending_classes;
+    uint32_t link_depth;
     /* Set by thread_poll, monitor_enter or a native after they have put the thread on some queue. The interpreter
      * clears it, gives up the carrier, and repeats the operation once the thread is woken. */
     bool must_suspend;

@@ -1,0 +1,119 @@
+/* Where fields go. An object is cut into 8-byte words, and a word into halves as smaller fields need them, so there is
+ * at most one gap of each size, and a subclass fills the gaps of its superclass. */
+#include "worker/link/state.h"
+
+#include <string.h>
+
+enum { WORD_SHIFT = 3 };
+
+typedef struct {
+    uint32_t words;
+    uint32_t gaps[WORD_SHIFT]; /* By log2 of the size; zero for none. */
+} Space;
+
+static uint32_t take(Space *space, unsigned shift)
+{
+    if (shift == WORD_SHIFT)
+        return space->words++ << WORD_SHIFT;
+    uint32_t offset = space->gaps[shift];
+    if (offset) {
+        space->gaps[shift] = 0;
+        return offset;
+    }
+    offset = take(space, shift + 1);
+    space->gaps[shift] = offset + (1U << shift);
+    return offset;
+}
+
+/* References come first, which keeps them adjacent, and then the others by falling size. */
+static void place_fields(Class *class, Space *space, uint16_t static_flag)
+{
+    for (int round = WORD_SHIFT + 1; round >= 0; round--) {
+        for (uint16_t i = 0; i < class->field_count; i++) {
+            Field *field = &class->fields[i];
+            unsigned shift = type_size_shift(field->type);
+            int its_round = field->type == TYPE_REFERENCE ? WORD_SHIFT + 1 : (int)shift;
+            if (its_round == round && (field->access & ACC_STATIC) == static_flag)
+                field->offset = take(space, shift);
+        }
+    }
+}
+
+static Shape shape_of(const Class *class)
+{
+    if (class->trusted) {
+        const struct {
+            const Symbol *name;
+            Shape shape;
+        } roots[] = {
+            {SYMBOL("java/lang/Class"), SHAPE_MIRROR},
+            {SYMBOL("java/lang/ClassLoader"), SHAPE_LOADER},
+            {SYMBOL("java/lang/ref/SoftReference"), SHAPE_SOFT_REFERENCE},
+            {SYMBOL("java/lang/ref/WeakReference"), SHAPE_WEAK_REFERENCE},
+            {SYMBOL("java/lang/ref/FinalReference"), SHAPE_FINAL_REFERENCE},
+            {SYMBOL("java/lang/ref/PhantomReference"), SHAPE_PHANTOM_REFERENCE},
+        };
+        for (size_t i = 0; i < COUNT_OF(roots); i++)
+            if (class->name == roots[i].name)
+                return roots[i].shape;
+    }
+    return class->super ? class->super->shape : SHAPE_INSTANCE;
+}
+
+static bool is_traced(const Class *class, const Field *field)
+{
+    if (field->type != TYPE_REFERENCE || (field->access & ACC_STATIC))
+        return false;
+    return class->name != SYMBOL("java/lang/ref/Reference") || field->info->name != SYMBOL("referent");
+}
+
+static void list_references(Class *class, Pool *pool)
+{
+    /* The class's own references take an inherited gap and then fresh words; Reference's are split by `referent`. */
+    enum { MOST_OWN_RUNS = 2 };
+    const ReferenceRun *inherited = class->references;
+    for (uint16_t i = 0; i < class->field_count; i++) {
+        const Field *field = &class->fields[i];
+        if (!is_traced(class, field))
+            continue;
+        if (class->references == inherited) {
+            class->references = POOL_NEW(pool, ReferenceRun, class->reference_run_count + MOST_OWN_RUNS);
+            if (inherited)
+                memcpy(class->references, inherited, class->reference_run_count * sizeof(ReferenceRun));
+        }
+        ReferenceRun *end = class->references + class->reference_run_count;
+        if (class->reference_run_count > 0 && end[-1].offset + end[-1].count * sizeof(Ref) == field->offset) {
+            end[-1].count++;
+        } else {
+            *end = (ReferenceRun){field->offset, 1};
+            class->reference_run_count++;
+        }
+    }
+}
+
+void layout_instances(Class *class, Pool *pool)
+{
+    Space space = {.words = OBJECT_FIELDS_OFFSET >> WORD_SHIFT};
+    if (class->super) {
+        space.words = class->super->instance_words;
+        memcpy(space.gaps, class->super->gaps, sizeof space.gaps);
+        class->references = class->super->references;
+        class->reference_run_count = class->super->reference_run_count;
+    }
+    place_fields(class, &space, 0);
+    class->instance_words = space.words;
+    memcpy(class->gaps, space.gaps, sizeof space.gaps);
+    class->shape = shape_of(class);
+    list_references(class, pool);
+}
+
+void layout_statics(Class *class)
+{
+    Space space = {.words = core_class(CORE_CLASS)->instance_words};
+    class->static_references = (ReferenceRun){.offset = space.words << WORD_SHIFT};
+    place_fields(class, &space, ACC_STATIC);
+    for (uint16_t i = 0; i < class->field_count; i++)
+        if (class->fields[i].type == TYPE_REFERENCE && (class->fields[i].access & ACC_STATIC))
+            class->static_references.count++;
+    class->mirror_words = space.words;
+}
