@@ -36,7 +36,10 @@ NO_INLINE static ClassFile *parse(Thread *thread, const Definition *definition, 
         bytes.data = bytes.size ? memcpy(copy, bytes.data, bytes.size) : copy;
     }
     bool trusted = definition->origin != ORIGIN_GUEST;
-    ParseOptions options = {trusted, trusted, definition->name ? definition->name->text : NULL};
+    ParseOptions options = {.trusted = trusted,
+                            .vm_annotations = trusted,
+                            .enable_preview = trusted,
+                            .name = definition->name ? definition->name->text : NULL};
     ClassError error;
     ClassFile *file = classfile_parse(bytes, &options, pool, &error);
     if (!file)
