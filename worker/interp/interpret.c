@@ -199,8 +199,8 @@ enum { SLOTS_int = 1, SLOTS_float = 1, SLOTS_long = 2, SLOTS_double = 2 };
         counts_increment(branch->counts, 2, 0);     \
         NEXT(3);                                    \
     }
-#define IF_ZERO(operator) BRANCH(1, int_at(sp - 1) operator0)
-#define IF_PAIR(operator) BRANCH(2, int_at(sp - 1) operator int_at(sp - 2))
+#define IF_ZERO(relation) BRANCH(1, int_at(sp - 1) relation 0)
+#define IF_PAIR(relation) BRANCH(2, int_at(sp - 1) relation int_at(sp - 2))
 
 #define OPEN_CLASS(class)                               \
     do {                                                \
