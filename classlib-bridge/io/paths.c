@@ -103,7 +103,7 @@ int path_canonicalize(const char *path, Path *out)
         return path[0] != '/' ? -EINVAL : -ENAMETOOLONG;
     memcpy(prefix.text, path, length + 1);
     int error = path_resolve(prefix.text, out);
-    while (length > 0 && (error == -ENOENT || error == -ENOTDIR || error == -EACCES)) {
+    while (length > 0 && (error == -ENOENT || error == -ENOTDIR || error == -EACCES || error == -ELOOP)) {
         length = (size_t)(strrchr(prefix.text, '/') - prefix.text);
         prefix.text[length] = '\0';
         if (length > 0)

@@ -1,0 +1,31 @@
+#!/bin/bash
+# A guest with grants talks to loopback servers as HotSpot does, and one without them is refused.
+set -euo pipefail
+# shellcheck source=tests/java/harness.sh
+source tests/java/harness.sh
+harness_start "$CORDON_BUILD/cordon"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+java_compile -d "$work/classes" tests/java/support/Check.java tests/classlib-bridge/network/*.java
+password=throwaway
+"$jdk/bin/keytool" -J-XX:TieredStopAtLevel=1 -genkeypair -keyalg EC -dname CN=test -ext san=ip:127.0.0.1 \
+    -keystore "$work/keys" -storepass $password 2>/dev/null
+
+# The server ends with its input, and so with this script.
+coproc server { hotspot -cp "$work/classes" Server "$work/keys" $password; }
+read -ra ports <&"${server[0]}"
+
+grants=(--read "$work/keys")
+for port in "${ports[@]:0:4}"; do
+    grants+=(--connect "127.0.0.1:$port")
+done
+client=(-Djavax.net.ssl.trustStore="$work/keys" "-Djavax.net.ssl.trustStorePassword=$password"
+    -cp "$work/classes" Client "${ports[@]}")
+hotspot "${client[@]}" >"$work/expected"
+"$cordon" run "${grants[@]}" "${client[@]}" | diff -u "$work/expected" -
+
+"$cordon" run -cp "$work/classes" Refused "${ports[4]}"
+"$cordon" run "${grants[@]}" --report "$work/report" -cp "$work/classes" Refused "${ports[4]}"
+grep -q "127.0.0.1:${ports[4]}" "$work/report" || die "the report does not name the refused address"
+echo "ok   network"
