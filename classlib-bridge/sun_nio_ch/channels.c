@@ -2,6 +2,7 @@
  */
 #include "classlib-bridge/io/descriptors.h"
 #include "classlib-bridge/io/mappings.h"
+#include "classlib-bridge/unsafe/grants.h"
 #include "worker/memory/ledger.h"
 
 #include <fcntl.h>
@@ -187,6 +188,8 @@ NATIVE(file_map)
 
 NATIVE(file_unmap)
 {
+    if (!grants_revoke(thread, arguments[0].bits, arguments[1].bits))
+        return NO_VALUE;
     return int_or_io_exception(thread, mapping_destroy((uintptr_t)arguments[0].j));
 }
 

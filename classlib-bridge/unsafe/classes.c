@@ -1,16 +1,11 @@
 /* What jdk.internal.misc.Unsafe knows of classes and their layout. */
 #include "classlib-bridge/natives.h"
-
-static const Field *reflected(Ref field)
-{
-    const Class *class = mirror_class(object_load(field, FIELD_OFFSET("java/lang/reflect/Field", "clazz")));
-    return &class->fields[OBJECT_FIELD(int32_t, field, FIELD_OFFSET("java/lang/reflect/Field", "slot"))];
-}
+#include "worker/link/reflect.h"
 
 /* The field, or NULL with an exception if it is not of the wanted kind. */
 static const Field *field_of_kind(Thread *thread, Ref reflection, bool is_static)
 {
-    const Field *field = reflected(reflection);
+    const Field *field = reflected_field(reflection);
     if (((field->access & ACC_STATIC) != 0) == is_static)
         return field;
     throw_new(thread, "java/lang/IllegalArgumentException", NULL);

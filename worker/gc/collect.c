@@ -9,6 +9,7 @@
 #include "worker/host/host.h"
 #include "worker/jit/jit.h"
 #include "worker/link/link.h"
+#include "worker/memory/ledger.h"
 
 #include <inttypes.h>
 
@@ -61,21 +62,40 @@ CollectionStatistics *collect_statistics(void)
     return &collector->statistics;
 }
 
-PartUsage collect_usage(HeapPart part)
+static PartUsage current_usage(MemoryPart part)
 {
-    const Space *parts[HEAP_PART_COUNT] = {EDEN_SPACE, survivor_space(), OLD_SPACE};
-    PartUsage usage = {space_used(parts[part]), space_size(parts[part]), space_max_size(parts[part])};
+    if (part == PART_METADATA)
+        return (PartUsage){memory_used(ARENA_METADATA), ledger_charged(ACCOUNT_METADATA), 0};
+    if (part == PART_CODE)
+        return (PartUsage){ledger_charged(ACCOUNT_CODE), ledger_charged(ACCOUNT_CODE), 0};
+    const Space *space = (const Space *[]){EDEN_SPACE, survivor_space(), OLD_SPACE}[part];
+    return (PartUsage){space_used(space), space_size(space), space_max_size(space)};
+}
+
+PartUsage collect_usage(MemoryPart part)
+{
+    PartUsage usage = current_usage(part);
     PartUsage *peak = &collector->statistics.peak[part];
     *peak = (PartUsage){MAX(peak->used, usage.used), MAX(peak->committed, usage.committed), usage.max};
     return usage;
 }
 
+uint64_t collect_count_classes(const ClassGroup *group)
+{
+    uint64_t count = 0;
+    for (const Class *class = group->classes; class; class = class->next_in_group)
+        count += class->file != NULL;
+    return count;
+}
+
 static Pause begin_pause(CollectionKind kind, CollectionCause cause)
 {
-    for (Thread *thread = thread_first(); thread; thread = thread_next(thread))
-        thread->buffer = (AllocationBuffer){0};
-    for (HeapPart part = 0; part < HEAP_PART_COUNT; part++)
-        collect_usage(part);
+    AllocationBuffer *buffer = &thread_current()->buffer;
+    if (buffer->end == EDEN_SPACE->top)
+        EDEN_SPACE->top = (Ref)buffer->top;
+    *buffer = (AllocationBuffer){0};
+    for (MemoryPart part = 0; part < PART_COUNT; part++)
+        collector->statistics.kinds[kind].before[part] = collect_usage(part);
     if (collector->verify)
         check_heap("before a collection");
     return (Pause){kind, cause, clock_now(), spaces_used()};
@@ -102,10 +122,8 @@ static void end_pause(const Pause *pause)
     statistics->kinds[pause->kind].last_start = pause->start;
     statistics->kinds[pause->kind].last_end = now;
     statistics->freed_bytes += pause->used_before - spaces_used();
-    for (HeapPart part = 0; part < HEAP_PART_COUNT; part++) {
-        if (part != HEAP_PART_OLD || pause->kind == COLLECTION_FULL)
-            statistics->after_collection[part] = collect_usage(part);
-    }
+    for (MemoryPart part = 0; part < PART_COUNT; part++)
+        statistics->kinds[pause->kind].after[part] = collect_usage(part);
     references_finish(uptime(now) / NANOSECONDS_PER_MILLISECOND);
     /* What a young collection breaks, the check before the next one finds; twice would double a stress run. */
     if (collector->verify && (pause->cause != CAUSE_STRESS || pause->kind == COLLECTION_FULL))
@@ -129,6 +147,8 @@ void collect_full(CollectionCause cause, size_t wanted, bool clear_soft_referenc
     mark_heap(clear_soft_references ? SOFT_CLEAR_ALL : soft_lifetime);
     compact_heap();
     jit_forget_dead();
+    for (const ClassGroup *group = class_groups(); group; group = group->next)
+        collector->statistics.unloaded_classes += group->marked ? 0 : collect_count_classes(group);
     class_groups_unload();
     int64_t now = clock_now();
     sizing_after_full(wanted, now - pause.start, now - collector->statistics.kinds[COLLECTION_FULL].last_end);

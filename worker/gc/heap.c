@@ -247,6 +247,18 @@ size_t heap_object_size(Ref object)
     return words_to_bytes(object_words(object, object_class(object)));
 }
 
+void heap_visit_objects(void (*visit)(Ref object, void *context), void *context)
+{
+    for (const Space *space = spaces->all; space < spaces->all + SPACE_COUNT; space++) {
+        for (Ref object = space->first; object < space->top;) {
+            bool is_gap = !object_header(object)->class;
+            if (!is_gap)
+                visit(object, context);
+            object += is_gap ? 1 : (Ref)object_words(object, object_class(object));
+        }
+    }
+}
+
 static bool has_room(Arena arena, size_t size)
 {
     if (arena == ARENA_METADATA && memory_used(arena) + size > heap->max_metaspace)

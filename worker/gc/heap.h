@@ -30,6 +30,8 @@ Ref heap_clone(Thread *thread, Ref object);
 void heap_references_written(const Ref *first, size_t count);
 
 size_t heap_object_size(Ref object);
+/* Calls `visit`, which must not allocate, for every object: for garbage that has not been collected too. */
+void heap_visit_objects(void (*visit)(Ref object, void *context), void *context);
 
 /* Makes sure that the ledger has `size` more bytes for `arena`, collecting and shrinking the heap if it must. Throws
  * OutOfMemoryError otherwise. */

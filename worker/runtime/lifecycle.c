@@ -49,12 +49,13 @@ Thread *thread_of(Ref object)
     return *eetop(object);
 }
 
-static Thread *create_thread(int64_t stack_size, bool daemon, bool counted)
+static Thread *create_thread(int64_t stack_size, bool daemon, bool counted, bool is_virtual)
 {
     Thread *thread = memory_allocate(ARENA_STACKS, sizeof(Thread));
     stack_create(thread, stack_size_for(stack_size > 0 ? (size_t)stack_size : host_job()->options.stack_size));
     thread->daemon = daemon;
     thread->counted = counted;
+    thread->is_virtual = is_virtual;
     runtime->non_daemon_threads += !daemon;
     runtime->guest_threads += counted;
     scheduler_add(thread);
@@ -64,7 +65,7 @@ static Thread *create_thread(int64_t stack_size, bool daemon, bool counted)
 Thread *thread_create_main(void)
 {
     runtime->next_thread_id = FIRST_THREAD_ID;
-    runtime->main = create_thread(0, false, true);
+    runtime->main = create_thread(0, false, true, false);
     scheduler_adopt(runtime->main);
     return runtime->main;
 }
@@ -130,10 +131,9 @@ void thread_start(Thread *thread, Ref object)
         throw_new(thread, "java/lang/IllegalThreadStateException", NULL);
         return;
     }
-    Thread *child =
-        create_thread(OBJECT_FIELD(int64_t, holder, FIELD_OFFSET("java/lang/Thread$FieldHolder", "stackSize")),
-                      OBJECT_FIELD(bool, holder, FIELD_OFFSET("java/lang/Thread$FieldHolder", "daemon")), counted);
-    child->is_virtual = is_virtual;
+    Thread *child = create_thread(
+        OBJECT_FIELD(int64_t, holder, FIELD_OFFSET("java/lang/Thread$FieldHolder", "stackSize")),
+        OBJECT_FIELD(bool, holder, FIELD_OFFSET("java/lang/Thread$FieldHolder", "daemon")), counted, is_virtual);
     child->object = object;
     child->phase = PHASE_RUN;
     *eetop(object) = child;

@@ -2,6 +2,7 @@
 #include "worker/runtime/scheduler.h"
 
 #include "worker/link/link.h"
+#include "worker/runtime/accounting.h"
 #include "worker/runtime/carrier.h"
 #include "worker/runtime/timers.h"
 
@@ -68,6 +69,9 @@ static void advance_alarm(void)
 
 void thread_set_status(Thread *thread, ThreadStatus status)
 {
+    enum { WAITING_BIT = 0x80 };
+    thread->blocked_count += status == THREAD_BLOCKED;
+    thread->waited_count += (status & WAITING_BIT) != 0;
     Ref holder = thread->object ? object_load(thread->object, FIELD_OFFSET("java/lang/Thread", "holder")) : 0;
     if (holder)
         OBJECT_FIELD(int32_t, holder, FIELD_OFFSET("java/lang/Thread$FieldHolder", "threadStatus")) = status;
@@ -119,6 +123,7 @@ Thread *thread_next(const Thread *thread)
 
 void scheduler_add(Thread *thread)
 {
+    accounting_thread_started(thread);
     thread->previous = scheduler->last;
     *(scheduler->last ? &scheduler->last->next : &scheduler->first) = thread;
     scheduler->last = thread;
@@ -130,6 +135,7 @@ void scheduler_remove(Thread *thread)
     *(thread->previous ? &thread->previous->next : &scheduler->first) = thread->next;
     *(thread->next ? &thread->next->previous : &scheduler->last) = thread->previous;
     scheduler->current_was_removed = true;
+    accounting_thread_ended(thread);
 }
 
 void scheduler_adopt(Thread *thread)
@@ -372,6 +378,7 @@ _Noreturn void scheduler_run(void (*step)(Thread *thread))
     for (Thread *thread = scheduler->current;;) {
         carrier_enter(&carrier_base, step, thread, thread->c_frames, thread->c_frames_size);
 
+        accounting_switch(thread);
         scheduler->current = NULL;
         AllocationBuffer buffer = thread->buffer;
         bool wants_poll = thread->poll_limit == UINTPTR_MAX;

@@ -44,6 +44,13 @@ typedef enum __attribute__((packed)) {
     PHASE_SHUTDOWN, /* Shutdown.shutdown, after the last thread that is not a daemon. */
 } ThreadPhase;
 
+/* Nanoseconds and bytes; see accounting.h. */
+typedef struct {
+    int64_t cpu_time;
+    int64_t user_time;
+    int64_t allocated;
+} Usage;
+
 struct Thread {
     /* Compiled code uses the fields up to `stack`. */
     /* Calls and backward branches compare the stack pointer with this. It is stack.limit, or UINTPTR_MAX when
@@ -103,6 +110,9 @@ struct Thread {
     Thread *queue_previous;
     Thread *next;
     Thread *previous;
+    Usage usage;
+    uint32_t blocked_count;
+    uint32_t waited_count;
 };
 
 static inline void root_pop(const Root *root)

@@ -1,5 +1,7 @@
 package jdk.internal.misc;
 
+import static jdk.internal.cordon.Instantiation.isTrusted;
+
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.nio.Buffer;
@@ -103,7 +105,4 @@ final class FieldRules {
         return GuestUnsafe.refusal("offset " + offset + " of " + place + ", where the guest declared no "
                 + (write ? "writable " : "") + "field of that type");
     }
-
-    /** Whether the class is the JDK's. Arrays and primitives count as such. */
-    static native boolean isTrusted(Class<?> type);
 }

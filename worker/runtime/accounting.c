@@ -1,0 +1,73 @@
+#include "worker/runtime/accounting.h"
+
+#include "worker/gc/collect.h"
+
+#include <sys/resource.h>
+#include <time.h>
+
+typedef struct {
+    ThreadCounts threads;
+    bool is_measuring;
+    Usage shared_out;
+    int64_t load_clock;
+    int64_t load_cpu_time;
+} Accounting;
+
+MODULE_STATE(Accounting, accounting, STATE_ACCOUNTING);
+
+ThreadCounts *accounting_threads(void)
+{
+    return &accounting->threads;
+}
+
+void accounting_thread_started(const Thread *thread)
+{
+    ThreadCounts *counts = &accounting->threads;
+    counts->started += !thread->is_virtual;
+    counts->live += !thread->is_virtual;
+    counts->peak = MAX(counts->peak, counts->live);
+}
+
+void accounting_thread_ended(const Thread *thread)
+{
+    accounting->threads.live -= !thread->is_virtual;
+}
+
+Usage accounting_process_usage(void)
+{
+    /* The clock comes first: reading it brings up to date the figures that getrusage divides. */
+    struct timespec cpu;
+    struct rusage usage;
+    CHECK(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu) == 0 && getrusage(RUSAGE_SELF, &usage) == 0);
+    int64_t cpu_time = cpu.tv_sec * 1000000000 + cpu.tv_nsec;
+    int64_t user_time = usage.ru_utime.tv_sec * 1000000000 + usage.ru_utime.tv_usec * 1000;
+    return (Usage){cpu_time, user_time, (int64_t)(collect_statistics()->freed_bytes + heap_used_size())};
+}
+
+void accounting_start(Thread *running)
+{
+    accounting->is_measuring = true;
+    accounting_switch(running);
+}
+
+void accounting_switch(Thread *running)
+{
+    if (LIKELY(!accounting->is_measuring))
+        return;
+    Usage now = accounting_process_usage();
+    Usage *usage = &running->usage;
+    usage->cpu_time += now.cpu_time - accounting->shared_out.cpu_time;
+    usage->user_time = MIN(usage->user_time + now.user_time - accounting->shared_out.user_time, usage->cpu_time);
+    usage->allocated += now.allocated - accounting->shared_out.allocated;
+    accounting->shared_out = now;
+}
+
+double accounting_recent_load(void)
+{
+    int64_t since = accounting->load_clock ? accounting->load_clock : collect_statistics()->start_time;
+    int64_t used_before = accounting->load_cpu_time;
+    accounting->load_clock = clock_now();
+    accounting->load_cpu_time = accounting_process_usage().cpu_time;
+    double load = (double)(accounting->load_cpu_time - used_before) / (double)MAX(accounting->load_clock - since, 1);
+    return MIN(load, 1.0);
+}

@@ -1,0 +1,28 @@
+/* worker/runtime/accounting.h: what threads have used, for the management beans. Nothing here collects or throws. */
+#ifndef CORDON_WORKER_RUNTIME_ACCOUNTING_H
+#define CORDON_WORKER_RUNTIME_ACCOUNTING_H
+
+#include "worker/runtime/thread.h"
+
+/* Of platform threads. */
+typedef struct {
+    uint64_t started;
+    uint32_t live;
+    uint32_t peak;
+} ThreadCounts;
+
+ThreadCounts *accounting_threads(void);
+void accounting_thread_started(const Thread *thread);
+void accounting_thread_ended(const Thread *thread);
+
+/* Measuring each thread costs system calls at every switch, so it begins only with this call. What has been used until
+ * then counts as the running thread's. */
+void accounting_start(Thread *running);
+/* Adds to the running thread's `usage` what has been used since the last call. */
+void accounting_switch(Thread *running);
+
+Usage accounting_process_usage(void);
+/* The share of one processor that has been used since the last call. */
+double accounting_recent_load(void);
+
+#endif
