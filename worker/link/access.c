@@ -50,15 +50,22 @@ bool access_check_class(Thread *thread, const Class *from, const Class *class)
     return access == ACCESS_GRANTED;
 }
 
+Class *link_class_if_possible(Thread *thread, Class *from, uint16_t index)
+{
+    Class *class = link_class(thread, from, index);
+    if (!exception_is(thread, SYMBOL("java/lang/VirtualMachineError")))
+        thread->exception = 0;
+    return class;
+}
+
 Class *class_nest_host(Thread *thread, Class *class)
 {
     if (class->nest_host)
         return class_at(class->nest_host);
     Span claim = class->file ? classfile_attribute(class->file, class->file->attributes, "NestHost") : (Span){0};
-    Class *host = claim.data && !class->hidden ? link_class(thread, class, bytes_u2(claim.data)) : NULL;
-    if (exception_is(thread, SYMBOL("java/lang/VirtualMachineError")))
+    Class *host = claim.data && !class->hidden ? link_class_if_possible(thread, class, bytes_u2(claim.data)) : NULL;
+    if (thread->exception)
         return NULL;
-    thread->exception = 0;
     if (!host || !host->file || host->package != class->package ||
         !(class->trusted || class_attribute_lists(host, "NestMembers", class->name)))
         host = class;

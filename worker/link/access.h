@@ -16,6 +16,9 @@ MUST_CHECK bool access_check_class(Thread *thread, const Class *from, const Clas
 MUST_CHECK bool access_check_field(Thread *thread, Class *from, Class *named, const Field *field);
 MUST_CHECK bool access_check_method(Thread *thread, Class *from, Class *named, const Method *method);
 
+/* link_class for a class that may well be missing: only a VirtualMachineError is left pending. */
+Class *link_class_if_possible(Thread *thread, Class *from, uint16_t index);
+
 /* A class whose claim to a nest fails is its own host. Returns NULL only after a VirtualMachineError. */
 Class *class_nest_host(Thread *thread, Class *class);
 /* False also when it throws. */

@@ -255,6 +255,7 @@ static void publish(const Definition *definition, Class *class, Pool *pool, Ref 
         pool_adopt(&group->pool, pool);
     class->name = class->hidden ? hidden_name(class) : symbol_retain(class->name);
     class->package->has_classes = true;
+    linker->has_guests |= !class->trusted;
     group_add(group, class);
     if (mirror) {
         mirror_attach(class, mirror, definition->protection_domain);

@@ -102,13 +102,8 @@ static void run_initializer(Thread *thread, Class *class)
         return;
     }
     record_failure(thread, class);
-    if (!exception_is(thread, SYMBOL("java/lang/Error"))) {
-        Value arguments[] = {{0}, {.ref = exception_take(thread)}};
-        Ref error =
-            java_construct(thread, "java/lang/ExceptionInInitializerError", "(Ljava/lang/Throwable;)V", arguments);
-        if (!thread->exception)
-            thread->exception = error;
-    }
+    if (!exception_is(thread, SYMBOL("java/lang/Error")))
+        throw_caused(thread, exception_take(thread), "java/lang/ExceptionInInitializerError", NULL);
 }
 
 bool class_initialize(Thread *thread, Class *class)

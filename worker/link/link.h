@@ -61,7 +61,6 @@ uint32_t boot_field_offset(const char *class_name, const char *field_name);
     X("java/lang/ClassLoader", "vmgroup")        \
     X("java/lang/Module", "vmmodule")            \
     X("java/lang/invoke/MemberName", "vmtarget") \
-    X("java/lang/invoke/MemberName", "vmindex")  \
     X("java/lang/invoke/ResolvedMethodName", "vmtarget")
 
 /* The class that a java.lang.Class stands for. */

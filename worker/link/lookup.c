@@ -71,7 +71,7 @@ Method *lookup_method(const Class *named, const Symbol *name, const Symbol *desc
 /* The JDK's loaders agree on the classes that the JDK itself mentions. */
 static const Symbol *violated_constraint(const MemberQuery *query, const Class *owner)
 {
-    if (!query->from || (query->from->trusted && owner->trusted))
+    if (!query->from || query->unconstrained || (query->from->trusted && owner->trusted))
         return NULL;
     return constraints_impose(query->descriptor, class_loader(query->from), class_loader(owner));
 }
@@ -219,8 +219,10 @@ static bool dispatch_special(Thread *thread, const MemberQuery *query, LinkedCal
     return true;
 }
 
-static Dispatch dispatch_of(const Method *method)
+Dispatch method_dispatch(const Method *method)
 {
+    if (method->access & ACC_STATIC)
+        return DISPATCH_STATIC;
     if (method->access & (ACC_PRIVATE | ACC_FINAL))
         return DISPATCH_DIRECT;
     if (class_is_interface(method->owner))
@@ -241,7 +243,7 @@ bool resolve_dispatch(Thread *thread, const MemberQuery *query, Opcode opcode, M
                       query, "");
     if (opcode == OP_INVOKESPECIAL)
         return dispatch_special(thread, query, call);
-    call->dispatch = dispatch_of(method);
+    call->dispatch = method_dispatch(method);
     /* Selection for an interface method tests for that method's own interface. */
     if (opcode == OP_INVOKEINTERFACE && (call->dispatch != DISPATCH_INTERFACE || method->owner != query->named))
         call->required_interface = query->named;

@@ -14,7 +14,7 @@ Module *module_create(Loader *loader, Symbol *name, Symbol *version, Symbol *loc
         .version = version,
         .location = location,
         .object = global_new(&loader->group.globals, 0),
-        .in_image = loader->kind != LOADER_CUSTOM && location && strncmp(location->text, "jrt:/", 5) == 0,
+        .in_image = !linker->has_guests && location && strncmp(location->text, "jrt:/", 5) == 0,
     };
     loader->modules = module;
     return module;

@@ -22,8 +22,9 @@ typedef struct {
     Class *named; /* The class in which the search starts. */
     Symbol *name;
     Symbol *descriptor;
-    Class *from; /* Whose loader is constrained; NULL for nobody's. */
+    Class *from; /* The class that makes the reference, or NULL. */
     bool check_access;
+    bool unconstrained;
 } MemberQuery;
 
 /* Lookup alone, which neither collects nor throws. A signature-polymorphic method is found under any descriptor. */
@@ -34,6 +35,8 @@ Method *lookup_method(const Class *named, const Symbol *name, const Symbol *desc
 Field *resolve_field(Thread *thread, const MemberQuery *query);
 Method *resolve_method(Thread *thread, const MemberQuery *query);
 
+/* How a call reaches `method`, unless it is invokespecial. */
+Dispatch method_dispatch(const Method *method);
 /* Applies the rules of an invoke instruction to the method that `query` resolved to, and fills `call`. */
 MUST_CHECK bool resolve_dispatch(Thread *thread, const MemberQuery *query, Opcode opcode, Method *method,
                                  LinkedCall *call);

@@ -25,6 +25,7 @@ typedef struct {
     ThreadQueue initialization_waiters;
     Table handle_primitives[METHOD_LINK_TO_INTERFACE + 1]; /* By kind, then by erased descriptor. */
     int64_t start_time;
+    bool has_guests; /* A guest class has been defined, so no later module is the JDK's. */
 } LinkerState;
 
 MODULE_STATE(LinkerState, linker, STATE_CLASSES);

@@ -1,0 +1,178 @@
+/* java.lang.ClassLoader. This is where a class's origin, and so its trust, is decided. */
+#include "classlib-bridge/java_lang_reflect/calls.h"
+#include "classlib-bridge/natives.h"
+#include "worker/host/host.h"
+#include "worker/link/access.h"
+#include "worker/runtime/stack.h"
+
+#define CLASS "Ljava/lang/Class;"
+#define STRING "Ljava/lang/String;"
+#define LOADER "Ljava/lang/ClassLoader;"
+#define DOMAIN "Ljava/security/ProtectionDomain;"
+
+/* MethodHandleNatives.Constants */
+enum { NESTMATE_CLASS = 1, HIDDEN_CLASS = 2, STRONG_LOADER_LINK = 4 };
+
+/* `name` and `source` are Strings or null. */
+static Class *define(Thread *thread, Definition *definition, Ref name, Ref source)
+{
+    char source_text[256];
+    if (source && host_job()->options.verbose_class) {
+        string_encode(source, ENCODING_UTF8, source_text, sizeof source_text);
+        definition->source = source_text;
+    }
+    definition->name = name ? string_to_symbol(name, true) : NULL;
+    if (name && !definition->name) {
+        throw_new(thread, "java/lang/NoClassDefFoundError", "Class name exceeds maximum length of %d", UINT16_MAX);
+        return NULL;
+    }
+    if (definition->name && !definition->array &&
+        loader_owns_image_class(definition->loader, definition->name, definition->bytes))
+        definition->origin = ORIGIN_IMAGE;
+    Class *class = class_define(thread, definition);
+    if (definition->name)
+        symbol_release(definition->name);
+    return class;
+}
+
+static bool require_range(Thread *thread, int32_t offset, int32_t length, int32_t capacity)
+{
+    if (offset < 0 || length < 0 || length > capacity - offset)
+        throw_new(thread, "java/lang/ArrayIndexOutOfBoundsException", "Array region %d..%lld out of bounds for length %d",
+                  offset, (long long)offset + length, capacity);
+    return !thread->exception;
+}
+
+/* `range` is a byte[], an offset and a length. */
+static bool take_array(Thread *thread, Definition *definition, const Value *range)
+{
+    if (!require_non_null(thread, range[0].ref) ||
+        !require_range(thread, range[1].i, range[2].i, array_length(range[0].ref)))
+        return false;
+    definition->array = range[0].ref;
+    definition->array_offset = range[1].i;
+    definition->bytes.size = (uint32_t)range[2].i;
+    return true;
+}
+
+/* (ClassLoader loader, String name, byte[] bytes, int offset, int length, ProtectionDomain domain, String source) */
+NATIVE(define_from_array)
+{
+    Definition definition = {.loader = loader_of_object(arguments[0].ref), .protection_domain = arguments[5].ref};
+    if (!take_array(thread, &definition, arguments + 2))
+        return NO_VALUE;
+    const Class *class = define(thread, &definition, arguments[1].ref, arguments[6].ref);
+    return ref_value(class ? *class->mirror : 0);
+}
+
+/* The same with a direct ByteBuffer. */
+NATIVE(define_from_buffer)
+{
+    Ref buffer = arguments[2].ref;
+    if (!require_non_null(thread, buffer) ||
+        !require_range(thread, arguments[3].i, arguments[4].i,
+                       OBJECT_FIELD(int32_t, buffer, FIELD_OFFSET("java/nio/Buffer", "capacity"))))
+        return NO_VALUE;
+    const uint8_t *address = OBJECT_FIELD(const uint8_t *, buffer, FIELD_OFFSET("java/nio/Buffer", "address"));
+    Definition definition = {
+        .loader = loader_of_object(arguments[0].ref),
+        .bytes = {address + arguments[3].i, (uint32_t)arguments[4].i},
+        .protection_domain = arguments[5].ref,
+    };
+    const Class *class = define(thread, &definition, arguments[1].ref, arguments[6].ref);
+    return ref_value(class ? *class->mirror : 0);
+}
+
+/* Whether the JDK wrote the bytes that are being defined through a Lookup. It did unless they came through one of
+ * Lookup's public methods from a guest, or from reflection or a handle, which may act for one. */
+static bool bytes_are_the_jdks(Thread *thread)
+{
+    enum { FRAMES_TO_PUBLIC_METHOD = 6 };
+    StackWalk walk;
+    stack_walk_begin(&walk, thread);
+    for (unsigned depth = 0; depth < FRAMES_TO_PUBLIC_METHOD && stack_walk_next(&walk); depth++)
+        if (walk.method->owner->name == SYMBOL("java/lang/invoke/MethodHandles$Lookup") &&
+            (walk.method->access & ACC_PUBLIC) && text_after(method_name(walk.method), "define"))
+            return stack_walk_next(&walk) && walk.method->owner->trusted && !walk.method->owner->hidden &&
+                   !method_relays_calls(walk.method);
+    return true;
+}
+
+/* (ClassLoader loader, Class lookup, String name, byte[] bytes, int offset, int length, ProtectionDomain domain,
+ * boolean initialize, int flags, Object classData) */
+NATIVE(define_through_lookup)
+{
+    Class *lookup = mirror_class(arguments[1].ref);
+    int32_t flags = arguments[8].i;
+    if (class_module(lookup)->in_image && !bytes_are_the_jdks(thread)) {
+        throw_new(thread, "java/lang/SecurityException", "%s",
+                  host_deny(CAPABILITY_VM_INTERNALS, word_class(lookup).text));
+        return NO_VALUE;
+    }
+    Class *host = flags & NESTMATE_CLASS ? class_nest_host(thread, lookup) : NULL;
+    Definition definition = {
+        .loader = class_loader(lookup),
+        .origin = lookup->trusted && class_module(lookup)->in_image ? ORIGIN_GENERATED : ORIGIN_GUEST,
+        .protection_domain = arguments[6].ref,
+        .class_data = arguments[9].ref,
+        .source = lookup->name->text,
+        .hidden = flags & HIDDEN_CLASS,
+        .strong = flags & STRONG_LOADER_LINK,
+        .nest_host = host,
+    };
+    if (thread->exception || !take_array(thread, &definition, arguments + 3))
+        return NO_VALUE;
+    Class *class = define(thread, &definition, arguments[2].ref, 0);
+    if (!class)
+        return NO_VALUE;
+    Ref mirror = *class->mirror;
+    ROOT(thread, mirror);
+    bool ready = arguments[7].i ? class_initialize(thread, class) : class_link(thread, class);
+    return ref_value(ready ? mirror : 0);
+}
+
+NATIVE(find_bootstrap_class)
+{
+    Symbol *name = arguments[0].ref ? string_to_symbol(arguments[0].ref, true) : NULL;
+    if (!name)
+        return NO_VALUE;
+    const Class *class = name->text[0] == '[' ? NULL : loader_try_load(thread, loader_of_object(0), name);
+    symbol_release(name);
+    return ref_value(class ? *class->mirror : 0);
+}
+
+NATIVE(find_loaded_class)
+{
+    Symbol *name = arguments[1].ref ? string_to_symbol(arguments[1].ref, true) : NULL;
+    if (!name)
+        return NO_VALUE;
+    const Class *class = loader_find_loaded(loader_of_object(arguments[0].ref), name);
+    symbol_release(name);
+    return ref_value(class ? *class->mirror : 0);
+}
+
+NATIVE_CLASS("java/lang/ClassLoader", NOTHING_TO_DO("registerNatives", "()V"),
+             ROW("defineClass0", "(" LOADER CLASS STRING "[BII" DOMAIN "ZILjava/lang/Object;)" CLASS,
+                 CAPABILITY_CLASS_LOADER, define_through_lookup),
+             ROW("defineClass1", "(" LOADER STRING "[BII" DOMAIN STRING ")" CLASS, CAPABILITY_CLASS_LOADER,
+                 define_from_array),
+             ROW("defineClass2", "(" LOADER STRING "Ljava/nio/ByteBuffer;II" DOMAIN STRING ")" CLASS,
+                 CAPABILITY_CLASS_LOADER, define_from_buffer),
+             ROW("findBootstrapClass", "(" STRING ")" CLASS, CAPABILITY_COMPUTE, find_bootstrap_class),
+             ROW("findLoadedClass0", "(" STRING ")" CLASS, CAPABILITY_COMPUTE, find_loaded_class));
+
+NATIVE(image_buffer)
+{
+    char path[4096];
+    string_encode(arguments[0].ref, ENCODING_UTF8, path, sizeof path);
+    const char *rest = text_after(path, host_job()->java_home);
+    if (!rest || !text_equal(rest, "/lib/modules"))
+        return NO_VALUE;
+    size_t size;
+    Value values[3] = {{0}, {.bits = (uintptr_t)link_image_bytes(&size)}};
+    values[2].bits = size;
+    return ref_value(java_construct(thread, "java/nio/DirectByteBuffer", "(JJ)V", values));
+}
+
+NATIVE_CLASS("jdk/internal/jimage/NativeImageBuffer",
+             ROW("getNativeMap", "(" STRING ")Ljava/nio/ByteBuffer;", CAPABILITY_COMPUTE, image_buffer));
