@@ -38,8 +38,8 @@ static Class *define(Thread *thread, Definition *definition, Ref name, Ref sourc
 static bool require_range(Thread *thread, int32_t offset, int32_t length, int32_t capacity)
 {
     if (offset < 0 || length < 0 || length > capacity - offset)
-        throw_new(thread, "java/lang/ArrayIndexOutOfBoundsException", "Array region %d..%lld out of bounds for length %d",
-                  offset, (long long)offset + length, capacity);
+        throw_new(thread, "java/lang/ArrayIndexOutOfBoundsException",
+                  "Array region %d..%lld out of bounds for length %d", offset, (long long)offset + length, capacity);
     return !thread->exception;
 }
 

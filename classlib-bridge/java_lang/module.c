@@ -19,7 +19,8 @@ static bool check_new_package(Thread *thread, const Loader *loader, const Symbol
 {
     const Package *existing = package_find(loader, name);
     if (loader->kind > LOADER_PLATFORM && (symbol_equals(name, "java") || text_after(name->text, "java/")))
-        throw_new(thread, ILLEGAL_ARGUMENT, "Class loader (instance of): %s tried to define prohibited package name: %s",
+        throw_new(thread, ILLEGAL_ARGUMENT,
+                  "Class loader (instance of): %s tried to define prohibited package name: %s",
                   word_class(object_class(*loader->object)).text, word_name(name).text);
     else if (existing && existing->module->name)
         throw_new(thread, ILLEGAL_STATE,
@@ -109,7 +110,8 @@ NATIVE(add_reads)
     return NO_VALUE;
 }
 
-/* The package named by arguments[1] of the module in arguments[0]. NULL with no exception if that exports everything. */
+/* The package named by arguments[1] of the module in arguments[0]. NULL with no exception if that exports everything.
+ */
 static Package *package_to_export(Thread *thread, const Value *arguments)
 {
     const Module *module = require_module(thread, arguments[0].ref);
@@ -168,7 +170,8 @@ NATIVE(ensure_native_access)
 }
 
 NATIVE_CLASS("java/lang/Module",
-             ROW("defineModule0", "(" MODULE "Z" STRING STRING "[Ljava/lang/Object;)V", CAPABILITY_COMPUTE, define_module),
+             ROW("defineModule0", "(" MODULE "Z" STRING STRING "[Ljava/lang/Object;)V", CAPABILITY_COMPUTE,
+                 define_module),
              ROW("addReads0", "(" MODULE MODULE ")V", CAPABILITY_COMPUTE, add_reads),
              ROW("addExports0", "(" MODULE STRING MODULE ")V", CAPABILITY_COMPUTE, export_to),
              ROW("addExportsToAll0", "(" MODULE STRING ")V", CAPABILITY_COMPUTE, export_to_all),

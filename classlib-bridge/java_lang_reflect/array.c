@@ -150,10 +150,10 @@ NATIVE(new_multi_array)
             return NO_VALUE;
     }
     Class *class = array_class_around(thread, arguments[0].ref, count);
-    return ref_value(class ? MULTI(thread, class, lengths, (uint32_t)count) : 0);
+    return ref_value(class ? new_nested_array(thread, class, lengths, (uint32_t)count) : 0);
 }
 
-#define AS_ROWS(Name, letter, type)                                                      \
+#define AS_ROWS(Name, letter, type)                                                   \
     ROW("get" #Name, "(Ljava/lang/Object;I)" letter, CAPABILITY_COMPUTE, get_##Name), \
         ROW("set" #Name, "(Ljava/lang/Object;I" letter ")V", CAPABILITY_COMPUTE, set_##Name),
 

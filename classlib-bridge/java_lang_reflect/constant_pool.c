@@ -122,7 +122,8 @@ NATIVE(member_texts_at)
     if (!class)
         return NO_VALUE;
     MemberReference member = classfile_member(class->file, index_of(arguments));
-    const char *texts[] = {classfile_symbol(class->file, member.owner)->text, member.name->text, member.descriptor->text};
+    const char *texts[] = {classfile_symbol(class->file, member.owner)->text, member.name->text,
+                           member.descriptor->text};
     return ref_value(string_array_of(thread, texts, COUNT_OF(texts)));
 }
 

@@ -280,7 +280,8 @@ NATIVE(method_type_annotations)
         attribute_bytes(thread, method->owner, method->info->member.attributes, "RuntimeVisibleTypeAnnotations"));
 }
 
-NATIVE_CLASS("java/lang/reflect/Executable", ROW("getParameters0", "()[L" PARAMETER ";", CAPABILITY_REFLECTION, parameters),
+NATIVE_CLASS("java/lang/reflect/Executable",
+             ROW("getParameters0", "()[L" PARAMETER ";", CAPABILITY_REFLECTION, parameters),
              ROW("getTypeAnnotationBytes0", "()[B", CAPABILITY_REFLECTION, method_type_annotations));
 
 NATIVE(field_type_annotations)
@@ -295,7 +296,8 @@ NATIVE(has_static_initializer)
 {
     /* As on HotSpot, asking initializes the class. */
     Class *class = mirror_class(arguments[0].ref);
-    return boolean_value(class_initialize(thread, class) && class_find_method(class, SYMBOL("<clinit>"), SYMBOL("()V")));
+    return boolean_value(class_initialize(thread, class) &&
+                         class_find_method(class, SYMBOL("<clinit>"), SYMBOL("()V")));
 }
 
 NATIVE_CLASS("java/io/ObjectStreamClass", NOTHING_TO_DO("initNative", "()V"),

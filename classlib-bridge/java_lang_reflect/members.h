@@ -32,7 +32,8 @@ static inline int32_t method_modifiers(const Method *method)
 /* Whether not even reflection may write it. */
 static inline bool field_is_trusted_final(const Field *field)
 {
-    return (field->access & ACC_FINAL) && ((field->access & ACC_STATIC) || field->owner->hidden || field->owner->record);
+    return (field->access & ACC_FINAL) &&
+           ((field->access & ACC_STATIC) || field->owner->hidden || field->owner->record);
 }
 
 #endif

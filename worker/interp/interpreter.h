@@ -22,6 +22,9 @@ Value java_call_virtual(Thread *thread, const char *class_name, const char *name
 /* Makes an instance of a boot class. arguments[0] is overwritten with the new object, which is also returned. */
 Ref java_construct(Thread *thread, const char *class_name, const char *descriptor, Value *arguments);
 
+/* What multianewarray makes of an array class and its ints. May collect and throw. */
+Ref new_nested_array(Thread *thread, Class *class, const int32_t *lengths, uint32_t dimensions);
+
 /* Makes `method` the first activation of a thread with an empty stack. Neither collects nor throws. */
 void interpreter_start(Thread *thread, Method *method, const Value *arguments);
 /* Runs the current thread, which has no C frames. Returns true when its first activation has ended, perhaps with an

@@ -43,9 +43,6 @@ void frame_loop_is_hot(Thread *thread, Step *step);
 /* Serves STEP_THROW. */
 void unwind(Thread *thread, Step *step);
 
-/* The ints and array class of a multianewarray. May collect and throw. */
-Ref new_nested_array(Thread *thread, Class *class, const int32_t *lengths, uint32_t dimensions);
-
 /* Builds a Frame under `method`'s arguments, whose lowest slot is `arguments`. */
 static inline Frame *frame_push_entering(Thread *thread, const Method *method, Slot *arguments, Link caller)
 {
