@@ -1,5 +1,10 @@
 #include "worker/classfile/opcodes.h"
 
+#include "worker/classfile/classfile.h"
+#include "worker/classfile/descriptor.h"
+
+#include <string.h>
+
 #define OPCODE_AS_INFO(name, code, ...) [code] = {#name, __VA_ARGS__},
 const OpcodeInfo opcode_info[256] = {OPCODES(OPCODE_AS_INFO)};
 
@@ -65,4 +70,48 @@ Opcode bytecode_local_access(const uint8_t *code, uint32_t bci, uint32_t *local)
         return OP_ISTORE + (opcode - OP_ISTORE_0) / 4;
     default: return OP_NOP;
     }
+}
+
+Shuffle opcode_shuffle(Opcode opcode)
+{
+    static const Shuffle shuffles[] = {
+        {1, ""}, {2, ""}, {1, "00"}, {2, "101"}, {3, "2012"}, {2, "0101"}, {3, "12012"}, {4, "230123"}, {2, "10"},
+    };
+    return opcode >= OP_POP && opcode <= OP_SWAP ? shuffles[opcode - OP_POP] : (Shuffle){0};
+}
+
+static uint32_t operand_slots(const char *letters)
+{
+    uint32_t slots = 0;
+    for (; *letters; letters++)
+        slots += *letters == 'J' || *letters == 'D' ? 2 : 1;
+    return slots;
+}
+
+static StackEffect member_effect(Opcode opcode, const char *descriptor)
+{
+    if (opcode >= OP_INVOKEVIRTUAL) {
+        bool has_receiver = opcode != OP_INVOKESTATIC && opcode != OP_INVOKEDYNAMIC;
+        return (StackEffect){descriptor_argument_slots(descriptor) + has_receiver,
+                             type_slots(descriptor_type(*descriptor_result(descriptor)))};
+    }
+    uint32_t slots = type_slots(descriptor_type(*descriptor));
+    uint32_t receiver = opcode >= OP_GETFIELD;
+    bool reads = opcode == OP_GETSTATIC || opcode == OP_GETFIELD;
+    return reads ? (StackEffect){receiver, slots} : (StackEffect){receiver + slots, 0};
+}
+
+StackEffect bytecode_stack_effect(const ClassFile *file, const uint8_t *code, uint32_t bci)
+{
+    Opcode opcode = code[bci + (code[bci] == OP_WIDE)];
+    Shuffle shuffle = opcode_shuffle(opcode);
+    if (shuffle.result)
+        return (StackEffect){shuffle.pops, (uint32_t)strlen(shuffle.result)};
+    if (opcode >= OP_GETSTATIC && opcode <= OP_INVOKEDYNAMIC)
+        return member_effect(opcode, classfile_member(file, bytes_u2(code + bci + 1)).descriptor->text);
+    if (opcode == OP_LDC2_W)
+        return (StackEffect){0, 2};
+    if (opcode == OP_MULTIANEWARRAY)
+        return (StackEffect){code[bci + 3], 1};
+    return (StackEffect){operand_slots(opcode_info[opcode].pops), operand_slots(opcode_info[opcode].pushes)};
 }

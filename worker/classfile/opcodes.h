@@ -241,6 +241,15 @@ static inline int32_t bytes_s4(const uint8_t *at)
     return (int32_t)((uint32_t)bytes_u2(at) << 16 | bytes_u2(at + 2));
 }
 
+/* What an instruction from pop to swap does: it takes `pops` slots, numbered from the lowest, and pushes those that the
+ * digits of `result` name. For any other instruction `result` is NULL. */
+typedef struct {
+    uint32_t pops;
+    const char *result;
+} Shuffle;
+
+Shuffle opcode_shuffle(Opcode opcode);
+
 /* The rest is for verified code only. */
 
 /* A tableswitch or lookupswitch, whose cases are in rising order of key. */
@@ -264,5 +273,13 @@ uint32_t bytecode_branch_target(const uint8_t *code, uint32_t bci);
 /* If the instruction loads, stores or increments a local or is ret, sets `*local` and returns its plain form (OP_ILOAD
  * for iload_1 and for wide iload). Otherwise returns OP_NOP. */
 Opcode bytecode_local_access(const uint8_t *code, uint32_t bci, uint32_t *local);
+
+/* In operand-stack slots. */
+typedef struct {
+    uint32_t pops;
+    uint32_t pushes;
+} StackEffect;
+
+StackEffect bytecode_stack_effect(const ClassFile *file, const uint8_t *code, uint32_t bci);
 
 #endif
