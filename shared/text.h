@@ -13,6 +13,9 @@ void *checked_resize(void *memory, size_t size);
 char *text_copy(const char *text);
 PRINTF_LIKE(1, 2) char *text_format(const char *format, ...);
 
+/* Frees `*field` and hands it `text` to own. */
+void text_replace(char **field, char *text);
+
 /* What follows `prefix` in `text`, or NULL if it does not start so. */
 const char *text_after(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);

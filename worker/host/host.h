@@ -52,7 +52,7 @@ size_t host_code_size(void);
 
 typedef enum { HOST_STDOUT = 1, HOST_STDERR = 2 } HostStream;
 
-/* Queues as much as fits and returns that count, or -EAGAIN if nothing fits. */
+/* Queues as much as fits and returns that count; or -EAGAIN if nothing fits, or -EPIPE if nobody reads any more. */
 ssize_t host_output_write(HostStream stream, const void *bytes, size_t size);
 
 /* Returns a count, 0 at the end of the input, or -EAGAIN after asking the supervisor for more. */

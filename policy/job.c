@@ -1,0 +1,54 @@
+#include "policy/job.h"
+
+#include <stdlib.h>
+
+/* Both ends are the same build, so plain fields travel as their bytes. */
+#define PLAIN_FIELDS(X) X(form) X(system_assertions) X(options) X(policy.limits)
+#define TEXT_FIELDS(X) X(main) X(class_path) X(working_directory) X(temporary_directory) X(java_home)
+#define LIST_FIELDS(X)                                                                                         \
+    X(arguments)                                                                                               \
+    X(properties) X(assertions) X(vm_arguments) X(policy.read) X(policy.write) X(policy.connect) X(policy.env) \
+        X(policy.allow) X(policy.deny)
+
+Job job_default(void)
+{
+#define EMPTY_TEXT(field) .field = text_copy(""),
+    return (Job){.options = vm_options_default, .policy = policy_default(), TEXT_FIELDS(EMPTY_TEXT)};
+}
+
+void job_free(Job *job)
+{
+#define FREE_TEXT(field) free(job->field);
+#define FREE_LIST(field) string_list_free(&job->field);
+    TEXT_FIELDS(FREE_TEXT)
+    LIST_FIELDS(FREE_LIST)
+}
+
+void job_encode(const Job *job, Buffer *out)
+{
+#define ENCODE_PLAIN(field) buffer_append(out, &job->field, sizeof job->field);
+#define ENCODE_TEXT(field) buffer_append_string(out, job->field);
+#define ENCODE_LIST(field) string_list_encode(&job->field, out);
+    PLAIN_FIELDS(ENCODE_PLAIN)
+    TEXT_FIELDS(ENCODE_TEXT)
+    LIST_FIELDS(ENCODE_LIST)
+}
+
+static Status decode_text(Reader *in, char **field)
+{
+    const char *text;
+    TRY(reader_string(in, &text));
+    text_replace(field, text_copy(text));
+    return STATUS_OK;
+}
+
+Status job_decode(Reader *in, Job *job)
+{
+#define DECODE_PLAIN(field) TRY(reader_copy(in, &job->field, sizeof job->field));
+#define DECODE_TEXT(field) TRY(decode_text(in, &job->field));
+#define DECODE_LIST(field) TRY(string_list_decode(in, &job->field));
+    PLAIN_FIELDS(DECODE_PLAIN)
+    TEXT_FIELDS(DECODE_TEXT)
+    LIST_FIELDS(DECODE_LIST)
+    return in->left == 0 ? STATUS_OK : STATUS_MALFORMED;
+}

@@ -1,0 +1,82 @@
+/* shared/broker.h: what a worker asks of its brokers. Descriptors cannot cross shared memory, so each broker has a
+ * SOCK_SEQPACKET socket: one packet asks, and one answers. */
+#ifndef CORDON_SHARED_BROKER_H
+#define CORDON_SHARED_BROKER_H
+
+#include "shared/base.h"
+
+#include <limits.h>
+#include <netinet/in.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/types.h>
+
+/* The errno value of a refusal by the policy. */
+#define BROKER_DENIED 4000
+
+/* What a new file, directory or link costs of the disk limit. */
+#define DISK_CHARGE_PER_FILE 4096
+
+typedef enum {
+    FILE_OPEN,
+    FILE_STAT,
+    FILE_LSTAT,
+    FILE_ACCESS,
+    FILE_STATVFS,
+    FILE_REALPATH,
+    FILE_READLINK,
+    FILE_MKDIR,
+    FILE_UNLINK,
+    FILE_RMDIR,
+    FILE_RENAME,
+    FILE_LINK,
+    FILE_SYMLINK,
+    FILE_CHMOD,
+    FILE_UTIMES,
+    FILE_LUTIMES,
+    FILE_OPERATION_COUNT
+} FileOperation;
+
+/* Two strings follow, each with its NUL: the path, and the new path or the link's text (else empty). */
+typedef struct {
+    uint32_t operation;
+    int32_t flags;
+    uint64_t mode;
+    struct timespec times[2];
+} FileRequest;
+
+#define FILE_REQUEST_MAX_SIZE (sizeof(FileRequest) + 2 * (size_t)PATH_MAX)
+
+typedef enum { NETWORK_RESOLVE, NETWORK_SOCKET, NETWORK_CONNECT } NetworkOperation;
+
+typedef struct {
+    uint16_t operation;
+    uint16_t port;
+    struct in6_addr address;
+    char name[256];
+} NetworkRequest;
+
+/* What the broker writes to the pipe that answers NETWORK_RESOLVE. */
+typedef struct {
+    int32_t result; /* A count, or an errno value negated. */
+    struct in6_addr addresses[32];
+} Lookup;
+
+/* Only as much of the union is sent as the answer needs. */
+typedef struct {
+    int32_t result; /* 0, or an errno value negated. */
+    uint32_t disk_charge;
+    union {
+        struct stat status;
+        struct statvfs file_system;
+        char text[PATH_MAX]; /* A path, or the words of a refusal. */
+    };
+} BrokerReply;
+
+/* Sends a packet with `descriptor`, unless that is -1. Returns whether it went. */
+bool packet_send(int socket, const void *bytes, size_t size, int descriptor);
+
+/* Waits for a packet. Returns its size, 0 if the peer is gone, or -1. `*descriptor` is the one that came, or -1. */
+ssize_t packet_receive(int socket, void *bytes, size_t capacity, int *descriptor);
+
+#endif

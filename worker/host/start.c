@@ -1,0 +1,88 @@
+/* From exec to a confined process that has its job. The supervisor has set the resource limits already. */
+#include "policy/kernel.h"
+#include "worker/host/state.h"
+
+#include <linux/seccomp.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+_Static_assert(HOST_CODE_MAX_SIZE == CODE_MAX_SIZE && HOST_DENIED == BROKER_DENIED, "host.h repeats the protocol");
+
+HostState host_state;
+
+#ifdef CORDON_SANITIZE
+/* The leak checker stops the process with ptrace, which the wall does not allow. */
+const char *__asan_default_options(void)
+{
+    return "detect_leaks=0";
+}
+#endif
+
+static void map_channel(void)
+{
+    host_state.channel = mmap(NULL, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, DESCRIPTOR_CHANNEL, 0);
+    if (host_state.channel == MAP_FAILED) {
+        fputs("cordon-worker is started by 'cordon run', not by hand\n", stderr);
+        _exit(EXIT_INTERNAL);
+    }
+    host_state.rings = channel_rings(host_state.channel);
+    close(DESCRIPTOR_CHANNEL);
+}
+
+static Status map_code_view(uintptr_t address, int protection, Problem *problem)
+{
+    int flags = MAP_SHARED | MAP_FIXED_NOREPLACE | MAP_NORESERVE;
+    if (mmap((void *)address, host_state.code_size, protection, flags, DESCRIPTOR_CODE, 0) != (void *)address)
+        return FAIL(problem, STATUS_SYSTEM, "cannot map the memory for compiled code: %m");
+    return STATUS_OK;
+}
+
+static Status map_code(Problem *problem)
+{
+    host_state.code_size = (size_t)lseek(DESCRIPTOR_CODE, 0, SEEK_END);
+    TRY(map_code_view(HOST_CODE_EXECUTABLE, PROT_READ | PROT_EXEC, problem));
+    TRY(map_code_view(HOST_CODE_WRITABLE, PROT_READ | PROT_WRITE, problem));
+    close(DESCRIPTOR_CODE);
+    return STATUS_OK;
+}
+
+static Status confine(Problem *problem)
+{
+    TRY(kernel_drop_privileges(false, problem));
+#ifndef CORDON_SANITIZE /* The sanitizers read the program's own files to explain what they find. */
+    Landlock landlock;
+    TRY(landlock_begin(&landlock, problem));
+    TRY(landlock_enforce(&landlock, problem));
+#endif
+    if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &worker_filter) != 0)
+        return FAIL(problem, STATUS_SYSTEM, "the kernel refuses a seccomp filter (%m); see 'cordon doctor'");
+    return STATUS_OK;
+}
+
+const Job *host_start(void)
+{
+    Problem problem;
+    map_channel();
+    host_install_crash_handlers();
+    if (map_code(&problem) != STATUS_OK || confine(&problem) != STATUS_OK)
+        host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, problem.text);
+    host_receive_job();
+    return &host_state.job;
+}
+
+const Job *host_job(void)
+{
+    return &host_state.job;
+}
+
+int host_jimage_descriptor(void)
+{
+    return DESCRIPTOR_JIMAGE;
+}
+
+size_t host_code_size(void)
+{
+    return host_state.code_size;
+}

@@ -1,0 +1,28 @@
+/* worker/host/state.h: what the files of worker/host/ share. It belongs to this process and is no part of the VM. */
+#ifndef CORDON_WORKER_HOST_STATE_H
+#define CORDON_WORKER_HOST_STATE_H
+
+#include "shared/broker.h"
+#include "shared/channel.h"
+#include "worker/host/host.h"
+
+typedef struct {
+    Channel *channel;
+    ChannelRings rings;
+    Job job;
+    size_t code_size;
+    char refusal[2 * DENIAL_TARGET_CAPACITY]; /* The words of the latest one. */
+} HostState;
+
+extern HostState host_state;
+
+void host_install_crash_handlers(void);
+void host_ring_supervisor(void);
+
+/* Fills host_state.job from the reply ring. */
+void host_receive_job(void);
+
+/* One round trip. Returns the descriptor that came if `wants_descriptor`, or else the reply's result. */
+int host_ask_broker(int broker, const void *request, size_t size, BrokerReply *reply, bool wants_descriptor);
+
+#endif
