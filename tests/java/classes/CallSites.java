@@ -27,6 +27,7 @@ import java.lang.invoke.MethodType;
 import java.lang.invoke.MutableCallSite;
 import java.lang.invoke.SwitchPoint;
 import java.lang.invoke.VolatileCallSite;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.function.Consumer;
 import support.Definer;
@@ -76,12 +77,16 @@ public class CallSites {
         return DynamicConstantDesc.ofNamed(COMPUTE, name, type, arguments);
     }
 
-    static Method twice(String label, ClassDesc result, Consumer<CodeBuilder> body) throws NoSuchMethodException {
+    static Method twice(String label, ClassDesc result, Consumer<CodeBuilder> body) throws Exception {
         Method method = new Definer().define(ClassFile.of().build(ClassDesc.of("Generated"), type -> type
             .withFlags(ACC_PUBLIC).withMethodBody("run", MethodTypeDesc.of(result), ACC_PUBLIC | ACC_STATIC, body)))
             .getMethod("run");
         show(label, () -> method.invoke(null));
-        show(label, () -> method.invoke(null));
+        try {
+            print("again", method.invoke(null));
+        } catch (InvocationTargetException e) {
+            print("again", e.getCause());
+        }
         return method;
     }
 

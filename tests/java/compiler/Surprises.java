@@ -52,8 +52,8 @@ public class Surprises {
         synchronized double middle(Input in, int round, Object held) {
             double before = round * 0.5;
             int[] fresh = {round};
-            double result = before + (1L << 40) * (double) inner(in, round + (1L << 35), round / 4f);
-            return result + fresh[0] + before + (Thread.holdsLock(held) && Thread.holdsLock(this) ? 1 : -1e18);
+            double result = before + (round * 0x10001L + inner(in, round + (1L << 35), round / 4f) % 1_000_003);
+            return result + fresh[0] + before + (Thread.holdsLock(held) && Thread.holdsLock(this) ? 1 : -1e6);
         }
 
         double outer(Input in, int round) {
