@@ -115,7 +115,8 @@ static size_t round_size(size_t size)
 void sizing_fit(size_t kept)
 {
     size_t ratio = sizing->survivor_ratio;
-    size_t old_need = align_up(space_used(OLD_SPACE) + kept, SPACE_STEP);
+    /* Survivors count as old: their space cannot shrink under them, and they may all be promoted. */
+    size_t old_need = align_up(space_used(OLD_SPACE) + space_used(survivor_space()) + kept, SPACE_STEP);
     size_t share = planned_share();
     /* Eden and two survivor spaces, and for the ledger also their promotion: eden and one more. */
     size_t by_heap = minus(sizing->max_heap, old_need) / (ratio + 2) * ratio;

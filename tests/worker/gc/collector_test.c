@@ -233,6 +233,8 @@ static void mutate_and_compare(uint64_t seed, uint32_t count)
                 CU_ASSERT_FATAL(matches_model(roots[i], pass));
             global_set(global, object);
             in_global = number;
+            if (pass % 4 == 0)
+                heap_collect_fully(&thread, CAUSE_SYSTEM_GC);
         }
     }
     CU_ASSERT(collect_statistics()->kinds[COLLECTION_YOUNG].count > 0);
