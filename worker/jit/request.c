@@ -1,5 +1,6 @@
 #include "worker/jit/request.h"
 
+#include "worker/interp/interpreter.h"
 #include "worker/jit/debug_info.h"
 #include "worker/jit/deoptimize.h"
 #include "worker/jit/jit.h"
