@@ -3,6 +3,7 @@
 
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
+#include "worker/link/reflect.h"
 #include "worker/runtime/lifecycle.h"
 
 #define LAUNCHER_CLASS "jdk/internal/cordon/Launcher"
@@ -12,11 +13,6 @@ static const char *const finders[] = {
     [LAUNCH_JAR] = "findInJar",
     [LAUNCH_CLASS_FILE] = "findInClassFile",
 };
-
-static Class *launcher_class_field(Ref launcher, const char *name)
-{
-    return mirror_class(object_load(launcher, boot_field_offset(LAUNCHER_CLASS, name)));
-}
 
 static Ref construct(Thread *thread, Class *class)
 {
@@ -60,11 +56,10 @@ void launcher_start(Thread *thread, const Job *job)
             .ref;
     if (thread->exception)
         return;
-    bool takes_arguments = OBJECT_FIELD(bool, launcher, boot_field_offset(LAUNCHER_CLASS, "takesArguments"));
-    Method *method = class_declared_method(launcher_class_field(launcher, "declaringClass"), "main",
-                                           takes_arguments ? "([Ljava/lang/String;)V" : "()V");
     ROOT(thread, launcher);
-    start_main(thread, launcher_class_field(launcher, "mainClass"), method, &job->arguments);
+    Method *method = reflected_method(object_load(launcher, FIELD_OFFSET(LAUNCHER_CLASS, "mainMethod")));
+    Class *class = mirror_class(object_load(launcher, FIELD_OFFSET(LAUNCHER_CLASS, "mainClass")));
+    start_main(thread, class, method, &job->arguments);
 }
 
 /* (String message, String exceptionClass) */

@@ -2,6 +2,7 @@
  * equals the last one wins. */
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
+#include "worker/link/reflect.h"
 
 #define DIRECTIVES_CLASS "java/lang/AssertionStatusDirectives"
 
@@ -47,11 +48,12 @@ static size_t precedence(Switch option, const Symbol *name, bool is_system)
 
 NATIVE(desired_assertion_status)
 {
-    bool is_system = !object_load(arguments[0].ref, FIELD_OFFSET("java/lang/Class", "classLoader"));
+    const Class *class = mirror_class(arguments[0].ref);
+    bool is_system = !class_loader_object(class);
     bool enabled = is_system && host_job()->system_assertions;
     size_t best = 1;
     for (size_t i = 0; i < switch_count(); i++) {
-        size_t rank = precedence(switch_at(i), mirror_class(arguments[0].ref)->name, is_system);
+        size_t rank = precedence(switch_at(i), class->name, is_system);
         if (rank >= best) {
             best = rank;
             enabled = switch_at(i).enables;
@@ -70,8 +72,7 @@ static bool list_switches(Thread *thread, const Ref *directives, Scope scope, co
     int32_t count = 0;
     for (size_t i = 0; i < switch_count(); i++)
         count += switch_at(i).scope == scope;
-    Class *class = class_array_of(thread, core_class(CORE_STRING));
-    Ref names = class ? heap_new_array(thread, class, count) : 0;
+    Ref names = array_of_class(thread, core_class(CORE_STRING), count);
     ROOT(thread, names);
     Ref enabled = names ? heap_new_primitive_array(thread, TYPE_BOOLEAN, count) : 0;
     ROOT(thread, enabled);

@@ -2,72 +2,47 @@
 #include "classlib-bridge/java_lang/stack_trace.h"
 
 #include "classlib-bridge/natives.h"
+#include "worker/link/reflect.h"
 #include "worker/runtime/lifecycle.h"
 
 #define ELEMENT_FIELD(name) FIELD_OFFSET("java/lang/StackTraceElement", name)
 
-/* Class.getName's answer, which the mirror caches. */
-static Ref class_name_of(Thread *thread, const Class *class)
-{
-    Ref name = object_load(*class->mirror, FIELD_OFFSET("java/lang/Class", "name"));
-    if (name)
-        return name;
-    return java_call_virtual(thread, "java/lang/Class", "getName", "()Ljava/lang/String;",
-                             &(Value){.ref = *class->mirror})
-        .ref;
-}
-
-static Ref source_file_of(Thread *thread, const Class *class)
+static const Symbol *source_file_of(const Class *class)
 {
     Span attribute = classfile_attribute(class->file, class->file->attributes, "SourceFile");
     if (!attribute.data)
-        return 0;
+        return NULL;
     uint16_t index = (uint16_t)(attribute.data[0] << 8 | attribute.data[1]);
-    return string_intern_symbol(thread, classfile_symbol(class->file, index));
+    return classfile_symbol(class->file, index);
 }
 
-static Ref module_version_of(Ref module)
+static bool set_text(Thread *thread, Ref element, uint32_t offset, const Symbol *text)
 {
-    Ref descriptor = object_load(module, FIELD_OFFSET("java/lang/Module", "descriptor"));
-    if (!descriptor)
-        return 0;
-    Ref version = object_load(descriptor, FIELD_OFFSET("java/lang/module/ModuleDescriptor", "version"));
-    return version ? object_load(version, FIELD_OFFSET("java/lang/module/ModuleDescriptor$Version", "version")) : 0;
-}
-
-static void fill_origin(Ref element, Ref mirror)
-{
-    object_store(element, ELEMENT_FIELD("declaringClassObject"), mirror);
-    Ref loader = object_load(mirror, FIELD_OFFSET("java/lang/Class", "classLoader"));
-    if (loader)
-        object_store(element, ELEMENT_FIELD("classLoaderName"),
-                     object_load(loader, FIELD_OFFSET("java/lang/ClassLoader", "name")));
-    Ref module = object_load(mirror, FIELD_OFFSET("java/lang/Class", "module"));
-    if (module) {
-        object_store(element, ELEMENT_FIELD("moduleName"),
-                     object_load(module, FIELD_OFFSET("java/lang/Module", "name")));
-        object_store(element, ELEMENT_FIELD("moduleVersion"), module_version_of(module));
-    }
+    ROOT(thread, element);
+    Ref string = text ? string_intern_symbol(thread, text) : 0;
+    object_store(element, offset, string);
+    return !thread->exception;
 }
 
 bool stack_trace_element_fill(Thread *thread, Ref element, TraceFrame frame)
 {
     ROOT(thread, element);
     const Method *method = method_at(frame.method);
-    fill_origin(element, *method->owner->mirror);
+    Class *class = method->owner;
+    Ref name = class_name_string(thread, class);
+    if (!name)
+        return false;
+    object_store(element, ELEMENT_FIELD("declaringClass"), name);
+    object_store(element, ELEMENT_FIELD("declaringClassObject"), *class->mirror);
     OBJECT_FIELD(int32_t, element, ELEMENT_FIELD("lineNumber")) = trace_frame_line(frame);
-
-    Ref text = class_name_of(thread, method->owner);
-    if (thread->exception)
-        return false;
-    object_store(element, ELEMENT_FIELD("declaringClass"), text);
-    text = string_intern_symbol(thread, method->info->member.name);
-    if (thread->exception)
-        return false;
-    object_store(element, ELEMENT_FIELD("methodName"), text);
-    text = source_file_of(thread, method->owner);
-    object_store(element, ELEMENT_FIELD("fileName"), text);
-    return !thread->exception;
+    Ref loader = class_loader_object(class);
+    if (loader)
+        object_store(element, ELEMENT_FIELD("classLoaderName"),
+                     object_load(loader, FIELD_OFFSET("java/lang/ClassLoader", "name")));
+    return set_text(thread, element, ELEMENT_FIELD("methodName"), method->info->member.name) &&
+           set_text(thread, element, ELEMENT_FIELD("fileName"), source_file_of(class)) &&
+           set_text(thread, element, ELEMENT_FIELD("moduleName"), class_module_name(class)) &&
+           set_text(thread, element, ELEMENT_FIELD("moduleVersion"), class_module_version(class));
 }
 
 Ref stack_trace_of_thread(Thread *thread, Ref object)

@@ -1,6 +1,7 @@
 /* java.lang.System, Runtime and Shutdown, the clocks, and the environment. */
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
+#include "worker/link/reflect.h"
 #include "worker/runtime/arraycopy.h"
 #include "worker/runtime/lifecycle.h"
 #include "worker/runtime/monitor.h"
@@ -171,8 +172,7 @@ static bool store_bytes(Thread *thread, const Ref *array, size_t index, const ch
 NATIVE(process_environment_environ)
 {
     const StringList *variables = &host_job()->policy.env;
-    Class *class = class_array_of(thread, primitive_array_class(TYPE_BYTE));
-    Ref array = class ? heap_new_array(thread, class, (int32_t)(2 * variables->count)) : 0;
+    Ref array = array_of_class(thread, primitive_array_class(TYPE_BYTE), (int32_t)(2 * variables->count));
     ROOT(thread, array);
     for (size_t i = 0; array && i < variables->count; i++) {
         const char *name = variables->items[i];

@@ -2,6 +2,7 @@
  * which here is a fiber like any other. */
 #include "classlib-bridge/java_lang/stack_trace.h"
 #include "classlib-bridge/natives.h"
+#include "worker/link/reflect.h"
 #include "worker/runtime/lifecycle.h"
 #include "worker/runtime/monitor.h"
 #include "worker/runtime/stack.h"
@@ -94,11 +95,10 @@ NATIVE(dump_threads)
 /* The live platform threads. */
 NATIVE(get_threads)
 {
-    Class *class = class_array_of(thread, core_class(CORE_THREAD));
     int32_t count = 0;
     for (const Thread *each = thread_first(); each; each = thread_next(each))
         count += !each->is_virtual;
-    Ref threads = class ? heap_new_array(thread, class, count) : 0;
+    Ref threads = array_of_class(thread, core_class(CORE_THREAD), count);
     count = 0;
     for (const Thread *each = thread_first(); threads && each; each = thread_next(each))
         if (!each->is_virtual)

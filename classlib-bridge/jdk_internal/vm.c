@@ -1,6 +1,7 @@
 /* What the library asks about the VM that it runs on. */
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
+#include "worker/link/reflect.h"
 #include "worker/runtime/stack.h"
 #include "worker/runtime/waits.h"
 
@@ -11,7 +12,7 @@ NATIVE(latest_user_defined_loader)
 {
     StackWalk walk;
     for (stack_walk_begin(&walk, thread); stack_walk_next(&walk);) {
-        Ref loader = object_load(*walk.method->owner->mirror, FIELD_OFFSET("java/lang/Class", "classLoader"));
+        Ref loader = class_loader_object(walk.method->owner);
         const Class *class = loader ? object_class(loader) : NULL;
         if (class && !(class->trusted && class->name == SYMBOL("jdk/internal/loader/ClassLoaders$PlatformClassLoader")))
             return ref_value(loader);

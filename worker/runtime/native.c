@@ -1,9 +1,9 @@
 #include "worker/runtime/native.h"
 
-#include "worker/classfile/descriptor.h"
 #include "worker/host/host.h"
 #include "worker/interp/interpreter.h"
 #include "worker/link/link.h"
+#include "worker/link/wording.h"
 #include "worker/runtime/signals.h"
 #include "worker/runtime/throw.h"
 
@@ -149,45 +149,6 @@ bool native_bind(Thread *thread, Method *method)
     return true;
 }
 
-/* Appends a field descriptor as the source language writes it, and returns its end. */
-static const char *append_type(Buffer *text, const char *descriptor)
-{
-    size_t dimensions = strspn(descriptor, "[");
-    const char *element = descriptor + dimensions;
-    const char *end = *element == 'L' ? strchr(element, ';') + 1 : element + 1;
-    if (*element == 'L') {
-        for (const char *letter = element + 1; *letter != ';'; letter++)
-            buffer_append(text, *letter == '/' ? "." : letter, 1);
-    } else {
-        const char *name = primitive_name(descriptor_type(*element));
-        buffer_append(text, name, strlen(name));
-    }
-    while (dimensions--)
-        buffer_append(text, "[]", 2);
-    return end;
-}
-
-static void throw_unsatisfied_link(Thread *thread, const Method *method)
-{
-    Buffer types = {0};
-    append_type(&types, descriptor_result(method_descriptor(method)));
-    buffer_append(&types, "", 1);
-    size_t parameters = types.size;
-    for (const char *cursor = method_descriptor(method) + 1; *cursor != ')';) {
-        cursor = append_type(&types, cursor);
-        if (*cursor != ')')
-            buffer_append(&types, ", ", 2);
-    }
-    buffer_append(&types, "", 1);
-    char owner[MAX_NAME];
-    char message[4 * MAX_NAME];
-    snprintf(message, sizeof message, "'%s %s.%s(%s)'", (const char *)types.bytes,
-             class_external_name(method->owner, owner, sizeof owner), method_name(method),
-             (const char *)types.bytes + parameters);
-    buffer_free(&types);
-    throw_new(thread, "java/lang/UnsatisfiedLinkError", "%s", message);
-}
-
 static Value refuse(Thread *thread, const NativeMethod *row, const Method *method, Value *arguments)
 {
     static const char *const exceptions[] = {
@@ -210,7 +171,7 @@ static NO_INLINE Value call_slowly(Thread *thread, Method *method, Value *argume
     Entry *entry = &entries[method->native_index];
     const NativeMethod *row = entry->row;
     if (!row) {
-        throw_unsatisfied_link(thread, method);
+        throw_new(thread, "java/lang/UnsatisfiedLinkError", "'%s'", word_method(method).text);
         return NO_VALUE;
     }
     bool is_booting = !gate->guest_has_run && capability_info[row->capability].grant != GRANT_NEVER;

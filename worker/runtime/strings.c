@@ -1,7 +1,7 @@
 /* A String is a byte[] and a coder. The library requires that text which fits in Latin-1 is stored that way. */
 #include "worker/runtime/strings.h"
 
-#include "worker/link/link.h"
+#include "worker/link/reflect.h"
 
 #include <string.h>
 
@@ -114,8 +114,7 @@ Ref string_of(Thread *thread, const char *text)
 
 Ref string_array_of(Thread *thread, const char *const *texts, size_t count)
 {
-    Class *class = class_array_of(thread, core_class(CORE_STRING));
-    Ref array = class ? heap_new_array(thread, class, (int32_t)count) : 0;
+    Ref array = array_of_class(thread, core_class(CORE_STRING), (int32_t)count);
     ROOT(thread, array);
     for (size_t i = 0; array && i < count; i++) {
         if (!texts[i])

@@ -19,8 +19,7 @@ import jdk.internal.misc.MethodFinder;
  */
 final class Launcher {
     private final Class<?> mainClass;
-    private final Class<?> declaringClass;
-    private final boolean takesArguments;
+    private final Method mainMethod;
 
     private Launcher(Class<?> mainClass) {
         Method method = findMainMethod(mainClass);
@@ -28,8 +27,7 @@ final class Launcher {
             checkInstantiable(mainClass, method.getDeclaringClass().getName());
         }
         this.mainClass = mainClass;
-        this.declaringClass = method.getDeclaringClass();
-        this.takesArguments = method.getParameterCount() > 0;
+        this.mainMethod = method;
     }
 
     static Launcher findInClassPath(String name) {
