@@ -30,5 +30,6 @@ hotspot() {
 }
 
 java_compile() {
-    "$jdk/bin/javac" -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -proc:none -Xlint:all -Werror "$@"
+    "$jdk/bin/javac" -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -proc:none -Xlint:all -Werror \
+        -XDignore.symbol.file "$@"
 }

@@ -1,6 +1,6 @@
 // cordon-only: 0
 // modes: default
-package memory;
+package heap;
 
 import static support.Check.equal;
 

@@ -1,6 +1,6 @@
 // flags: -XX:+UseSerialGC -Dmarker=1
 // stress: 20000
-package management;
+package library;
 
 import static support.Check.print;
 
@@ -21,7 +21,7 @@ import javax.management.ObjectName;
 import javax.management.openmbean.CompositeData;
 
 /** The platform beans tell what the program itself has just done. */
-public class Beans {
+public class PlatformBeans {
     static byte[] held;
 
     static void memory() {

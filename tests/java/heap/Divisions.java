@@ -1,45 +1,35 @@
 // options: -XX:MaxMetaspaceSize=12m -XX:MaxDirectMemorySize=4m -Xmx16m
 // cordon-only: 0
-package memory;
+package heap;
 
 import static support.Check.equal;
 import static support.Check.fails;
 import static support.Check.that;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import support.Definer;
 
 /** The options that divide the memory limit further. */
 public class Divisions {
-    static final class Loader extends ClassLoader {
-        Class<?> define(byte[] bytes) {
-            return defineClass(null, bytes, 0, bytes.length);
-        }
-    }
-
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) {
         equal(16L << 20, Runtime.getRuntime().maxMemory());
         fails(OutOfMemoryError.class, () -> equal(0, new byte[16 << 20].length));
         equal(3 << 20, ByteBuffer.allocateDirect(3 << 20).capacity());
         String message = fails(OutOfMemoryError.class, () -> ByteBuffer.allocateDirect(5 << 20)).getMessage();
         that(message.endsWith("limit: 4194304)"), message);
 
-        byte[] bytes;
-        try (InputStream in = Divisions.class.getResourceAsStream("Divisions.class")) {
-            bytes = in.readAllBytes();
-        }
+        byte[] bytes = Definer.bytesOf(Divisions.class);
         List<Class<?>> classes = new ArrayList<>();
         try {
             while (true) {
-                classes.add(new Loader().define(bytes));
+                classes.add(new Definer().define(bytes));
             }
         } catch (OutOfMemoryError e) {
             classes.clear();
             equal("Metaspace", e.getMessage());
         }
-        equal("memory.Divisions", new Loader().define(bytes).getName());
+        equal("heap.Divisions", new Definer().define(bytes).getName());
     }
 }

@@ -1,5 +1,5 @@
 // options: --memory 48m -Xmn2m -XX:+VerifyHeap
-package memory;
+package heap;
 
 import static support.Check.print;
 

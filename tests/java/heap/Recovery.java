@@ -1,6 +1,6 @@
 // options: --memory 64m
 // cordon-only: 0
-package memory;
+package heap;
 
 import static support.Check.equal;
 import static support.Check.fails;

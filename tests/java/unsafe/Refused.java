@@ -1,0 +1,151 @@
+// cordon-only: 0
+package unsafe;
+
+import static support.Check.equal;
+import static support.Check.fails;
+import static support.Check.that;
+import static support.Unsafes.UNSAFE;
+import static support.Unsafes.field;
+import static support.Unsafes.offset;
+
+import java.lang.foreign.Arena;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import support.Check;
+import sun.misc.Unsafe;
+
+/** Every access of sun.misc.Unsafe that is out of bounds or of the wrong type throws, and changes nothing. */
+@SuppressWarnings("removal")
+public class Refused {
+    static final long ADDRESS = offset(Buffer.class, "address");
+
+    static final class Bean {
+        static final Object CONSTANT = new Object();
+        int number;
+        String text;
+    }
+
+    static final class Worker extends Thread {}
+
+    record Point(int x) {}
+
+    static void refused(Check.Action action) {
+        fails(SecurityException.class, action);
+    }
+
+    static void fields() {
+        Bean bean = new Bean();
+        long number = offset(Bean.class, "number");
+        long text = offset(Bean.class, "text");
+        for (long place = -64; place < 256; place++) {
+            long at = place;
+            if (at != number) {
+                refused(() -> UNSAFE.getInt(bean, at));
+            }
+            if (at != text) {
+                refused(() -> UNSAFE.getObject(bean, at));
+            }
+            refused(() -> UNSAFE.getLong(bean, at));
+            refused(() -> UNSAFE.getObject("a JDK object", at));
+            refused(() -> UNSAFE.getObject(MethodHandles.Lookup.class, at));
+            refused(() -> UNSAFE.putObject(Bean.class, at, null));
+            refused(() -> UNSAFE.putInt(new Point(1), at, 2));
+            refused(() -> UNSAFE.putLong(ByteBuffer.allocate(1), at, 0));
+        }
+        refused(() -> UNSAFE.getInt(bean, number + (1L << 32)));
+        refused(() -> UNSAFE.setMemory(bean, number, 4, (byte) 1));
+        fails(ClassCastException.class, () -> UNSAFE.putObject(bean, text, bean));
+        fails(ClassCastException.class, () -> UNSAFE.compareAndSwapObject(bean, text, null, bean));
+        equal((long) Unsafe.INVALID_FIELD_OFFSET, offset(String.class, "value"));
+        equal(Bean.CONSTANT, UNSAFE.getObject(Bean.class, UNSAFE.staticFieldOffset(field(Bean.class, "CONSTANT"))));
+        that(bean.number == 0 && bean.text == null, "nothing was written");
+    }
+
+    static void arrays() {
+        long base = Unsafe.ARRAY_BYTE_BASE_OFFSET;
+        byte[] bytes = new byte[16];
+        for (long place : new long[] {0, base - 1, base + 9, Long.MAX_VALUE - 3, Long.MIN_VALUE, base + (1L << 32)}) {
+            refused(() -> UNSAFE.putLong(bytes, place, -1));
+            refused(() -> UNSAFE.copyMemory(bytes, base, bytes, place, 8));
+        }
+        refused(() -> UNSAFE.setMemory(bytes, base, Long.MAX_VALUE, (byte) 1));
+        refused(() -> UNSAFE.getAndAddInt(bytes, base + 1, 1));
+        refused(() -> UNSAFE.getObject(bytes, base));
+        refused(() -> UNSAFE.putByte(new boolean[1], base, (byte) 2));
+        refused(() -> UNSAFE.copyMemory(bytes, base, new boolean[1], base, 1));
+        String[] strings = new String[2];
+        refused(() -> UNSAFE.getInt(strings, base));
+        refused(() -> UNSAFE.getObject(strings, base + 2));
+        refused(() -> UNSAFE.getObject(strings, base + 8));
+        refused(() -> UNSAFE.copyMemory(strings, base, bytes, base, 4));
+        fails(ArrayStoreException.class, () -> UNSAFE.putObject(strings, base, bytes));
+        that(Arrays.equals(bytes, new byte[16]), "nothing was written");
+    }
+
+    static void outsideTheHeap() {
+        long block = UNSAFE.allocateMemory(13);
+        for (int i = 0; i < 20_000; i++) {
+            equal(0, UNSAFE.getInt(block + i % 10));
+        }
+        refused(() -> UNSAFE.getInt(block + 10));
+        refused(() -> UNSAFE.getByte(block - 1));
+        refused(() -> UNSAFE.getObject(null, block));
+        refused(() -> UNSAFE.freeMemory(block + 8));
+        UNSAFE.freeMemory(block);
+        refused(() -> UNSAFE.getByte(block));
+        refused(() -> UNSAFE.freeMemory(block));
+        refused(() -> UNSAFE.reallocateMemory(block, 8));
+
+        ByteBuffer buffer = ByteBuffer.allocateDirect(64);
+        long address = UNSAFE.getLong(buffer.slice(0, 8).asReadOnlyBuffer(), ADDRESS);
+        equal(0L, UNSAFE.getLong(address));
+        refused(() -> UNSAFE.getByte(address + 8));
+        refused(() -> UNSAFE.putByte(address, (byte) 1));
+        refused(() -> UNSAFE.freeMemory(address));
+        UNSAFE.invokeCleaner(buffer);
+        equal(0L, buffer.getLong(0));
+
+        Arena arena = Arena.ofConfined();
+        ByteBuffer view = arena.allocate(8).asByteBuffer();
+        long start = UNSAFE.getLong(view, ADDRESS);
+        UNSAFE.putLong(start, 1);
+        arena.close();
+        fails(IllegalStateException.class, () -> UNSAFE.getLong(view, ADDRESS));
+        refused(() -> UNSAFE.getLong(start));
+    }
+
+    /** Finds a method that a new JDK has added, too: each one that takes a place must refuse a wild one. */
+    static void everyMethod() {
+        int count = 0;
+        for (Method method : Unsafe.class.getDeclaredMethods()) {
+            Class<?>[] types = method.getParameterTypes();
+            if (!Modifier.isPublic(method.getModifiers()) || !Arrays.asList(types).contains(long.class)
+                    || method.getName().equals("park") || method.getName().equals("allocateMemory")) {
+                continue;
+            }
+            Object[] arguments = Arrays.stream(types).map(type -> type == long.class ? (Object) 4096L
+                : java.lang.reflect.Array.get(java.lang.reflect.Array.newInstance(type, 1), 0)).toArray();
+            Throwable thrown = fails(InvocationTargetException.class, () -> method.invoke(UNSAFE, arguments)).getCause();
+            that(thrown instanceof SecurityException, method + " throws " + thrown);
+            count++;
+        }
+        that(count > 60, "methods tried: " + count);
+    }
+
+    public static void main(String[] args) {
+        fields();
+        arrays();
+        outsideTheHeap();
+        everyMethod();
+        for (Class<?> type : new Class<?>[] {String.class, MethodHandles.Lookup.class, Worker.class, support.Definer.class}) {
+            refused(() -> UNSAFE.allocateInstance(type));
+        }
+        fails(ClassCastException.class, () -> UNSAFE.unpark("no thread"));
+        fails(ArrayIndexOutOfBoundsException.class, () -> UNSAFE.getLoadAverage(new double[1], 2));
+    }
+}

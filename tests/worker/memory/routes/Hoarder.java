@@ -1,0 +1,75 @@
+import java.io.InputStream;
+import java.lang.foreign.Arena;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.zip.Deflater;
+import sun.misc.Unsafe;
+
+/** Takes memory by the route that its argument names, until it is stopped. */
+@SuppressWarnings("removal")
+public class Hoarder extends ClassLoader {
+    static final int PIECE = 256 << 10;
+
+    static int descend(int depth) {
+        if (depth == 0) {
+            while (true) {
+                LockSupport.park();
+            }
+        }
+        return descend(depth - 1) + 1;
+    }
+
+    static ByteBuffer touched(ByteBuffer buffer) {
+        for (int i = 0; i < buffer.capacity(); i += 4096) {
+            buffer.put(i, (byte) 1);
+        }
+        return buffer;
+    }
+
+    static Thread started(Thread.Builder builder, int depth) {
+        Thread thread = builder.start(() -> descend(depth));
+        Thread.yield();
+        return thread;
+    }
+
+    public static void main(String[] args) throws Exception {
+        Field field = Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        Unsafe unsafe = (Unsafe) field.get(null);
+        byte[] bytes;
+        try (InputStream in = Hoarder.class.getResourceAsStream("Hoarder.class")) {
+            bytes = in.readAllBytes();
+        }
+        FileChannel file = FileChannel.open(Path.of(System.getProperty("java.io.tmpdir"), "mapped"),
+                StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
+
+        List<Object> held = new ArrayList<>();
+        while (true) {
+            held.add(switch (args[0]) {
+                case "objects" -> new long[8];
+                case "arrays" -> new byte[PIECE << held.size() % 5];
+                case "strings" -> Integer.toString(held.size()).intern();
+                case "classes" -> new Hoarder().defineClass(null, bytes, 0, bytes.length);
+                case "hidden" -> MethodHandles.lookup().defineHiddenClass(bytes, true);
+                case "stacks" -> started(Thread.ofPlatform().daemon(), 8000);
+                case "virtual" -> started(Thread.ofVirtual(), 20);
+                case "direct" -> ByteBuffer.allocateDirect(PIECE);
+                case "arena" -> Arena.global().allocate(PIECE).fill((byte) 1);
+                case "zlib" -> new Deflater();
+                case "mappings" -> touched(file.map(FileChannel.MapMode.PRIVATE, 0, PIECE));
+                case "unsafe" -> {
+                    unsafe.setMemory(unsafe.allocateMemory(100), 100, (byte) 1);
+                    yield null;
+                }
+                default -> throw new IllegalArgumentException(args[0]);
+            });
+        }
+    }
+}

@@ -1,0 +1,40 @@
+#!/bin/bash
+# Every route to memory ends as memory_limit within the limit, and so does any failed allocation while the VM starts.
+set -euo pipefail
+# shellcheck source=tests/java/harness.sh
+source tests/java/harness.sh
+harness_start "$CORDON_BUILD/cordon"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+java_compile -d "$work" tests/worker/memory/routes/Hoarder.java tests/java/execution/Hello.java
+
+# Runs Cordon and prints the status in its report.
+status_of() {
+    "$cordon" run --report "$work/report" -cp "$work" "$@" >"$work/output" 2>&1 || true
+    sed -nE 's/.*"status": *"([a-z_]+)".*/\1/p' "$work/report"
+}
+
+unexpected() {
+    die "$1: $(cat "$work/report" "$work/output")"
+}
+
+[[ $(status_of --memory 16m execution.Hello) == ok ]] || unexpected "hello world in 16m"
+
+for route in objects arrays strings classes hidden stacks virtual direct arena zlib mappings unsafe; do
+    [[ $(status_of --memory 64m Hoarder $route) == memory_limit ]] || unexpected "$route"
+    peak=$(sed -nE 's/.*"peak_memory_bytes": *([0-9]+).*/\1/p' "$work/report")
+    # A sanitizer's shadow memory counts too.
+    [[ $CORDON_BUILD == *asan* ]] || ((peak <= 70 * 1024 * 1024)) || unexpected "$route took too much"
+done
+
+# FAILURE_STEP=1 tries every allocation.
+stopped=0
+for ((n = 1; n < 200000; n += ${FAILURE_STEP:-1 + n / 5})); do
+    case $(status_of -XX:FailAllocation=$n execution.Hello) in
+    memory_limit) stopped=$((stopped + 1)) ;;
+    ok) ;;
+    *) unexpected "allocation $n" ;;
+    esac
+done
+((stopped > 30)) || die "only $stopped failed allocations stopped the run"
+echo "ok   memory routes"
