@@ -10,7 +10,7 @@ typedef union {
     char space[CMSG_SPACE(sizeof(int))];
 } Control;
 
-bool packet_send(int socket, const void *bytes, size_t size, int descriptor)
+bool packet_send(int socket, const void *bytes, size_t size, int descriptor, int flags)
 {
     struct iovec part = {.iov_base = (void *)bytes, .iov_len = size};
     struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
@@ -22,7 +22,7 @@ bool packet_send(int socket, const void *bytes, size_t size, int descriptor)
         message.msg_control = &control;
         message.msg_controllen = sizeof control;
     }
-    return TEMP_FAILURE_RETRY(sendmsg(socket, &message, MSG_NOSIGNAL)) == (ssize_t)size;
+    return TEMP_FAILURE_RETRY(sendmsg(socket, &message, MSG_NOSIGNAL | flags)) == (ssize_t)size;
 }
 
 ssize_t packet_receive(int socket, void *bytes, size_t capacity, int *descriptor)

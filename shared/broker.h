@@ -73,8 +73,9 @@ typedef struct {
     };
 } BrokerReply;
 
-/* Sends a packet with `descriptor`, unless that is -1. Returns whether it went. */
-bool packet_send(int socket, const void *bytes, size_t size, int descriptor);
+/* Sends a packet with `descriptor`, unless that is -1. Returns whether it went.
+ * With MSG_DONTWAIT in `flags`, a full socket fails with EAGAIN. */
+bool packet_send(int socket, const void *bytes, size_t size, int descriptor, int flags);
 
 /* Waits for a packet. Returns its size, 0 if the peer is gone, or -1. `*descriptor` is the one that came, or -1. */
 ssize_t packet_receive(int socket, void *bytes, size_t capacity, int *descriptor);

@@ -55,6 +55,7 @@ typedef struct {
     RingCursors output_cursors;
     RingCursors request_cursors;
     RingCursors reply_cursors;
+    _Atomic uint64_t input_waiting;     /* Bytes that could be had at once, beyond those of the latest reply. */
     _Atomic uint32_t supervisor_asleep; /* It wants the bell for output. Otherwise it looks again within a moment. */
     _Atomic uint32_t worker_wants_room;
     _Atomic uint32_t closed_streams; /* Bit MESSAGE_STDOUT or MESSAGE_STDERR: nobody reads that stream any more. */

@@ -58,7 +58,7 @@ ssize_t host_output_write(HostStream stream, const void *bytes, size_t size);
 /* Returns a count, 0 at the end of the input, or -EAGAIN after asking the supervisor for more. */
 ssize_t host_input_read(void *bytes, size_t capacity);
 
-/* How many bytes host_input_read would give at once. */
+/* How many bytes can be read without waiting for whoever writes them, those still with the supervisor included. */
 size_t host_input_available(void);
 
 /* After -EAGAIN, wait until this descriptor polls readable (POLLIN in both cases), then call again. Never read it. */
@@ -84,8 +84,8 @@ const char *host_deny(Capability capability, const char *target);
 
 /* ---- Files. Each call waits for the file broker, some microseconds, and is otherwise like its system call. ---- */
 
-/* Returns a descriptor. Opens regular files, pipes (non-blocking), /dev/null, /dev/random and /dev/urandom; and
- * directories read-only, which the caller lists with getdents64. Close it with close. */
+/* Returns a descriptor. Opens regular files and pipes (non-blocking) but no device; and directories read-only,
+ * which the caller lists with getdents64. Close it with close. */
 int host_open(const char *path, int flags, mode_t mode);
 int host_stat(const char *path, bool follow_links, struct stat *out);
 int host_access(const char *path, int mode);

@@ -122,7 +122,7 @@ size_t host_input_available(void)
         ask(MESSAGE_PROBE_INPUT);
         wait_for_reply();
     }
-    return reply.size - reply.taken;
+    return reply.size - reply.taken + atomic_load(&host_state.channel->input_waiting);
 }
 
 int host_input_descriptor(void)

@@ -1,0 +1,27 @@
+/* supervisor/cli/arguments.h: the words of `cordon run`. */
+#ifndef CORDON_SUPERVISOR_CLI_ARGUMENTS_H
+#define CORDON_SUPERVISOR_CLI_ARGUMENTS_H
+
+#include "policy/job.h"
+
+/* Each string is NULL if it was not given. */
+typedef struct {
+    Job job;      /* Its form, main, arguments, properties, assertions and options. */
+    Policy flags; /* Limits that were not given are LIMIT_UNSET. */
+    char *class_path;
+    char *policy_file;
+    char *ceiling_file;
+    char *report_file;
+    bool is_source; /* `job.main` is a FILE.java. */
+    bool wants_help;
+} RunArguments;
+
+/* Reads every @argfile, and warns on stderr of each option that it ignores. After a problem it still looks for
+ * --report, so that the failure can be reported. The caller frees `out` whatever the result. */
+MUST_CHECK Status run_arguments_parse(int count, char **words, const char *working_directory, RunArguments *out,
+                                      Problem *problem);
+void run_arguments_free(RunArguments *arguments);
+
+void run_arguments_print_help(void);
+
+#endif

@@ -1,0 +1,12 @@
+/* supervisor/cli/commands.h: the commands of `cordon`. Each takes the words after its name, and returns the exit
+ * status. */
+#ifndef CORDON_SUPERVISOR_CLI_COMMANDS_H
+#define CORDON_SUPERVISOR_CLI_COMMANDS_H
+
+#include "supervisor/cli/site.h"
+
+int command_run(const Site *site, int count, char **words);
+int command_policy(const Site *site, int count, char **words);
+int command_doctor(const Site *site, int count, char **words);
+
+#endif

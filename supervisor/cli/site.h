@@ -1,0 +1,30 @@
+/* supervisor/cli/site.h: where things are on this machine, by the environment or else by default. */
+#ifndef CORDON_SUPERVISOR_CLI_SITE_H
+#define CORDON_SUPERVISOR_CLI_SITE_H
+
+#include "policy/job.h"
+#include "supervisor/files/grants.h"
+
+/* Every path is absolute. */
+typedef struct {
+    char *working_directory;
+    char *programs;  /* The folder of this executable. */
+    char *java_home; /* CORDON_JDK, or the JDK that the build found. */
+    char *temporary; /* TMPDIR, or /tmp. */
+} Site;
+
+/* The caller frees `site` whatever the result. */
+MUST_CHECK Status site_find(Site *site, Problem *problem);
+void site_free(Site *site);
+
+/* Checks that `java_home` is a JDK 25, and gives its version. */
+MUST_CHECK Status site_check_jdk(const Site *site, char *version, size_t capacity, Problem *problem);
+
+/* Completes a job whose policy is complete: its directories, a new temporary one among them; the values of variables
+ * that are passed on; and what this machine has, for memory and cores without a limit. */
+void site_complete_job(const Site *site, Job *job);
+
+/* Hides Cordon's own state and cache folders. */
+void site_hide_state(Grants *grants);
+
+#endif

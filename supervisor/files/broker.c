@@ -1,0 +1,57 @@
+#include "supervisor/files/broker.h"
+
+#include "policy/kernel.h"
+#include "supervisor/files/operations.h"
+#include "supervisor/notice.h"
+#include "supervisor/process.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum { SWEEP_MILLISECONDS = 10 };
+
+/* Waits for a request, and meanwhile measures the files that the worker can write to. */
+static void wait_and_sweep(DiskMeter *disk, uint64_t *next_sweep)
+{
+    for (bool ready = false; !ready && disk->count > 0;) {
+        ready = poll(&(struct pollfd){.fd = BROKER_WORKER_SOCKET, .events = POLLIN}, 1, SWEEP_MILLISECONDS) > 0;
+        if (monotonic_now() >= *next_sweep) {
+            disk_sweep(disk);
+            *next_sweep = monotonic_now() + SWEEP_MILLISECONDS * MILLISECOND;
+        }
+    }
+}
+
+void file_broker_run(const Job *job, const Grants *given, pid_t worker)
+{
+    Problem problem;
+    FileBroker broker = {job, grants_resolve(given, job), {.limit = job->policy.limits.disk, .worker = worker}};
+    if (kernel_drop_privileges(true, &problem) != STATUS_OK || grants_enforce(&broker.grants, &problem) != STATUS_OK)
+        notice_send_last(NOTICE_FAILURE, problem.text);
+    signal(SIGIO, SIG_IGN); /* It would announce the breaking of a lease. */
+    prctl(PR_SET_NAME, "cordon-files");
+
+    for (uint64_t next_sweep = 0;;) {
+        uint8_t request[FILE_REQUEST_MAX_SIZE + 1];
+        FileAnswer answer;
+        wait_and_sweep(&broker.disk, &next_sweep);
+        ssize_t size = TEMP_FAILURE_RETRY(read(BROKER_WORKER_SOCKET, request, sizeof request));
+        if (size <= 0)
+            break;
+        if (file_broker_answer(&broker, reader_of(request, (size_t)size), &answer) != STATUS_OK)
+            notice_send_last(NOTICE_VIOLATION, "the worker sent the file broker a malformed request");
+        /* It must not block on a worker that does not read, or the files would go unmeasured. */
+        bool sent = packet_send(BROKER_WORKER_SOCKET, &answer.reply, answer.size, answer.descriptor, MSG_DONTWAIT);
+        if (!sent && errno == EAGAIN)
+            notice_send_last(NOTICE_VIOLATION, "the worker does not take the file broker's replies");
+        descriptor_close(&answer.descriptor);
+    }
+    /* A worker can hang up and go on writing. */
+    while (broker.disk.count > 0) {
+        poll(NULL, 0, SWEEP_MILLISECONDS);
+        disk_sweep(&broker.disk);
+    }
+}

@@ -1,0 +1,14 @@
+/* supervisor/files/broker.h: the file broker. It resolves each path that a worker sends, judges what it resolved to,
+ * and then acts on that path with links turned off, so a link that changes in between gains nothing. */
+#ifndef CORDON_SUPERVISOR_FILES_BROKER_H
+#define CORDON_SUPERVISOR_FILES_BROKER_H
+
+#include "supervisor/files/grants.h"
+
+#include <sys/types.h>
+
+/* The whole life of a process with the sockets of supervisor/notice.h: confines it, and serves until the worker is
+ * gone. */
+void file_broker_run(const Job *job, const Grants *given, pid_t worker);
+
+#endif

@@ -1,0 +1,42 @@
+/* supervisor/files/disk.h: the file broker's own count of disk use. The VM counts each byte that it writes; this holds
+ * even if the VM does not, by watching every file that the worker can write to for as long as it can. */
+#ifndef CORDON_SUPERVISOR_FILES_DISK_H
+#define CORDON_SUPERVISOR_FILES_DISK_H
+
+#include "shared/base.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    int descriptor; /* Ours, and not for writing. */
+    dev_t device;
+    ino_t inode;
+    uint64_t size;
+    bool in_ram;
+} WatchedFile;
+
+typedef struct {
+    uint64_t limit;
+    pid_t worker;
+    uint64_t used;
+    uint64_t in_ram;
+    uint64_t largest_file;
+    WatchedFile *files;
+    size_t count;
+    size_t count_after_sweep;
+} DiskMeter;
+
+/* Charges for one new file, directory or link. Past the limit, this and disk_sweep end the run. */
+void disk_charge_file(DiskMeter *meter);
+
+/* Starts to watch the regular file that `name` in `directory` is, which `opened` has open for writing. Returns 0, or an
+ * errno value negated, and then the worker must not get `opened`. */
+int disk_watch(DiskMeter *meter, int directory, const char *name, int opened);
+
+/* Call when a regular file on the same file system as `directory` has lost its last name. */
+void disk_forget(DiskMeter *meter, int directory, dev_t device, ino_t inode, uint64_t size);
+
+/* Charges for what the files have grown by, and lets go of those that nobody can write to any more. */
+void disk_sweep(DiskMeter *meter);
+
+#endif

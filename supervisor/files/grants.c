@@ -1,0 +1,168 @@
+#include "supervisor/files/grants.h"
+
+#include "policy/kernel.h"
+#include "policy/resolve.h"
+#include "shared/path.h"
+#include "supervisor/files/scratch.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* A packaged JDK makes these into links to /etc and /usr/share. */
+static const char *const jdk_data_files[] = {
+    "conf/jaxp.properties",
+    "conf/logging.properties",
+    "conf/net.properties",
+    "conf/security/java.security",
+    "conf/security/policy/unlimited/default_US_export.policy",
+    "conf/security/policy/unlimited/default_local.policy",
+    "lib/security/blocked.certs",
+    "lib/security/cacerts",
+    "lib/security/public_suffix_list.dat",
+    "lib/tzdb.dat",
+};
+
+void grants_add(Grants *grants, Reach reach, const char *path)
+{
+    grants->items = checked_resize(grants->items, (grants->count + 1) * sizeof *grants->items);
+    grants->items[grants->count++] = (Grant){reach, text_copy(path)};
+}
+
+void grants_free(Grants *grants)
+{
+    for (size_t index = 0; index < grants->count; index++)
+        free(grants->items[index].path);
+    free(grants->items);
+    *grants = (Grants){0};
+}
+
+/* The operator named the path, so a link there is followed, and the guest may see the link itself. */
+static void add_resolved(Grants *grants, Reach reach, const char *path)
+{
+    Resolution target;
+    Resolution link;
+    resolve_path(&target, "/", path, reach != REACH_HIDDEN_PREFIX, NULL);
+    if (target.error != 0 && strstr(path, ".."))
+        return; /* The walk may have stopped at a folder above the one that was meant. */
+    grants_add(grants, reach, target.path);
+    if (text_equal(path, target.path) || reach == REACH_HIDDEN_PREFIX)
+        return;
+    resolve_path(&link, "/", path, false, NULL);
+    grants_add(grants, reach == REACH_HIDDEN ? REACH_HIDDEN : REACH_WAYPOINT, link.path);
+}
+
+static void add_jdk(Grants *grants, const char *home)
+{
+    add_resolved(grants, REACH_READ, home);
+    for (size_t index = 0; index < COUNT_OF(jdk_data_files); index++) {
+        char *path = path_absolute(home, jdk_data_files[index]);
+        struct stat status;
+        if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
+            add_resolved(grants, REACH_READ, path);
+        free(path);
+    }
+}
+
+Grants grants_resolve(const Grants *given, const Job *job)
+{
+    const Policy *policy = &job->policy;
+    bool may_read = policy_allows(policy, CAPABILITY_FILE_READ);
+    bool may_write = may_read && policy_allows(policy, CAPABILITY_FILE_WRITE);
+    Grants grants = {0};
+    for (size_t index = 0; index < given->count; index++)
+        add_resolved(&grants, given->items[index].reach, given->items[index].path);
+    for (size_t index = 0; may_read && index < policy->read.count; index++)
+        add_resolved(&grants, REACH_READ, policy->read.items[index]);
+    for (size_t index = 0; may_read && index < policy->write.count; index++)
+        add_resolved(&grants, may_write ? REACH_WRITE : REACH_READ, policy->write.items[index]);
+    add_resolved(&grants, may_write ? REACH_OWN_WRITE : REACH_OWN_READ, job->temporary_directory);
+    char *other_runs = scratch_prefix_of(job->temporary_directory);
+    add_resolved(&grants, REACH_HIDDEN_PREFIX, other_runs);
+    free(other_runs);
+    add_jdk(&grants, job->java_home);
+    grants_add(&grants, REACH_WAYPOINT, job->working_directory);
+    grants_add(&grants, REACH_HIDDEN, "/proc"); /* It would show the broker, the supervisor and all else. */
+    return grants;
+}
+
+static bool is_hiding(const Grant *grant)
+{
+    return grant->reach == REACH_HIDDEN || grant->reach == REACH_HIDDEN_PREFIX;
+}
+
+static Access access_by(const Grant *grant, const char *path)
+{
+    bool within = path_is_within(path, grant->path);
+    if (within && (grant->reach == REACH_WRITE || grant->reach == REACH_OWN_WRITE))
+        return ACCESS_WRITE;
+
+    if (within && (grant->reach == REACH_READ || grant->reach == REACH_OWN_READ ||
+                   (grant->reach == REACH_CLASS_FILES && text_ends_with(path, ".class"))))
+        return ACCESS_READ;
+    return path_is_within(grant->path, path) ? ACCESS_WAYPOINT : ACCESS_NONE;
+}
+
+Access grants_access(const Grants *grants, const char *path)
+{
+    Access granted = ACCESS_NONE;
+    Access own = ACCESS_NONE;
+    bool hidden = false;
+    for (const Grant *grant = grants->items; grant < grants->items + grants->count; grant++) {
+        if (is_hiding(grant)) {
+            hidden |= grant->reach == REACH_HIDDEN ? path_is_within(path, grant->path)
+                                                   : text_after(path, grant->path) != NULL;
+            continue;
+        }
+        Access access = access_by(grant, path);
+        granted = MAX(granted, access);
+        if (grant->reach == REACH_OWN_READ || grant->reach == REACH_OWN_WRITE)
+            own = MAX(own, access);
+    }
+    return !hidden ? granted : own > ACCESS_NONE ? own : ACCESS_HIDDEN;
+}
+
+bool grants_hide_beneath(const Grants *grants, const char *path)
+{
+    for (const Grant *grant = grants->items; grant < grants->items + grants->count; grant++)
+        if (is_hiding(grant) && path_is_within(grant->path, path))
+            return true;
+    return false;
+}
+
+bool grants_lead_through(const Grants *grants, const char *path)
+{
+    for (const Grant *grant = grants->items; grant < grants->items + grants->count; grant++)
+        if (path_is_within(grant->path, path))
+            return true;
+    return false;
+}
+
+/* A rule binds to an inode. A file that the guest may make or replace has none that lasts, so its folder gets it. */
+static Status allow_writing(const Landlock *landlock, const char *path, Problem *problem)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return landlock_allow(landlock, path, true, problem);
+    char *parent = path_parent(path);
+    Status result = landlock_allow(landlock, parent, true, problem);
+    free(parent);
+    return result;
+}
+
+Status grants_enforce(const Grants *grants, Problem *problem)
+{
+    if (landlock_version() < 2)
+        return STATUS_OK;
+    Landlock landlock;
+    TRY(landlock_begin(&landlock, problem));
+    for (const Grant *grant = grants->items; grant < grants->items + grants->count; grant++) {
+        if (is_hiding(grant) || grant->reach == REACH_WAYPOINT)
+            continue;
+        Status status = grant->reach == REACH_WRITE || grant->reach == REACH_OWN_WRITE
+                            ? allow_writing(&landlock, grant->path, problem)
+                            : landlock_allow(&landlock, grant->path, false, problem);
+        if (status != STATUS_NOT_FOUND)
+            TRY(status);
+    }
+    return landlock_enforce(&landlock, problem);
+}

@@ -1,0 +1,53 @@
+#include "supervisor/cli/commands.h"
+#include "supervisor/cli/console.h"
+
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    int (*run)(const Site *site, int count, char **words);
+    const char *usage;
+} commands[] = {
+    {"run", command_run, "run a Java program in a sandbox, as `java` would run it"},
+    {"policy", command_policy, "check a policy, suggest one, or list what it governs"},
+    {"doctor", command_doctor, "check the kernel and the JDK"},
+};
+
+static void print_usage(FILE *stream)
+{
+    fputs("usage: cordon COMMAND [--help]\n\n", stream);
+    for (size_t index = 0; index < COUNT_OF(commands); index++)
+        fprintf(stream, "  %-8s %s\n", commands[index].name, commands[index].usage);
+}
+
+static int dispatch(const Site *site, int count, char **words)
+{
+    const char *name = count > 0 ? words[0] : "";
+    for (size_t index = 0; index < COUNT_OF(commands); index++)
+        if (text_equal(name, commands[index].name))
+            return commands[index].run(site, count - 1, words + 1);
+    if (text_equal(name, "--version") || text_equal(name, "-version"))
+        return command_run(site, count, words);
+    if (text_equal(name, "--help") || text_equal(name, "-h") || text_equal(name, "help")) {
+        print_usage(stdout);
+        return 0;
+    }
+    if (count > 0)
+        fprintf(stderr, "cordon: unknown command '%s'\n", name);
+    print_usage(stderr);
+    return EXIT_INTERNAL;
+}
+
+int main(int count, char **words)
+{
+    Problem problem;
+    Site site;
+    int exit_status = EXIT_INTERNAL;
+    console_prepare();
+    if (site_find(&site, &problem) == STATUS_OK)
+        exit_status = dispatch(&site, count - 1, words + 1);
+    else
+        fprintf(stderr, "cordon: %s\n", problem.text);
+    site_free(&site);
+    return exit_status;
+}

@@ -1,0 +1,304 @@
+#include "supervisor/worker.h"
+
+#include "supervisor/brokers.h"
+#include "supervisor/launch.h"
+#include "supervisor/process.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define WATCH_INTERVAL (10 * MILLISECOND)
+
+/* While output flows, the supervisor looks this often instead of having the worker ring for every line. */
+enum { NAP_MILLISECONDS = 1 };
+
+enum { POLL_EXIT, POLL_BELL, POLL_DIAGNOSTICS, POLL_NOTICES, POLL_BROKERS };
+_Static_assert(POLL_BROKERS + BROKER_COUNT == WORKER_POLL_COUNT, "a slot for each descriptor");
+
+struct Worker {
+    WorkerPlan plan;
+    Launched process;
+    Link link;
+    Brokers brokers;
+    uint64_t started;
+    uint64_t next_watch;
+    uint64_t files_in_ram;
+    bool output_flowing;
+    bool decided; /* The supervisor has given the verdict, which the worker's own then cannot change. */
+    bool ended;
+    Outcome outcome;
+};
+
+static const Limits *limits_of(const Worker *worker)
+{
+    return &worker->plan.job->policy.limits;
+}
+
+static void decide(Worker *worker, Verdict verdict, const char *message)
+{
+    if (!worker->decided)
+        outcome_set(&worker->outcome, verdict, "%s", message);
+    worker->decided = true;
+}
+
+static void expect_protocol(Worker *worker, Status status)
+{
+    if (status == STATUS_PROTOCOL)
+        decide(worker, VERDICT_VIOLATION, "the worker broke the queue protocol");
+}
+
+/* Adds the limit and its flag to the message of a verdict that is about one. */
+static void explain_limit(Outcome *outcome, const Limits *limits)
+{
+    const struct {
+        const char *what;
+        const char *flag;
+        Unit unit;
+        uint64_t value;
+    } rows[VERDICT_COUNT] = {
+        [VERDICT_MEMORY_LIMIT] = {"memory", "--memory", UNIT_BYTES, limits->memory},
+        [VERDICT_CPU_LIMIT] = {"CPU time", "--cpu-time", UNIT_TIME, limits->cpu_time},
+        [VERDICT_WALL_LIMIT] = {"wall time", "--wall-time", UNIT_TIME, limits->wall_time},
+        [VERDICT_OUTPUT_LIMIT] = {"output", "--output", UNIT_BYTES, limits->output},
+        [VERDICT_DISK_LIMIT] = {"disk space", "--disk", UNIT_BYTES, limits->disk},
+    };
+    Verdict verdict = outcome->verdict;
+    if (rows[verdict].what)
+        outcome_set(outcome, verdict, "the program ran out of %s (%s %s)%s%s", rows[verdict].what, rows[verdict].flag,
+                    units_format(rows[verdict].unit, rows[verdict].value).text, outcome->message[0] ? ": " : "",
+                    outcome->message);
+}
+
+Worker *worker_start(const WorkerPlan *plan)
+{
+    Worker *worker = checked_allocate(sizeof *worker);
+    worker->plan = *plan;
+    worker->brokers = brokers_none();
+    worker->link = (Link){.reply_bell = -1, .room_bell = -1};
+    worker->started = monotonic_now();
+    worker->next_watch = worker->started + MIN(WATCH_INTERVAL, limits_of(worker)->wall_time);
+    Problem problem;
+    if (launch_worker(plan, &worker->process, &worker->link, worker->brokers.sockets, &problem) != STATUS_OK) {
+        decide(worker, VERDICT_INTERNAL_ERROR, problem.text);
+        worker->ended = true;
+    }
+    return worker;
+}
+
+/* Returns what the worker holds now. Code pages are counted in their memfd, where the worker cannot hide them. */
+static uint64_t measure_memory(Worker *worker)
+{
+    Problem problem;
+    ProcessMemory memory;
+    struct stat code;
+    if (process_memory(worker->process.pid, &memory, &problem) != STATUS_OK) {
+        decide(worker, VERDICT_INTERNAL_ERROR, problem.text);
+        return 0;
+    }
+    uint64_t shared =
+        worker->files_in_ram + (fstat(worker->process.code, &code) == 0 ? (uint64_t)code.st_blocks * 512 : 0);
+    worker->outcome.peak_memory = MAX(worker->outcome.peak_memory, memory.peak + shared);
+    return memory.held + shared;
+}
+
+static void watch(Worker *worker, uint64_t now)
+{
+    const Limits *limits = limits_of(worker);
+    uint64_t wall_time = now - worker->started;
+    if (measure_memory(worker) > limits->memory + WORKER_MEMORY_ALLOWANCE)
+        decide(worker, VERDICT_MEMORY_LIMIT, "");
+    if (process_cpu_time(worker->process.pid) + brokers_cpu_time(&worker->brokers) > limits->cpu_time)
+        decide(worker, VERDICT_CPU_LIMIT, "");
+    if (wall_time >= limits->wall_time)
+        decide(worker, VERDICT_WALL_LIMIT, "");
+    worker->next_watch = now + MIN(WATCH_INTERVAL, limits->wall_time - wall_time);
+}
+
+/* Returns whether there may be more. */
+static bool take_notices(Worker *worker)
+{
+    enum { MOST_AT_ONCE = 64 };
+    Notice notice;
+    for (int count = 0; count < MOST_AT_ONCE; count++) {
+        if (!brokers_take_notice(&worker->brokers, &notice))
+            return false;
+        switch (notice.kind) {
+        case NOTICE_DENIAL: outcome_add_denial(&worker->outcome, notice.capability, notice.text); break;
+        case NOTICE_RAM_IN_USE: worker->files_in_ram = notice.bytes; break;
+        case NOTICE_DISK_FULL: decide(worker, VERDICT_DISK_LIMIT, ""); break;
+        case NOTICE_VIOLATION: decide(worker, VERDICT_VIOLATION, notice.text); break;
+        case NOTICE_FAILURE: decide(worker, VERDICT_INTERNAL_ERROR, notice.text); break;
+        }
+    }
+    return true;
+}
+
+/* Reads a pipe that the worker writes to, and closes it at its end. Returns the count. */
+static size_t read_pipe(int *pipe, void *bytes, size_t capacity)
+{
+    ssize_t size = *pipe < 0 ? -1 : read(*pipe, bytes, capacity);
+    if (size == 0)
+        descriptor_close(pipe);
+    return (size_t)MAX(size, 0);
+}
+
+static bool take_diagnostics(Worker *worker)
+{
+    char text[16 * KIB];
+    size_t size = read_pipe(&worker->process.diagnostics, text, sizeof text);
+    link_add_output(&worker->link, MESSAGE_STDERR, text, size);
+    return size > 0;
+}
+
+static void judge_exit(Worker *worker, int wait_status)
+{
+    Outcome *outcome = &worker->outcome;
+    int signal_number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+    if (outcome->cpu_time > limits_of(worker)->cpu_time) {
+        outcome_set(outcome, VERDICT_CPU_LIMIT, "%s", "");
+    } else if (atomic_load(&worker->process.channel->ended)) {
+        Ending ending = worker->process.channel->ending; /* The worker is dead, so this no longer changes. */
+        outcome_take_ending(outcome, &ending);
+    } else if (signal_number == SIGXFSZ) {
+        outcome_set(outcome, VERDICT_DISK_LIMIT, "%s", "");
+    } else if (signal_number == SIGSYS) {
+        outcome_set(outcome, VERDICT_VIOLATION, "the kernel wall refused a system call");
+    } else if (signal_number != 0) {
+        outcome_set(outcome, VERDICT_CRASH, "the worker was killed by signal %d (%s)%s", signal_number,
+                    strsignal(signal_number),
+                    signal_number == SIGKILL ? ", not by Cordon; the machine may be out of memory" : "");
+    } else {
+        outcome_set(outcome, VERDICT_CRASH, "the worker exited with status %d and no verdict",
+                    WEXITSTATUS(wait_status));
+    }
+}
+
+/* Whatever the worker queued before its end still counts: its output, and its breaches of a limit or of the rules. */
+static void end(Worker *worker)
+{
+    if (worker->plan.measure_at_end)
+        measure_memory(worker);
+    worker->outcome.wall_time = monotonic_now() - worker->started;
+    kill(worker->process.pid, SIGKILL);
+    brokers_stop(&worker->brokers, &worker->outcome.cpu_time);
+    int wait_status = process_end(worker->process.pid, &worker->outcome.cpu_time);
+    while (take_notices(worker))
+        ;
+    expect_protocol(worker, link_serve_requests(&worker->link, &worker->outcome));
+    expect_protocol(worker, link_collect_output(&worker->link, true));
+    while (take_diagnostics(worker))
+        ;
+    if (worker->link.output_cut)
+        decide(worker, VERDICT_OUTPUT_LIMIT, "");
+    if (!worker->decided)
+        judge_exit(worker, wait_status);
+    explain_limit(&worker->outcome, limits_of(worker));
+    worker->link.input_wish = INPUT_NOT_WANTED;
+    worker->ended = true;
+}
+
+int worker_poll_set(Worker *worker, struct pollfd set[WORKER_POLL_COUNT])
+{
+    bool has_room = link_has_output_room(&worker->link);
+    const int descriptors[WORKER_POLL_COUNT] = {
+        [POLL_EXIT] = worker->process.pidfd,
+        [POLL_BELL] = worker->process.bell,
+        [POLL_DIAGNOSTICS] = has_room ? worker->process.diagnostics : -1,
+        [POLL_NOTICES] = worker->brokers.notices[0],
+        [POLL_BROKERS + BROKER_FILES] = worker->brokers.sockets[BROKER_FILES],
+        [POLL_BROKERS + BROKER_NETWORK] = worker->brokers.sockets[BROKER_NETWORK],
+    };
+    for (size_t index = 0; index < WORKER_POLL_COUNT; index++)
+        set[index] = (struct pollfd){.fd = descriptors[index], .events = POLLIN};
+    if (has_room && worker->output_flowing)
+        return NAP_MILLISECONDS;
+    if (has_room && !link_prepare_to_sleep(&worker->link))
+        return 0;
+    uint64_t now = monotonic_now();
+    return now >= worker->next_watch ? 0 : (int)((worker->next_watch - now + MILLISECOND - 1) / MILLISECOND);
+}
+
+static void start_broker(Worker *worker, BrokerKind kind, short events)
+{
+    Problem problem;
+    if (events & POLLHUP)
+        descriptor_close(&worker->brokers.sockets[kind]);
+    else if (brokers_start(&worker->brokers, kind, worker->plan.job, worker->plan.grants, worker->process.pid,
+                           worker->plan.programs, &problem) != STATUS_OK)
+        decide(worker, VERDICT_INTERNAL_ERROR, problem.text);
+}
+
+void worker_step(Worker *worker, const struct pollfd set[WORKER_POLL_COUNT])
+{
+    if (worker->ended)
+        return;
+    if (set[POLL_EXIT].revents || atomic_load(&worker->process.channel->ended)) {
+        end(worker);
+        return;
+    }
+    for (BrokerKind kind = 0; kind < BROKER_COUNT; kind++)
+        if (set[POLL_BROKERS + kind].revents)
+            start_broker(worker, kind, set[POLL_BROKERS + kind].revents);
+    char rings[256];
+    if (set[POLL_BELL].revents)
+        read_pipe(&worker->process.bell, rings, sizeof rings);
+    if (set[POLL_NOTICES].revents)
+        take_notices(worker);
+    expect_protocol(worker, link_serve_requests(&worker->link, &worker->outcome));
+    Status output = link_collect_output(&worker->link, false);
+    expect_protocol(worker, output);
+    worker->output_flowing = output == STATUS_OK && ring_is_empty(&worker->link.rings.output);
+    if (set[POLL_DIAGNOSTICS].revents)
+        take_diagnostics(worker);
+    if (worker->link.output_cut)
+        decide(worker, VERDICT_OUTPUT_LIMIT, "");
+    uint64_t now = monotonic_now();
+    if (now >= worker->next_watch)
+        watch(worker, now);
+    /* Its last ring may be among those just read. */
+    if (worker->decided || atomic_load(&worker->process.channel->ended))
+        end(worker);
+}
+
+Link *worker_link(Worker *worker)
+{
+    return &worker->link;
+}
+
+void worker_supply_input(Worker *worker, MessageKind kind, Reader bytes, uint64_t waiting)
+{
+    expect_protocol(worker, link_supply_input(&worker->link, kind, bytes, waiting));
+    if (worker->decided)
+        end(worker);
+}
+
+void worker_close_stream(Worker *worker, MessageKind stream)
+{
+    atomic_fetch_or(&worker->process.channel->closed_streams, 1U << stream);
+}
+
+void worker_stop(Worker *worker, Verdict verdict, const char *message)
+{
+    if (worker->ended)
+        return;
+    decide(worker, verdict, message);
+    end(worker);
+}
+
+Outcome *worker_outcome(Worker *worker)
+{
+    return worker->ended ? &worker->outcome : NULL;
+}
+
+void worker_free(Worker *worker)
+{
+    CHECK(worker->ended);
+    brokers_close(&worker->brokers, worker->plan.job);
+    link_close(&worker->link);
+    launched_close(&worker->process);
+    outcome_free(&worker->outcome);
+    free(worker);
+}

@@ -1,0 +1,58 @@
+/* supervisor/worker.h: one worker's life, from its start to its verdict. No call waits for the worker and there is no
+ * global state, so one event loop can drive many:
+ *
+ *     while (!worker_outcome(worker)) {
+ *         wait for worker_poll_set's descriptors, no longer than it says;
+ *         worker_step(worker, set);
+ *         deliver its output and supply its input, through worker_link, at whatever pace suits;
+ *     }
+ *
+ * The process must ignore SIGPIPE and must not ignore SIGCHLD. */
+#ifndef CORDON_SUPERVISOR_WORKER_H
+#define CORDON_SUPERVISOR_WORKER_H
+
+#include "policy/job.h"
+#include "supervisor/files/grants.h"
+#include "supervisor/link.h"
+
+#include <poll.h>
+
+/* What a worker may hold beyond its memory limit: the C program's own data and stack, and page tables. */
+#define WORKER_MEMORY_ALLOWANCE (6 * MIB)
+
+/* All of it must outlive the worker. */
+typedef struct {
+    const char *programs; /* The folder that holds cordon-worker and cordon-network. */
+    const Job *job;
+    const Grants *grants;
+    bool measure_at_end; /* Makes the peak memory of a short run known, at the cost of a round trip. */
+} WorkerPlan;
+
+typedef struct Worker Worker;
+
+enum { WORKER_POLL_COUNT = 6 };
+
+/* Always gives a worker; if it could not start, it has its outcome already. */
+Worker *worker_start(const WorkerPlan *plan);
+
+/* Fills `set`, and returns the milliseconds after which worker_step is due whatever the descriptors say. */
+int worker_poll_set(Worker *worker, struct pollfd set[WORKER_POLL_COUNT]);
+void worker_step(Worker *worker, const struct pollfd set[WORKER_POLL_COUNT]);
+
+/* For link_peek_output, link_consume_output and `input_wish`. Output outlasts the worker's end. */
+Link *worker_link(Worker *worker);
+void worker_supply_input(Worker *worker, MessageKind kind, Reader bytes, uint64_t waiting);
+
+/* Makes the guest's later writes to the stream fail, as they do when a pipe's reader is gone. */
+void worker_close_stream(Worker *worker, MessageKind stream);
+
+/* Ends the worker now, unless it has ended. */
+void worker_stop(Worker *worker, Verdict verdict, const char *message);
+
+/* NULL while it runs. The caller may take the outcome over, and leave zeros in its place. */
+Outcome *worker_outcome(Worker *worker);
+
+/* It must have ended. Removes its temporary directory. */
+void worker_free(Worker *worker);
+
+#endif
