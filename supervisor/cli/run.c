@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Besides the heap: the young generation's copy room, class metadata, code and stacks. */
@@ -91,6 +92,17 @@ static bool passes_planted_link(const char *path, const Policy *policy)
     return planted;
 }
 
+/* --report /dev/stderr adds to that stream; opening it anew would cut a file to which it is redirected. */
+static int open_for_report(const char *path)
+{
+    struct stat wanted;
+    struct stat stream;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO && stat(path, &wanted) == 0; descriptor++)
+        if (fstat(descriptor, &stream) == 0 && stream.st_dev == wanted.st_dev && stream.st_ino == wanted.st_ino)
+            return fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC, 0666);
+}
+
 /* Opened before the guest runs, and hidden from it. */
 static Status open_report(const Site *site, const RunArguments *arguments, Grants *grants, int *report,
                           Problem *problem)
@@ -100,7 +112,7 @@ static Status open_report(const Site *site, const RunArguments *arguments, Grant
     if (passes_planted_link(path, &arguments->job.policy))
         status =
             FAIL(problem, STATUS_DENIED, "--report %s leads through a link in a folder that guests can write to", path);
-    else if (*report = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NOCTTY | O_CLOEXEC, 0666), *report < 0)
+    else if (*report = open_for_report(path), *report < 0)
         status = FAIL(problem, STATUS_SYSTEM, "cannot write the report to %s: %m", path);
     grants_add(grants, REACH_HIDDEN, path);
     free(path);
