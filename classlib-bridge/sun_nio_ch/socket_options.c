@@ -76,12 +76,13 @@ NATIVE_CLASS("sun/nio/ch/Net", ROW("getIntOption0", "(Ljava/io/FileDescriptor;ZI
 TCP_OPTION(probes, TCP_KEEPCNT)
 TCP_OPTION(idle_time, TCP_KEEPIDLE)
 TCP_OPTION(interval, TCP_KEEPINTVL)
+TCP_OPTION(quick_ack, TCP_QUICKACK)
 
 NATIVE_CLASS("jdk/net/LinuxSocketOptions", ALWAYS_TRUE("keepAliveOptionsSupported0", "()Z"),
-             NOTHING_TO_DO("quickAckSupported0", "()Z"), NOTHING_TO_DO("incomingNapiIdSupported0", "()Z"),
+             ALWAYS_TRUE("quickAckSupported0", "()Z"), NOTHING_TO_DO("incomingNapiIdSupported0", "()Z"),
              ROW("getTcpKeepAliveProbes0", "(I)I", CAPABILITY_NETWORK, probes_get),
              ROW("setTcpKeepAliveProbes0", "(II)V", CAPABILITY_NETWORK, probes_set),
              ROW("getTcpKeepAliveTime0", "(I)I", CAPABILITY_NETWORK, idle_time_get),
              ROW("setTcpKeepAliveTime0", "(II)V", CAPABILITY_NETWORK, idle_time_set),
              ROW("getTcpKeepAliveIntvl0", "(I)I", CAPABILITY_NETWORK, interval_get),
-             ROW("setTcpKeepAliveIntvl0", "(II)V", CAPABILITY_NETWORK, interval_set));
+             ROW("setTcpKeepAliveIntvl0", "(II)V", CAPABILITY_NETWORK, interval_set), ROW("getQuickAck0", "(I)Z", CAPABILITY_NETWORK, quick_ack_get), ROW("setQuickAck0", "(IZ)V", CAPABILITY_NETWORK, quick_ack_set));

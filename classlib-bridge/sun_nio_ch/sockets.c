@@ -125,7 +125,10 @@ NATIVE(socket_available)
 
 NATIVE(socket_send_urgent)
 {
-    return throw_error(thread, SOCKET_EXCEPTION, EOPNOTSUPP);
+    uint8_t byte = (uint8_t)arguments[1].i;
+    int kernel = socket_of(arguments[0].ref);
+    int64_t count = kernel < 0 ? kernel : kernel_result(send(kernel, &byte, 1, MSG_OOB));
+    return count == -EAGAIN ? int_value(IO_STATUS_UNAVAILABLE) : int_or_socket_exception(thread, count);
 }
 
 typedef union {

@@ -28,11 +28,13 @@ hotspot -cp "$work/classes" Filler print 8000 >"$work/expected"
 expect output_limit print 8000 --output 123456 >"$work/actual"
 head -c 123456 "$work/expected" | cmp - "$work/actual"
 
-expect ok print-and-work 8000 --wall-time 20s | {
+read_late() {
     for ((tries = 0; tries < 400; tries++)); do
-        [[ ! -e $work/folder/worked ]] || exec cmp - "$work/expected"
+        [[ ! -e $work/folder/worked ]] || break
         sleep 0.05
     done
-    die "a thread that waits for the reader holds up the others"
+    [[ -e $work/folder/worked ]] || die "a thread that waits for the reader holds up the others"
+    cmp - "$work/expected"
 }
+expect ok print-and-work 8000 | read_late
 echo "ok   limits"

@@ -55,6 +55,7 @@ public class Client {
             print(socket.getLocalAddress(), socket.getLocalPort() > 0, socket.getInputStream().available());
             Future<byte[]> reply = pool.submit(() -> socket.getInputStream().readAllBytes());
             socket.getOutputStream().write(new byte[3_000_000]);
+            socket.sendUrgentData(1);
             socket.shutdownOutput();
             print(reply.get().length);
         }
