@@ -1,5 +1,6 @@
 /* java.lang.ClassLoader. This is where a class's origin, and so its trust, is decided. */
 #include "classlib-bridge/java_lang_reflect/calls.h"
+#include "classlib-bridge/java_lang_reflect/guards.h"
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
 #include "worker/link/access.h"
@@ -105,8 +106,7 @@ NATIVE(define_through_lookup)
     Class *lookup = mirror_class(arguments[1].ref);
     int32_t flags = arguments[8].i;
     if (class_module(lookup)->in_image && !bytes_are_the_jdks(thread)) {
-        throw_new(thread, "java/lang/SecurityException", "%s",
-                  host_deny(CAPABILITY_VM_INTERNALS, word_class(lookup).text));
+        refuse_internals(thread, "java/lang/SecurityException", lookup);
         return NO_VALUE;
     }
     Class *host = flags & NESTMATE_CLASS ? class_nest_host(thread, lookup) : NULL;

@@ -1,7 +1,7 @@
 /* java.lang.Module, and what BootLoader asks about the boot loader's packages. */
-#include "classlib-bridge/java_lang_reflect/members.h"
 #include "classlib-bridge/natives.h"
-#include "worker/host/host.h"
+#include "shared/text.h"
+#include "worker/gc/object.h"
 #include "worker/link/wording.h"
 
 #define MODULE "Ljava/lang/Module;"
@@ -152,32 +152,13 @@ NATIVE(export_to_unnamed)
     return NO_VALUE;
 }
 
-/* Replaces the check of every restricted method, which by default only warns. A guest's attempt to load a library goes
- * on, to be refused with the UnsatisfiedLinkError that its caller is prepared for.
- * (Module this, Class owner, String method, Class caller, boolean jni) */
-NATIVE(ensure_native_access)
-{
-    const Class *owner = mirror_class(arguments[1].ref);
-    if ((arguments[3].ref && mirror_class(arguments[3].ref)->trusted) || owner->name == SYMBOL("java/lang/System") ||
-        owner->name == SYMBOL("java/lang/Runtime"))
-        return NO_VALUE;
-    char target[256];
-    size_t length = strlen(class_external_name(owner, target, sizeof target / 2));
-    target[length++] = '.';
-    string_encode(arguments[2].ref, ENCODING_UTF8, target + length, sizeof target - length);
-    throw_new(thread, "java/lang/IllegalCallerException", "%s", host_deny(CAPABILITY_VM_INTERNALS, target));
-    return NO_VALUE;
-}
-
 NATIVE_CLASS("java/lang/Module",
              ROW("defineModule0", "(" MODULE "Z" STRING STRING "[Ljava/lang/Object;)V", CAPABILITY_COMPUTE,
                  define_module),
              ROW("addReads0", "(" MODULE MODULE ")V", CAPABILITY_COMPUTE, add_reads),
              ROW("addExports0", "(" MODULE STRING MODULE ")V", CAPABILITY_COMPUTE, export_to),
              ROW("addExportsToAll0", "(" MODULE STRING ")V", CAPABILITY_COMPUTE, export_to_all),
-             ROW("addExportsToAllUnnamed0", "(" MODULE STRING ")V", CAPABILITY_COMPUTE, export_to_unnamed),
-             ROW("ensureNativeAccess", "(Ljava/lang/Class;" STRING "Ljava/lang/Class;Z)V", CAPABILITY_COMPUTE,
-                 ensure_native_access));
+             ROW("addExportsToAllUnnamed0", "(" MODULE STRING ")V", CAPABILITY_COMPUTE, export_to_unnamed));
 
 NATIVE(set_boot_unnamed_module)
 {
