@@ -45,13 +45,13 @@ bool stack_trace_element_fill(Thread *thread, Ref element, TraceFrame frame)
            set_text(thread, element, ELEMENT_FIELD("moduleVersion"), class_module_version(class));
 }
 
-Ref stack_trace_of_thread(Thread *thread, Ref object)
+Ref stack_trace_of_thread(Thread *thread, Ref object, HiddenFrames hidden)
 {
     ROOT(thread, object);
     Class *class = boot_class(thread, "[Ljava/lang/StackTraceElement;");
     if (!class || !class_initialize(thread, class->component) || !thread_of(object))
         return 0;
-    Ref backtrace = backtrace_of_thread(thread, thread_of(object));
+    Ref backtrace = backtrace_of_thread(thread, thread_of(object), hidden);
     ROOT(thread, backtrace);
     Ref elements = backtrace ? heap_new_array(thread, class, backtrace_depth(backtrace)) : 0;
     ROOT(thread, elements);

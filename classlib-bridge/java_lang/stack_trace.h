@@ -7,7 +7,8 @@
 /* The caller keeps the frame's class alive. */
 MUST_CHECK bool stack_trace_element_fill(Thread *thread, Ref element, TraceFrame frame);
 
-/* The StackTraceElement[] of a java.lang.Thread, or null if that is not alive. */
-Ref stack_trace_of_thread(Thread *thread, Ref object);
+/* The StackTraceElement[] of a java.lang.Thread, or null if that is not alive. On HotSpot, thread dumps show hidden
+ * frames. */
+Ref stack_trace_of_thread(Thread *thread, Ref object, HiddenFrames hidden);
 
 #endif

@@ -75,7 +75,7 @@ NATIVE(interrupt)
 
 NATIVE(get_stack_trace)
 {
-    return ref_value(stack_trace_of_thread(thread, arguments[0].ref));
+    return ref_value(stack_trace_of_thread(thread, arguments[0].ref, WITHOUT_HIDDEN_FRAMES));
 }
 
 NATIVE(dump_threads)
@@ -84,7 +84,7 @@ NATIVE(dump_threads)
     Ref traces = class ? heap_new_array(thread, class, array_length(arguments[0].ref)) : 0;
     ROOT(thread, traces);
     for (int32_t i = 0; traces && i < array_length(traces); i++) {
-        Ref trace = stack_trace_of_thread(thread, array_load(arguments[0].ref, i));
+        Ref trace = stack_trace_of_thread(thread, array_load(arguments[0].ref, i), WITH_HIDDEN_FRAMES);
         if (thread->exception)
             return NO_VALUE;
         array_store(traces, i, trace);

@@ -99,17 +99,17 @@ static int64_t measure(Thread *thread, int64_t id, size_t offset)
     return measured ? *(const int64_t *)((const uint8_t *)&measured->usage + offset) : -1;
 }
 
-#define DEFINE_MEASURE(member)                                                                        \
-    NATIVE(member##_of_one)                                                                           \
-    {                                                                                                 \
-        return long_value(measure(thread, arguments[0].j, offsetof(Usage, member)));                  \
-    }                                                                                                 \
-    NATIVE(member##_of_many)                                                                          \
-    {                                                                                                 \
-        for (int32_t i = 0; i < array_length(arguments[0].ref); i++)                                  \
-            ARRAY_DATA(int64_t, arguments[1].ref)                                                     \
-            [i] = measure(thread, ARRAY_DATA(int64_t, arguments[0].ref)[i], offsetof(Usage, member)); \
-        return NO_VALUE;                                                                              \
+#define DEFINE_MEASURE(member)                                                                    \
+    NATIVE(member##_of_one)                                                                       \
+    {                                                                                             \
+        return long_value(measure(thread, arguments[0].j, offsetof(Usage, member)));              \
+    }                                                                                             \
+    NATIVE(member##_of_many)                                                                      \
+    {                                                                                             \
+        for (int32_t i = 0; i < array_length(arguments[0].ref); i++)                              \
+            ARRAY_DATA(int64_t, arguments[1].ref)                                                 \
+        [i] = measure(thread, ARRAY_DATA(int64_t, arguments[0].ref)[i], offsetof(Usage, member)); \
+        return NO_VALUE;                                                                          \
     }
 
 DEFINE_MEASURE(cpu_time)
@@ -221,7 +221,7 @@ static Ref held_locks(Thread *thread, const Thread *owner, const Class *synchron
 
 static Ref newest_frames(Thread *thread, Ref object, int32_t max_depth)
 {
-    Ref frames = max_depth ? stack_trace_of_thread(thread, object) : 0;
+    Ref frames = max_depth ? stack_trace_of_thread(thread, object, WITH_HIDDEN_FRAMES) : 0;
     if (!frames || max_depth < 0 || array_length(frames) <= max_depth)
         return frames;
     ROOT(thread, frames);

@@ -19,7 +19,8 @@ static bool belongs_to(const Method *method, const Symbol *name, Class *throwabl
 }
 
 /* Leaves out the fillInStackTrace methods and then the constructors of `throwable_class`, which may be NULL. */
-static int32_t collect(Thread *target, Class *throwable_class, TraceFrame *frames, int32_t capacity)
+static int32_t collect(Thread *target, Class *throwable_class, HiddenFrames hidden, TraceFrame *frames,
+                       int32_t capacity)
 {
     StackWalk walk;
     stack_walk_begin(&walk, target);
@@ -31,7 +32,7 @@ static int32_t collect(Thread *target, Class *throwable_class, TraceFrame *frame
 
     int32_t count = 0;
     for (bool is_below_hidden = false; more && count < capacity; more = stack_walk_next(&walk)) {
-        bool is_hidden = method_is_hidden(walk.method);
+        bool is_hidden = hidden == WITHOUT_HIDDEN_FRAMES && method_is_hidden(walk.method);
         if (!is_hidden)
             frames[count++] = (TraceFrame){metadata_id(walk.method), walk.bci, is_below_hidden};
         is_below_hidden = is_hidden;
@@ -66,10 +67,10 @@ static Ref new_holder(Thread *thread, Ref frames, int32_t mirror_count)
 }
 
 /* Not inlined, so that its buffer is gone before anything copies the C stack. */
-static NO_INLINE Ref capture(Thread *thread, Thread *target, Class *throwable_class)
+static NO_INLINE Ref capture(Thread *thread, Thread *target, Class *throwable_class, HiddenFrames hidden)
 {
     TraceFrame frames[BACKTRACE_MAX_DEPTH];
-    int32_t count = collect(target, throwable_class, frames, BACKTRACE_MAX_DEPTH);
+    int32_t count = collect(target, throwable_class, hidden, frames, BACKTRACE_MAX_DEPTH);
     Ref array = heap_new_primitive_array(thread, TYPE_INT, count * INTS_PER_FRAME);
     if (!array)
         return 0;
@@ -92,14 +93,14 @@ static void attach(Ref throwable, Ref backtrace)
 void backtrace_fill(Thread *thread, Ref throwable)
 {
     ROOT(thread, throwable);
-    Ref backtrace = capture(thread, thread, object_class(throwable));
+    Ref backtrace = capture(thread, thread, object_class(throwable), WITHOUT_HIDDEN_FRAMES);
     thread->exception = 0;
     attach(throwable, backtrace);
 }
 
-Ref backtrace_of_thread(Thread *thread, Thread *target)
+Ref backtrace_of_thread(Thread *thread, Thread *target, HiddenFrames hidden)
 {
-    return capture(thread, target, NULL);
+    return capture(thread, target, NULL, hidden);
 }
 
 static Ref frame_array(Ref backtrace)
@@ -129,7 +130,7 @@ bool backtrace_reserve(Thread *thread, Ref throwable, int32_t depth)
 void backtrace_fill_reserved(Thread *thread, Ref throwable)
 {
     Ref holder = throwable_backtrace(throwable);
-    int32_t count = collect(thread, NULL, frames_of(holder), capacity_of(holder));
+    int32_t count = collect(thread, NULL, WITHOUT_HIDDEN_FRAMES, frames_of(holder), capacity_of(holder));
     hold_classes(frames_of(holder), count, holder);
     attach(throwable, holder);
 }

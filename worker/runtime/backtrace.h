@@ -24,8 +24,10 @@ void backtrace_fill(Thread *thread, Ref throwable);
 /* Gives `throwable` room for `depth` frames, which backtrace_fill_reserved fills without allocating. */
 MUST_CHECK bool backtrace_reserve(Thread *thread, Ref throwable, int32_t depth);
 void backtrace_fill_reserved(Thread *thread, Ref throwable);
+typedef enum { WITHOUT_HIDDEN_FRAMES, WITH_HIDDEN_FRAMES } HiddenFrames;
+
 /* A backtrace of any thread. May collect and throw. */
-Ref backtrace_of_thread(Thread *thread, Thread *target);
+Ref backtrace_of_thread(Thread *thread, Thread *target, HiddenFrames hidden);
 
 /* The backtrace of a Throwable, or null. */
 Ref throwable_backtrace(Ref throwable);
