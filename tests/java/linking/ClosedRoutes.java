@@ -1,0 +1,136 @@
+// cordon-only: 0
+package linking;
+
+import static java.lang.classfile.ClassFile.ACC_NATIVE;
+import static java.lang.classfile.ClassFile.ACC_PUBLIC;
+import static java.lang.classfile.ClassFile.ACC_STATIC;
+import static support.Check.equal;
+import static support.Check.fails;
+import static support.Check.that;
+
+import java.io.Serializable;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.InaccessibleObjectException;
+import java.lang.reflect.InvocationTargetException;
+import java.util.ArrayList;
+import java.util.List;
+import support.Assembler;
+
+/** Each way from plain Java into the JDK's insides is refused, and its harmless uses still work. */
+public class ClosedRoutes {
+    static class Bean implements Serializable {
+        private static final long serialVersionUID = 1;
+        int value = 7;
+
+        private Object readResolve() {
+            return "resolved";
+        }
+    }
+
+    static class Loader extends ClassLoader {}
+
+    private static void lookups() throws Throwable {
+        for (String name : List.of("sun.misc.Unsafe", "sun.misc.Signal", "sun.reflect.ReflectionFactory",
+                "java.lang.String")) {
+            Class<?> target = Class.forName(name);
+            fails(IllegalAccessException.class, () -> MethodHandles.privateLookupIn(target, MethodHandles.lookup()));
+            byte[] file = new Assembler().add(ACC_PUBLIC, name + "2").bytesOf(name + "2");
+            fails(IllegalAccessException.class, () -> MethodHandles.lookup().in(target).defineClass(file));
+        }
+        equal(Bean.class, MethodHandles.privateLookupIn(Bean.class, MethodHandles.lookup()).lookupClass());
+    }
+
+    private static void hiddenFields() throws Throwable {
+        Class<?> unsafe = Class.forName("sun.misc.Unsafe");
+        fails(NoSuchFieldException.class, () -> unsafe.getDeclaredField("theInternalUnsafe"));
+        fails(NoSuchFieldException.class,
+                () -> Class.forName("sun.reflect.ReflectionFactory").getDeclaredField("delegate"));
+        that(unsafe.getDeclaredField("theUnsafe").trySetAccessible(), "theUnsafe is open");
+        for (Field field : Class.class.getDeclaredFields()) {
+            that(!field.getName().startsWith("vm"), "the VM's fields are not shown");
+        }
+        fails(InaccessibleObjectException.class, () -> String.class.getDeclaredField("value").setAccessible(true));
+    }
+
+    /** Calls sun.reflect.ReflectionFactory, which javac would warn about. */
+    private static Object factory(String name, Object... arguments) throws Throwable {
+        Class<?> type = Class.forName("sun.reflect.ReflectionFactory");
+        Class<?>[] parameters = List.of(arguments).stream().map(Object::getClass).toArray(Class<?>[]::new);
+        try {
+            return type.getMethod(name, parameters).invoke(type.getMethod("getReflectionFactory").invoke(null), arguments);
+        } catch (InvocationTargetException e) {
+            throw e.getCause();
+        }
+    }
+
+    private static void serialization() throws Throwable {
+        String make = "newConstructorForSerialization";
+        Constructor<Object> empty = Object.class.getConstructor();
+        equal(0, ((Bean) ((Constructor<?>) factory(make, Bean.class, empty)).newInstance()).value);
+        equal(0, ((Bean) ((Constructor<?>) factory(make, Bean.class)).newInstance()).value);
+        equal("resolved", ((MethodHandle) factory("readResolveForSerialization", Bean.class)).invoke(new Bean()));
+        for (Class<?> type : List.of(String.class, Thread.class, MethodHandles.Lookup.class, Loader.class)) {
+            fails(SecurityException.class, () -> factory(make, type, empty));
+            fails(SecurityException.class, () -> factory(make, type));
+        }
+        for (Constructor<?> own : MethodHandles.Lookup.class.getDeclaredConstructors()) {
+            fails(SecurityException.class, () -> factory(make, MethodHandles.Lookup.class, own));
+        }
+        for (String hook : List.of("readObject", "readObjectNoData", "defaultReadObject", "writeObject",
+                "defaultWriteObject", "readResolve", "writeReplace")) {
+            fails(SecurityException.class, () -> factory(hook + "ForSerialization", ArrayList.class));
+        }
+        fails(SecurityException.class, () -> factory("serialPersistentFields", StringBuffer.class));
+    }
+
+    @SuppressWarnings("restricted")
+    private static void restrictedMethods() throws Throwable {
+        fails(IllegalCallerException.class, () -> MemorySegment.NULL.reinterpret(8));
+        MethodHandle handle = MethodHandles.lookup().findVirtual(MemorySegment.class, "reinterpret",
+                MethodType.methodType(MemorySegment.class, long.class));
+        fails(IllegalCallerException.class, () -> handle.invoke(MemorySegment.NULL, 8L));
+        equal(IllegalCallerException.class, fails(InvocationTargetException.class,
+                () -> MemorySegment.class.getMethod("reinterpret", long.class).invoke(MemorySegment.NULL, 8L))
+                .getCause().getClass());
+        fails(UnsatisfiedLinkError.class, () -> System.loadLibrary("zip"));
+    }
+
+    /** A guest class with a JDK class's name gets none of its natives, and is verified. */
+    private static void trustFollowsOrigin() {
+        String name = "jdk.internal.misc.VM";
+        Assembler world = new Assembler().add(ACC_PUBLIC, name, type -> type.withMethod("getuid",
+                MethodTypeDesc.ofDescriptor("()J"), ACC_PUBLIC | ACC_STATIC | ACC_NATIVE, _ -> {}));
+        fails(UnsatisfiedLinkError.class, () -> world.call(name, "getuid"));
+        fails(VerifyError.class, () -> world.script("jdk.internal.misc.", code -> code.iconst_1()).get());
+        fails(IllegalAccessError.class, () -> world.script("jdk.internal.misc.",
+                code -> code.ldc(java.lang.constant.ClassDesc.of("jdk.internal.misc.Unsafe"))).get());
+    }
+
+    private static void bootLayer() {
+        for (String name : List.of("jdk.jfr", "jdk.attach", "jdk.jdi", "jdk.management.agent", "jdk.internal.vm.ci",
+                "jdk.incubator.vector")) {
+            that(ModuleLayer.boot().findModule(name).isEmpty(), name + " is left out");
+        }
+        fails(ClassNotFoundException.class, () -> Class.forName("jdk.jfr.Event"));
+        for (Module module : ModuleLayer.boot().modules()) {
+            module.getDescriptor().requires().stream()
+                    .filter(needs -> !needs.modifiers().contains(java.lang.module.ModuleDescriptor.Requires.Modifier.STATIC))
+                    .forEach(needs -> that(ModuleLayer.boot().findModule(needs.name()).isPresent(), needs.name()));
+        }
+    }
+
+    public static void main(String[] arguments) throws Throwable {
+        lookups();
+        hiddenFields();
+        serialization();
+        restrictedMethods();
+        trustFollowsOrigin();
+        bootLayer();
+    }
+}
