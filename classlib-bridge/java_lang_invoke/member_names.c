@@ -3,7 +3,6 @@
 #include "classlib-bridge/java_lang_reflect/members.h"
 #include "classlib-bridge/natives.h"
 #include "worker/jit/jit.h"
-#include "worker/link/access.h"
 #include "worker/link/resolve.h"
 
 #include <string.h>
@@ -139,12 +138,7 @@ static Symbol *descriptor_of(Ref type)
 /* `member` is rooted. Returns false, perhaps with no exception, if there is no such method. */
 static bool resolve_executable(Thread *thread, const Ref *member, const MemberQuery *query, bool speculative)
 {
-    static const Opcode opcodes[KIND_MASK + 1] = {[REF_INVOKE_VIRTUAL] = OP_INVOKEVIRTUAL,
-                                                  [REF_INVOKE_STATIC] = OP_INVOKESTATIC,
-                                                  [REF_INVOKE_SPECIAL] = OP_INVOKESPECIAL,
-                                                  [REF_NEW_INVOKE_SPECIAL] = OP_INVOKESPECIAL,
-                                                  [REF_INVOKE_INTERFACE] = OP_INVOKEINTERFACE};
-    Opcode opcode = opcodes[kind_of(*member)];
+    Opcode opcode = reference_kind_opcode(kind_of(*member));
     bool constructor = flags_of(*member) & IS_CONSTRUCTOR;
     if (constructor ? query->name != SYMBOL("<init>") : query->name->text[0] == '<')
         return false;
@@ -186,10 +180,6 @@ NATIVE(resolve)
         return arguments[0];
     Class *named = mirror_class(object_load(*member, MEMBER_OFFSET("clazz")));
     Class *caller = arguments[1].ref ? mirror_class(arguments[1].ref) : NULL;
-    if (caller && access_to_class(caller, named) != ACCESS_GRANTED) {
-        throw_new(thread, "java/lang/IllegalAccessError", "%s", word_class(class_element(named)).text);
-        return NO_VALUE;
-    }
     MemberQuery query = {
         .named = named,
         .name = string_to_symbol(object_load(*member, MEMBER_OFFSET("name")), false),
@@ -303,12 +293,24 @@ NATIVE_CLASS("java/lang/invoke/MethodHandleNatives", NOTHING_TO_DO("registerNati
              ROW("setCallSiteTargetNormal", SET_TARGET, CAPABILITY_REFLECTION, set_call_site_target),
              ROW("setCallSiteTargetVolatile", SET_TARGET, CAPABILITY_REFLECTION, set_call_site_target));
 
-NATIVE(refuse_reflective_call)
+static Value refuse_reflective_call(Thread *thread, const char *name)
 {
-    throw_new(thread, "java/lang/UnsupportedOperationException", "cannot reflectively invoke MethodHandle");
+    throw_new(thread, "java/lang/UnsupportedOperationException", "MethodHandle.%s cannot be invoked reflectively",
+              name);
     return NO_VALUE;
 }
 
+NATIVE(reflective_invoke)
+{
+    return refuse_reflective_call(thread, "invoke");
+}
+
+NATIVE(reflective_invoke_exact)
+{
+    return refuse_reflective_call(thread, "invokeExact");
+}
+
 NATIVE_CLASS("java/lang/invoke/MethodHandle",
-             ROW("invoke", "([Ljava/lang/Object;)Ljava/lang/Object;", CAPABILITY_COMPUTE, refuse_reflective_call),
-             ROW("invokeExact", "([Ljava/lang/Object;)Ljava/lang/Object;", CAPABILITY_COMPUTE, refuse_reflective_call));
+             ROW("invoke", "([Ljava/lang/Object;)Ljava/lang/Object;", CAPABILITY_COMPUTE, reflective_invoke),
+             ROW("invokeExact", "([Ljava/lang/Object;)Ljava/lang/Object;", CAPABILITY_COMPUTE,
+                 reflective_invoke_exact));

@@ -59,8 +59,8 @@ NATIVE(set)
     BasicType from = unbox_value(object, &value);
     if (!require_array(thread, array))
         return NO_VALUE;
-    if (object_class(array)->element_type != TYPE_REFERENCE && from == TYPE_VOID) {
-        throw_new(thread, ILLEGAL_ARGUMENT, "%s", "argument type mismatch");
+    if (object_class(array)->element_type != TYPE_REFERENCE && !object) {
+        throw_new(thread, ILLEGAL_ARGUMENT, NULL);
         return NO_VALUE;
     }
     uint8_t *element = element_address(thread, arguments, false, &type);

@@ -115,14 +115,15 @@ bool access_check_field(Thread *thread, Class *from, Class *named, const Field *
     return false;
 }
 
-THROWER static void refuse_method(Thread *thread, const Class *from, const Method *method)
+THROWER static void refuse_method(Thread *thread, const Class *from, const Method *method, const Symbol *descriptor)
 {
     throw_new(thread, "java/lang/IllegalAccessError", "class %s tried to access %s%smethod '%s' (%s)",
               word_class(from).text, method->access & ACC_ABSTRACT ? "abstract " : "", word_access(method->access),
-              word_method(method).text, word_places(from, method->owner).text);
+              word_signature(method->owner, method->info->member.name, descriptor).text,
+              word_places(from, method->owner).text);
 }
 
-bool access_check_method(Thread *thread, Class *from, Class *named, const Method *method)
+bool access_check_method(Thread *thread, Class *from, Class *named, const Method *method, const Symbol *descriptor)
 {
     /* JLS 10.7: arrays make Object's clone public. */
     if (class_is_array(named) && method->info->member.name == SYMBOL("clone"))
@@ -130,6 +131,6 @@ bool access_check_method(Thread *thread, Class *from, Class *named, const Method
     if (member_is_accessible(thread, from, named, method->owner, method->access))
         return true;
     if (!thread->exception)
-        refuse_method(thread, from, method);
+        refuse_method(thread, from, method, descriptor);
     return false;
 }

@@ -14,7 +14,9 @@ Words word_module_refusal(const Class *from, const Class *class, ClassAccess ref
 /* Each throws IllegalAccessError if it returns false. `named` is the class that the reference names. */
 MUST_CHECK bool access_check_class(Thread *thread, const Class *from, const Class *class);
 MUST_CHECK bool access_check_field(Thread *thread, Class *from, Class *named, const Field *field);
-MUST_CHECK bool access_check_method(Thread *thread, Class *from, Class *named, const Method *method);
+/* `descriptor` is the reference's, which for a signature-polymorphic method is not its own. */
+MUST_CHECK bool access_check_method(Thread *thread, Class *from, Class *named, const Method *method,
+                                    const Symbol *descriptor);
 
 /* link_class for a class that may well be missing: only a VirtualMachineError is left pending. */
 Class *link_class_if_possible(Thread *thread, Class *from, uint16_t index);

@@ -93,7 +93,7 @@ bool constraints_can_apply(const Symbol *descriptor)
     return next_contested_name(descriptor->text) != NULL;
 }
 
-const Symbol *constraints_impose(const Symbol *descriptor, Loader *first, Loader *second)
+const char *constraints_impose(const Symbol *descriptor, Loader *first, Loader *second)
 {
     if (first == second)
         return NULL;
@@ -102,8 +102,12 @@ const Symbol *constraints_impose(const Symbol *descriptor, Loader *first, Loader
         Symbol *name = symbol_intern(at, length);
         bool agreed = impose(name, first, second);
         symbol_release(name);
-        if (!agreed)
-            return name; /* The classes in conflict hold it. */
+        if (!agreed) {
+            do
+                at--;
+            while (at > descriptor->text && at[-1] == '[');
+            return at;
+        }
         at += length;
     }
     return NULL;

@@ -278,7 +278,8 @@ static Class *derive(Thread *thread, const Definition *definition, ClassFile *fi
 {
     Loader *loader = definition->loader;
     Class draft = {
-        .name = classfile_symbol(file, file->this_class),
+        /* The library defines hidden classes under several names from one template. */
+        .name = definition->hidden && definition->name ? definition->name : classfile_symbol(file, file->this_class),
         .file = file,
         .access = file->access,
         .gate = CLASS_GATE_CLOSED,

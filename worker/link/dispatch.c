@@ -102,13 +102,34 @@ static Method *failed_selection(Class *receiver, const Method *interface_method,
     return method;
 }
 
+/* An interface is never a receiver, so its own table is free to lead from a method to its stand-in. */
+Method *interface_method_as_virtual(Method *method)
+{
+    const LookupEntry *known = lookups_find(method->owner, metadata_id(method));
+    if (known)
+        return method_at(known->value);
+    Method *stand_in = POOL_NEW(&method->owner->group->pool, Method, 1);
+    *stand_in = *method;
+    stand_in->entry = interpreter_entry();
+    stand_in->script = NULL;
+    lookups_remember(method->owner, metadata_id(method), metadata_id(stand_in));
+    return stand_in;
+}
+
+static bool is_stand_in(const Method *method)
+{
+    return method != &method->owner->methods[method->info - method->owner->file->methods];
+}
+
 Method *class_select_afresh(Class *receiver, Method *interface_method)
 {
     const MemberInfo *member = &interface_method->info->member;
     for (const Class *class = receiver; class; class = class->super) {
         Method *method = selectable_method(class, member->name, member->descriptor);
         if (method)
-            return method->access & ACC_PUBLIC ? method : failed_selection(receiver, interface_method, method);
+            return (method->access & ACC_PUBLIC) || is_stand_in(interface_method)
+                       ? method
+                       : failed_selection(receiver, interface_method, method);
     }
     InterfaceMethods found = class_interface_methods(receiver, member->name, member->descriptor);
     if (found.concrete[1])

@@ -70,11 +70,22 @@ THROWER static void refuse_handle_tag(Thread *thread, const Class *from, uint16_
         interface ? "" : "Interface", interface ? "Interface" : "");
 }
 
+/* The library resolves the member too, but words its errors as for a Lookup. */
+static bool check_member(Thread *thread, const MemberQuery *query, ReferenceKind kind)
+{
+    if (kind < REF_INVOKE_VIRTUAL)
+        return lookup_field(query->named, query->name, query->descriptor) || resolve_field(thread, query);
+    Opcode opcode = reference_kind_opcode(kind);
+    Method *method = resolve_check_named(thread, query->named, opcode) ? resolve_method(thread, query) : NULL;
+    LinkedCall call;
+    return method && resolve_dispatch(thread, query, opcode, method, &call);
+}
+
 static Ref method_handle(Thread *thread, Class *from, uint16_t index)
 {
     Constant entry = from->file->constants[index];
     MemberReference reference = classfile_member(from->file, entry.second);
-    const Class *named = link_class(thread, from, reference.owner);
+    Class *named = link_class(thread, from, reference.owner);
     if (!named)
         return 0;
     ConstantTag tag = from->file->tags[entry.second];
@@ -84,7 +95,10 @@ static Ref method_handle(Thread *thread, Class *from, uint16_t index)
     }
     Ref type = type_object(thread, from, reference.descriptor);
     ROOT(thread, type);
-    Ref name = thread->exception ? 0 : string_intern_symbol(thread, reference.name);
+    MemberQuery query = {named, reference.name, reference.descriptor, from, .check_access = true};
+    if (thread->exception || (!from->trusted && !check_member(thread, &query, entry.first)))
+        return 0;
+    Ref name = string_intern_symbol(thread, reference.name);
     if (!name)
         return 0;
     Value arguments[] = {

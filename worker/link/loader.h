@@ -58,7 +58,7 @@ typedef enum {
 
 typedef struct {
     Loader *loader;
-    Symbol *name; /* What the class must be called, or NULL. */
+    Symbol *name; /* What the class must be called, or NULL. A hidden class takes this name instead of its own. */
     /* The class file is `bytes`, or else `bytes.size` bytes from `array_offset` of a byte[]. */
     Span bytes;
     Ref array;

@@ -69,7 +69,7 @@ Method *lookup_method(const Class *named, const Symbol *name, const Symbol *desc
 }
 
 /* The JDK's loaders agree on the classes that the JDK itself mentions. */
-static const Symbol *violated_constraint(const MemberQuery *query, const Class *owner)
+static const char *violated_constraint(const MemberQuery *query, const Class *owner)
 {
     if (!query->from || query->unconstrained || (query->from->trusted && owner->trusted))
         return NULL;
@@ -82,15 +82,15 @@ THROWER static void throw_missing_field(Thread *thread, const MemberQuery *query
               word_class(query->named).text, word_type(query->descriptor->text).text, query->name->text);
 }
 
-THROWER static void throw_field_violation(Thread *thread, const Class *from, const Field *field, const Symbol *type)
+THROWER static void throw_field_violation(Thread *thread, const Class *from, const Field *field, const char *type)
 {
     throw_new(thread, "java/lang/LinkageError",
               "loader constraint violation: when resolving field \"%s\" of type %s, the class loader %s of the current "
               "class, %s, and the class loader %s for the field's defining %s, %s, have different Class objects for "
               "type %s (%s; %s)",
-              field->info->name->text, word_name(type).text, word_loader(class_loader(from)).text,
+              field->info->name->text, word_type_name(type).text, word_loader(class_loader(from)).text,
               word_class(from).text, word_loader(class_loader(field->owner)).text, word_kind(field->owner),
-              word_class(field->owner).text, word_name(type).text, word_place(from, true).text,
+              word_class(field->owner).text, word_type_name(type).text, word_place(from, true).text,
               word_place(field->owner, true).text);
 }
 
@@ -103,7 +103,7 @@ Field *resolve_field(Thread *thread, const MemberQuery *query)
     }
     if (query->check_access && !access_check_field(thread, query->from, query->named, field))
         return NULL;
-    const Symbol *type = violated_constraint(query, field->owner);
+    const char *type = violated_constraint(query, field->owner);
     if (type)
         throw_field_violation(thread, query->from, field, type);
     return type ? NULL : field;
@@ -119,7 +119,7 @@ THROWER static bool refuse(Thread *thread, const char *error, const char *before
 }
 
 THROWER static void throw_method_violation(Thread *thread, const MemberQuery *query, const Class *owner,
-                                           const Symbol *type)
+                                           const char *type)
 {
     throw_new(thread, "java/lang/LinkageError",
               "loader constraint violation: when resolving %s '%s' the class loader %s of the current class, %s, and "
@@ -128,7 +128,7 @@ THROWER static void throw_method_violation(Thread *thread, const MemberQuery *qu
               class_is_interface(query->named) ? "interface method" : "method",
               word_signature(query->named, query->name, query->descriptor).text,
               word_loader(class_loader(query->from)).text, word_class(query->from).text,
-              word_loader(class_loader(owner)).text, word_class(owner).text, word_name(type).text,
+              word_loader(class_loader(owner)).text, word_class(owner).text, word_type_name(type).text,
               word_place(query->from, true).text, word_place(owner, true).text);
 }
 
@@ -139,11 +139,11 @@ Method *resolve_method(Thread *thread, const MemberQuery *query)
         refuse(thread, "java/lang/NoSuchMethodError", "", query, "");
         return NULL;
     }
-    if (query->check_access && !access_check_method(thread, query->from, query->named, method))
+    if (query->check_access && !access_check_method(thread, query->from, query->named, method, query->descriptor))
         return NULL;
     if (method_is_signature_polymorphic(method))
         return method;
-    const Symbol *type = violated_constraint(query, method->owner);
+    const char *type = violated_constraint(query, method->owner);
     if (type)
         throw_method_violation(thread, query, method->owner, type);
     return type ? NULL : method;
@@ -200,7 +200,7 @@ static bool dispatch_special(Thread *thread, const MemberQuery *query, LinkedCal
         call->target = lookup_method(start, query->name, query->descriptor);
         if (call->target->access & ACC_STATIC)
             return refuse(thread, INCOMPATIBLE, "Expecting non-static method ", query, "");
-        const Symbol *type = violated_constraint(query, call->target->owner);
+        const char *type = violated_constraint(query, call->target->owner);
         if (type) {
             throw_method_violation(thread, query, call->target->owner, type);
             return false;
@@ -244,6 +244,8 @@ bool resolve_dispatch(Thread *thread, const MemberQuery *query, Opcode opcode, M
     if (opcode == OP_INVOKESPECIAL)
         return dispatch_special(thread, query, call);
     call->dispatch = method_dispatch(method);
+    if (opcode == OP_INVOKEVIRTUAL && call->dispatch == DISPATCH_INTERFACE)
+        call->target = interface_method_as_virtual(method);
     /* Selection for an interface method tests for that method's own interface. */
     if (opcode == OP_INVOKEINTERFACE && (call->dispatch != DISPATCH_INTERFACE || method->owner != query->named))
         call->required_interface = query->named;

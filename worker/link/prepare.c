@@ -45,7 +45,7 @@ NO_INLINE static bool verify(Thread *thread, Class *class)
 }
 
 THROWER static void throw_violation(Thread *thread, const Class *class, const Method *selected, const Method *inherited,
-                                    const Symbol *type)
+                                    const char *type)
 {
     const Class *super = inherited->owner;
     if (class_is_interface(super))
@@ -55,22 +55,22 @@ THROWER static void throw_violation(Thread *thread, const Class *class, const Me
                   "%s, %s have different Class objects for the type %s used in the signature (%s; %s)",
                   word_class(class).text, word_method(inherited).text, word_loader(class_loader(super)).text,
                   word_class(super).text, word_loader(class_loader(selected->owner)).text, word_kind(selected->owner),
-                  word_class(selected->owner).text, word_name(type).text, word_place(super, true).text,
+                  word_class(selected->owner).text, word_type_name(type).text, word_place(super, true).text,
                   word_place(selected->owner, true).text);
     else
         throw_new(thread, "java/lang/LinkageError",
                   "loader constraint violation for class %s: when selecting overriding method '%s' the class loader %s "
-                  "of the selected method's type %s and the class loader %s for its super type %s have different "
+                  "of the selected method's type %s, and the class loader %s for its super type %s have different "
                   "Class objects for the type %s used in the signature (%s; %s)",
                   word_class(class).text, word_method(selected).text, word_loader(class_loader(selected->owner)).text,
                   word_class(selected->owner).text, word_loader(class_loader(super)).text, word_class(super).text,
-                  word_name(type).text, word_place(selected->owner, true).text, word_place(super, true).text);
+                  word_type_name(type).text, word_place(selected->owner, true).text, word_place(super, true).text);
 }
 
 static bool constrain(Thread *thread, const Class *class, const Method *selected, const Method *inherited)
 {
-    const Symbol *type = constraints_impose(selected->info->member.descriptor, class_loader(selected->owner),
-                                            class_loader(inherited->owner));
+    const char *type = constraints_impose(selected->info->member.descriptor, class_loader(selected->owner),
+                                          class_loader(inherited->owner));
     if (type)
         throw_violation(thread, class, selected, inherited, type);
     return !type;

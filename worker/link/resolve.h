@@ -18,6 +18,17 @@ typedef enum {
     REF_INVOKE_INTERFACE,
 } ReferenceKind;
 
+/* The instruction that a method handle of a kind from REF_INVOKE_VIRTUAL up behaves like. */
+static inline Opcode reference_kind_opcode(ReferenceKind kind)
+{
+    switch (kind) {
+    case REF_INVOKE_VIRTUAL: return OP_INVOKEVIRTUAL;
+    case REF_INVOKE_STATIC: return OP_INVOKESTATIC;
+    case REF_INVOKE_INTERFACE: return OP_INVOKEINTERFACE;
+    default: return OP_INVOKESPECIAL;
+    }
+}
+
 typedef struct {
     Class *named; /* The class in which the search starts. */
     Symbol *name;

@@ -64,9 +64,9 @@ void loader_record(Loader *loader, Class *class);
 
 /* ---- constraints.c (JVMS 5.3.4) ---- */
 
-/* Makes the two loaders agree on each class that `descriptor` mentions. Where they cannot, returns that class's name,
- * which lives as long as both do; otherwise NULL. */
-const Symbol *constraints_impose(const Symbol *descriptor, Loader *first, Loader *second);
+/* Makes the two loaders agree on each class that `descriptor` mentions. Where they cannot, returns the place of
+ * that type in the descriptor; otherwise NULL. */
+const char *constraints_impose(const Symbol *descriptor, Loader *first, Loader *second);
 /* Whether two loaders could disagree on a class that `descriptor` mentions. */
 bool constraints_can_apply(const Symbol *descriptor);
 /* The class that `loader` is bound to give for `name`, or NULL. */
@@ -117,6 +117,9 @@ typedef struct {
 InterfaceMethods class_interface_methods(const Class *class, const Symbol *name, const Symbol *descriptor);
 /* class_select_interface for a receiver that implements the interface, without its table. */
 Method *class_select_afresh(Class *receiver, Method *interface_method);
+/* What invokevirtual calls for a method that its class inherits from an interface. Unlike the method itself, this
+ * stand-in may select a method that is not public. */
+Method *interface_method_as_virtual(Method *method);
 void throw_conflicting_defaults(Thread *thread, const Class *class, const Method *method);
 
 /* ---- resolve.c. A slot is zero, or a metadata id with at most one of these bits. ---- */

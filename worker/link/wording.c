@@ -67,6 +67,16 @@ Words word_type(const char *descriptor)
     return words;
 }
 
+Words word_type_name(const char *descriptor)
+{
+    if (*descriptor != '[')
+        return word_type(descriptor);
+    Words words = {""};
+    append(&words, "%.*s", (int)(descriptor_skip(descriptor) - descriptor), descriptor);
+    with_dots(words.text);
+    return words;
+}
+
 Words word_signature(const Class *owner, const Symbol *name, const Symbol *descriptor)
 {
     Words words = word_type(descriptor_result(descriptor->text));

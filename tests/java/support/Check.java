@@ -76,7 +76,7 @@ public final class Check {
         for (Throwable cause = thrown.getCause(); cause != null; cause = cause.getCause()) {
             text.append(" <- ").append(cause);
         }
-        for (String marker : new String[] {"@", "0x"}) {
+        for (String marker : new String[] {"@0x", "@", "0x"}) {
             for (int at = text.indexOf(marker); at >= 0; at = text.indexOf(marker, at + 1)) {
                 int digits = at + marker.length();
                 while (digits < text.length() && Character.digit(text.charAt(digits), 16) >= 0) {
