@@ -99,7 +99,7 @@ static void check_roots(Checker *checker)
 {
     checker->holder = 0;
     checker->place = "a thread";
-    trace_thread_roots(true, check_root, checker);
+    trace_thread_roots(check_root, checker);
     checker->place = "the globals";
     trace_all_globals(check_global, checker);
     globals_visit_young(count_remembered, checker);

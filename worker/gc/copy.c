@@ -6,6 +6,7 @@
 #include "worker/gc/references.h"
 #include "worker/gc/spaces.h"
 #include "worker/gc/trace.h"
+#include "worker/runtime/stack.h"
 
 enum { PREFETCH_SLOTS = 8 };
 
@@ -142,6 +143,31 @@ static void update_root(Ref *slot, void *context)
     }
 }
 
+typedef struct {
+    Copier *copier;
+    bool saw_young;
+} ThreadScan;
+
+static void update_thread_root(Ref *slot, void *context)
+{
+    ThreadScan *scan = context;
+    update_root(slot, scan->copier);
+    scan->saw_young |= is_young(*slot);
+}
+
+/* Passes over the threads that have not run since their last young object was promoted. */
+static void update_threads(Copier *copier)
+{
+    for (Thread *thread = thread_first(); thread; thread = thread_next(thread)) {
+        if (thread->holds_no_young)
+            continue;
+        ThreadScan scan = {.copier = copier, .saw_young = thread == thread_current()};
+        thread_visit_references(thread, update_thread_root, &scan);
+        stack_visit_references(thread, false, update_thread_root, &scan);
+        thread->holds_no_young = !scan.saw_young;
+    }
+}
+
 /* Scans the objects that overlap [start, end): instances wholly, since the barrier may have dirtied the card of the
  * header, and arrays only within it. */
 static void scan_card(Copier *copier, Ref start, Ref end)
@@ -200,7 +226,8 @@ void copy_young(unsigned tenuring_age, AgeTable *ages)
 
     /* Cards come last: if the survivor space overflows, what old objects hold is the likeliest to deserve promotion. */
     Ref old_top = OLD_SPACE->top;
-    trace_thread_roots(false, update_root, &copier);
+    update_threads(&copier);
+    update_root(references_pending(), &copier);
     globals_visit_young(update_root, &copier);
     scan_dirty_cards(&copier, old_top);
     references_process(&discovery, &(Tracer){survivor_of, update_root, &copier});

@@ -189,7 +189,7 @@ void mark_heap(int64_t soft_lifetime)
         if (group->permanent)
             reach_group(&marker, group);
     }
-    trace_thread_roots(true, reach_root, &marker);
+    trace_thread_roots(reach_root, &marker);
     globals_visit(globals_strong(), reach_root, &marker);
     drain(&marker);
     references_process(&discovery, &(Tracer){survivor_of, keep_alive, &marker});

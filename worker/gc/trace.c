@@ -29,11 +29,11 @@ Ref *trace_referent(Ref reference)
     return &OBJECT_FIELD(Ref, reference, REFERENCE_FIELD("referent"));
 }
 
-void trace_thread_roots(bool full, RefVisitor visit, void *context)
+void trace_thread_roots(RefVisitor visit, void *context)
 {
     for (Thread *thread = thread_first(); thread; thread = thread_next(thread)) {
         thread_visit_references(thread, visit, context);
-        stack_visit_references(thread, full, visit, context);
+        stack_visit_references(thread, true, visit, context);
     }
     visit(references_pending(), context);
 }

@@ -98,9 +98,8 @@ static ALWAYS_INLINE void object_move(Ref to, Ref from, size_t words)
     }
 }
 
-/* Visits what threads hold and the pending references. A slot may come more than once. `full` is passed to
- * stack_visit_references. */
-void trace_thread_roots(bool full, RefVisitor visit, void *context);
+/* Visits what threads hold and the pending references, for a full collection. A slot may come more than once. */
+void trace_thread_roots(RefVisitor visit, void *context);
 /* Visits every global: strong, weak and of each class group. */
 void trace_all_globals(RefVisitor visit, void *context);
 

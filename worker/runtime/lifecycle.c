@@ -140,6 +140,8 @@ void thread_start(Thread *thread, Ref object)
     static Method *run;
     run = run ? run : thread_method("run", "()V");
     interpreter_start(child, class_select(class, run), &(Value){.ref = object});
+    if (is_virtual)
+        stack_pack(child);
     scheduler_wake(child);
 }
 

@@ -4,6 +4,7 @@
 #include "worker/link/link.h"
 #include "worker/runtime/accounting.h"
 #include "worker/runtime/carrier.h"
+#include "worker/runtime/stack.h"
 #include "worker/runtime/timers.h"
 
 #include <errno.h>
@@ -385,9 +386,13 @@ _Noreturn void scheduler_run(void (*step)(Thread *thread))
         thread->buffer = (AllocationBuffer){0};
         if (scheduler->current_was_removed)
             memory_free(ARENA_STACKS, thread, sizeof(Thread));
+        else if (thread->is_virtual && !thread->c_frames)
+            stack_pack(thread);
         scheduler->current_was_removed = false;
 
         thread = take_ready_thread();
+        stack_unpack(thread);
+        thread->holds_no_young = false;
         thread->buffer = buffer;
         thread->poll_limit = wants_poll ? UINTPTR_MAX : thread->stack.limit;
         scheduler->current = thread;

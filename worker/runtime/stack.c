@@ -6,7 +6,7 @@
 #include "worker/runtime/frame.h"
 #include "worker/runtime/throw.h"
 
-enum { INITIAL_SIZE = 1024 };
+enum { INITIAL_SIZE = 1024, LARGEST_PACKED_SIZE = 16 * 1024 };
 
 /* Our interpreted frames are larger than HotSpot's compiled ones, by which programs size their stacks. */
 enum { SIZE_FACTOR = 3 };
@@ -61,6 +61,25 @@ uint32_t stack_used(const Thread *thread)
     if (thread->stack.top_is_compiled)
         return thread->stack.top + (uint32_t)sizeof(SavedRegisters);
     return stack_depth_of(thread, frame_operands(stack_top_frame(thread)));
+}
+
+void stack_pack(Thread *thread)
+{
+    size_t size = stack_size(thread);
+    size_t used = stack_used(thread);
+    uint8_t *low = used && size <= LARGEST_PACKED_SIZE ? memory_try_allocate(ARENA_STACKS, used) : NULL;
+    if (!low)
+        return;
+    move_to(thread, low, used, used);
+    thread->stack.unpacked_size = (uint32_t)size;
+}
+
+void stack_unpack(Thread *thread)
+{
+    size_t size = thread->stack.unpacked_size;
+    thread->stack.unpacked_size = 0;
+    if (size)
+        move_to(thread, memory_allocate(ARENA_STACKS, size), size, stack_size(thread));
 }
 
 static size_t next_size(const Thread *thread, size_t needed)

@@ -9,6 +9,11 @@
 void stack_create(Thread *thread, size_t max_size);
 void stack_destroy(Thread *thread);
 
+/* Shrinks a small stack to just its frames, while its thread is off the carrier and has no C frames. It can still be
+ * walked, but must be unpacked before the thread runs. Neither collects. */
+void stack_pack(Thread *thread);
+void stack_unpack(Thread *thread);
+
 /* The size that holds about as many frames as a HotSpot stack of `requested` bytes; zero asks for the default. */
 size_t stack_size_for(size_t requested);
 

@@ -73,14 +73,15 @@ struct Thread {
         uint32_t top; /* The newest frame, as its depth below `high`; zero for none. */
         bool top_is_compiled;
         uint32_t code_epoch;
+        uint32_t unpacked_size; /* Zero unless stack_pack has shrunk it. */
     } stack;
 
     LockEntry *locks;
     Root *roots;
-    uint32_t nesting; /* Calls of java_call in progress. */
     /* Owned by the linker: the classes whose supertypes are being loaded, and how deeply it has recursed. */
     struct PendingClass *pending_classes;
     uint32_t link_depth;
+    uint32_t nesting; /* Calls of java_call in progress. */
     /* Set by thread_poll, monitor_enter or a native after they have put the thread on some queue. The interpreter
      * clears it, gives up the carrier, and repeats the operation once the thread is woken. */
     bool must_suspend;
@@ -90,21 +91,22 @@ struct Thread {
     ThreadPhase phase;
     bool daemon : 1;
     bool is_virtual : 1;
-    bool counted : 1;       /* Against the limit on the guest's platform threads. */
-    bool permit : 1;        /* Of Unsafe.park. */
-    bool was_woken : 1;     /* To take a lock, which it has not got yet. */
-    bool is_starving : 1;   /* It lost that race, so the next unlock hands the lock over. */
-    bool was_granted : 1;   /* That has happened. */
-    bool has_events : 1;    /* Its wait for a descriptor ended with some. */
-    bool may_be_scoped : 1; /* It was inside a @Scoped method when a memory session was closed. */
-    Ref awaited;            /* The object in whose entry queue or wait set it is. */
+    bool counted : 1;        /* Against the limit on the guest's platform threads. */
+    bool permit : 1;         /* Of Unsafe.park. */
+    bool was_woken : 1;      /* To take a lock, which it has not got yet. */
+    bool is_starving : 1;    /* It lost that race, so the next unlock hands the lock over. */
+    bool was_granted : 1;    /* That has happened. */
+    bool has_events : 1;     /* Its wait for a descriptor ended with some. */
+    bool may_be_scoped : 1;  /* It was inside a @Scoped method when a memory session was closed. */
+    bool holds_no_young : 1; /* Set by the collector, and cleared when the thread runs. */
+    volatile bool has_memory_fault;
+    int16_t events; /* Wanted from `descriptor`; after the wait, those that came. */
+    Ref awaited;    /* The object in whose entry queue or wait set it is. */
     Ref scoped_value_cache;
     uint32_t timer_index; /* In the timer heap, or zero. */
     uint32_t c_frames_size;
-    uint8_t *c_frames; /* While it is blocked with C frames, their copy. */
     int32_t descriptor;
-    int16_t events; /* Wanted from `descriptor`; after the wait, those that came. */
-    volatile bool has_memory_fault;
+    uint8_t *c_frames; /* While it is blocked with C frames, their copy. */
     struct ThreadQueue *queue;
     Thread *queue_next;
     Thread *queue_previous;
