@@ -140,7 +140,7 @@ NATIVE(new_multi_array)
         return NO_VALUE;
     int32_t count = array_length(arguments[1].ref);
     if (count == 0 || count > MAX_DIMENSIONS) {
-        throw_new(thread, ILLEGAL_ARGUMENT, "Wrong number of dimensions");
+        throw_new(thread, ILLEGAL_ARGUMENT, NULL);
         return NO_VALUE;
     }
     int32_t lengths[MAX_DIMENSIONS];

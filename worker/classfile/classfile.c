@@ -30,6 +30,13 @@ Symbol *classfile_symbol(const ClassFile *file, uint16_t index)
     return metadata_at(constant->bits);
 }
 
+void classfile_rename(ClassFile *file, const Symbol *name)
+{
+    /* No class file can use entry zero. */
+    file->constants[0].bits = metadata_id(name);
+    file->constants[file->this_class].first = 0;
+}
+
 void classfile_release(ClassFile *file)
 {
     for (unsigned index = 1; index < file->constant_count; index++) {

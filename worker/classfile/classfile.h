@@ -167,6 +167,9 @@ Symbol *classfile_symbol(const ClassFile *file, uint16_t index);
 /* The same text without making a symbol of it, and so without a terminating NUL. */
 Span classfile_text(const ClassFile *file, uint16_t index);
 
+/* Makes this_class, and no other entry, stand for `name`, which the file borrows. */
+void classfile_rename(ClassFile *file, const Symbol *name);
+
 /* The tag at any `index`: CONSTANT_UNUSED outside the pool. */
 static inline ConstantTag classfile_tag(const ClassFile *file, uint32_t index)
 {

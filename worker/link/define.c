@@ -254,6 +254,9 @@ static void publish(const Definition *definition, Class *class, Pool *pool, Ref 
     if (pool != &group->pool)
         pool_adopt(&group->pool, pool);
     class->name = class->hidden ? hidden_name(class) : symbol_retain(class->name);
+    /* Otherwise the verifier would take a hidden class for the one that its loader knows by the name in the file. */
+    if (class->hidden)
+        classfile_rename(class->file, class->name);
     class->package->has_classes = true;
     linker->has_guests |= !class->trusted;
     group_add(group, class);

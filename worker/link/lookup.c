@@ -127,8 +127,8 @@ THROWER static void throw_method_violation(Thread *thread, const MemberQuery *qu
               "used in the signature (%s; %s)",
               class_is_interface(query->named) ? "interface method" : "method",
               word_signature(query->named, query->name, query->descriptor).text,
-              word_loader(class_loader(query->from)).text, word_class(query->from).text,
-              word_loader(class_loader(owner)).text, word_class(owner).text, word_type_name(type).text,
+              word_loader(class_loader(query->from)).text, query->from->name->text,
+              word_loader(class_loader(owner)).text, owner->name->text, word_internal_type(type).text,
               word_place(query->from, true).text, word_place(owner, true).text);
 }
 

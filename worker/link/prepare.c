@@ -12,7 +12,7 @@ static void *verifier_load(void *context, Symbol *name)
 {
     const Verification *verification = context;
     Class *class = verification->class;
-    if (name == classfile_symbol(class->file, class->file->this_class))
+    if (name == class->name)
         return class;
     return loader_load(verification->thread, class_loader(class), name);
 }

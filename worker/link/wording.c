@@ -67,12 +67,17 @@ Words word_type(const char *descriptor)
     return words;
 }
 
+Words word_internal_type(const char *descriptor)
+{
+    Words words = {""};
+    int trim = *descriptor == 'L';
+    append(&words, "%.*s", (int)(descriptor_skip(descriptor) - descriptor) - 2 * trim, descriptor + trim);
+    return words;
+}
+
 Words word_type_name(const char *descriptor)
 {
-    if (*descriptor != '[')
-        return word_type(descriptor);
-    Words words = {""};
-    append(&words, "%.*s", (int)(descriptor_skip(descriptor) - descriptor), descriptor);
+    Words words = word_internal_type(descriptor);
     with_dots(words.text);
     return words;
 }

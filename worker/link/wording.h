@@ -19,7 +19,8 @@ Words word_class(const Class *class);
 Words word_name(const Symbol *name);
 /* A field descriptor as source code has it: java.lang.String[] */
 Words word_type(const char *descriptor);
-/* A field descriptor of a reference as Class.getName has it. */
+/* A field descriptor of a reference as an internal name, and as Class.getName has it. */
+Words word_internal_type(const char *descriptor);
 Words word_type_name(const char *descriptor);
 /* void java.lang.Thread.sleep(long, int); without a class's name if `owner` is NULL. */
 Words word_signature(const Class *owner, const Symbol *name, const Symbol *descriptor);

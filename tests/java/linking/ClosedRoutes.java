@@ -9,6 +9,7 @@ import static support.Check.fails;
 import static support.Check.that;
 
 import java.io.Serializable;
+import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
@@ -109,7 +110,15 @@ public class ClosedRoutes {
         fails(UnsatisfiedLinkError.class, () -> world.call(name, "getuid"));
         fails(VerifyError.class, () -> world.script("jdk.internal.misc.", code -> code.iconst_1()).get());
         fails(IllegalAccessError.class, () -> world.script("jdk.internal.misc.",
-                code -> code.ldc(java.lang.constant.ClassDesc.of("jdk.internal.misc.Unsafe"))).get());
+                code -> code.ldc(ClassDesc.of("jdk.internal.misc.Unsafe"))).get());
+    }
+
+    /** A hidden class is not the class whose name its file bears. */
+    private static void hiddenNamesake() {
+        ClassDesc bean = ClassDesc.of(Bean.class.getName());
+        byte[] file = new Assembler().add(ACC_PUBLIC, Bean.class.getName(), type -> type.withMethodBody("self",
+                MethodTypeDesc.of(bean), ACC_PUBLIC, code -> code.aload(0).areturn())).bytesOf(Bean.class.getName());
+        fails(VerifyError.class, () -> MethodHandles.lookup().defineHiddenClass(file, true));
     }
 
     private static void bootLayer() {
@@ -131,6 +140,7 @@ public class ClosedRoutes {
         serialization();
         restrictedMethods();
         trustFollowsOrigin();
+        hiddenNamesake();
         bootLayer();
     }
 }

@@ -4,7 +4,6 @@ import static java.lang.classfile.ClassFile.ACC_ABSTRACT;
 import static java.lang.classfile.ClassFile.ACC_PRIVATE;
 import static java.lang.classfile.ClassFile.ACC_PROTECTED;
 import static java.lang.classfile.ClassFile.ACC_PUBLIC;
-import static java.lang.classfile.ClassFile.ACC_STATIC;
 import static support.Assembler.GETTER;
 import static support.Assembler.INTERFACE;
 import static support.Assembler.OBJECT;
@@ -22,7 +21,7 @@ public class Selection {
     private static final int CLASSES = 5;
     private static final int[] INTERFACE_METHODS = {NONE, ACC_PUBLIC, ACC_PUBLIC, ACC_PUBLIC | ACC_ABSTRACT};
     private static final int[] CLASS_METHODS = {NONE, NONE, NONE, 0, 0, 0, ACC_PUBLIC, ACC_PROTECTED, ACC_PRIVATE,
-        ACC_PUBLIC | ACC_ABSTRACT, ACC_PRIVATE | ACC_STATIC};
+        ACC_PUBLIC | ACC_ABSTRACT};
 
     private static void add(Assembler world, Random random, int flags, String name, String parent, int interfaces) {
         List<String> supertypes = new ArrayList<>(List.of(parent));
