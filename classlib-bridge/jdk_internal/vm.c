@@ -46,6 +46,7 @@ NATIVE_CLASS("jdk/internal/misc/CDS", NOTHING_TO_DO("getCDSConfigStatus", "()I")
 
 NATIVE_CLASS("jdk/internal/misc/PreviewFeatures", NOTHING_TO_DO("isPreviewEnabled", "()Z"));
 NATIVE_CLASS("jdk/internal/vm/ForeignLinkerSupport", NOTHING_TO_DO("isSupported0", "()Z"));
+NATIVE_CLASS("jdk/internal/platform/CgroupMetrics", NOTHING_TO_DO("isUseContainerSupport", "()Z"));
 
 NATIVE(nano_counter)
 {

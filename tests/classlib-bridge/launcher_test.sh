@@ -98,6 +98,8 @@ prints 'ignoring -Djdk.module.addopens.0' -Djdk.module.addopens.0=java.base/java
 ends exit exit 7
 ends throw exception 1
 grep -q 'java.lang.IllegalStateException' report.json || fail 'the report does not name the exception'
+ends throw exception 1 --deny java.lang.Throwable.fillInStackTrace
+grep -q 'java.lang.SecurityException' report.json || fail 'a refusal was itself refused'
 ends throw-elsewhere ok 0
 ends own-error exception 1
 ends recurse exception 1 --memory 16m

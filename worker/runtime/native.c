@@ -162,7 +162,9 @@ static Value refuse(Thread *thread, const NativeMethod *row, const Method *metho
     const char *message = host_deny(row->capability, target);
     if (row->refuse)
         return row->refuse(thread, arguments);
+    thread->is_refusing = true;
     throw_new(thread, exceptions[capability_info[row->capability].refusal], "%s", message);
+    thread->is_refusing = false;
     return NO_VALUE;
 }
 
@@ -174,8 +176,9 @@ static NO_INLINE Value call_slowly(Thread *thread, Method *method, Value *argume
         throw_new(thread, "java/lang/UnsatisfiedLinkError", "'%s'", word_method(method).text);
         return NO_VALUE;
     }
-    bool is_booting = !gate->guest_has_run && capability_info[row->capability].grant != GRANT_NEVER;
-    if (!policy_admits(entry, method) && !is_booting)
+    bool is_exempt =
+        (!gate->guest_has_run || thread->is_refusing) && capability_info[row->capability].grant != GRANT_NEVER;
+    if (!policy_admits(entry, method) && !is_exempt)
         return refuse(thread, row, method, arguments);
     if (row->call)
         return row->call(thread, arguments);

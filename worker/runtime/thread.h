@@ -99,6 +99,7 @@ struct Thread {
     bool has_events : 1;     /* Its wait for a descriptor ended with some. */
     bool may_be_scoped : 1;  /* It was inside a @Scoped method when a memory session was closed. */
     bool holds_no_young : 1; /* Set by the collector, and cleared when the thread runs. */
+    bool is_refusing : 1;    /* The gate is making an exception, whose constructor needs natives itself. */
     volatile bool has_memory_fault;
     int16_t events; /* Wanted from `descriptor`; after the wait, those that came. */
     Ref awaited;    /* The object in whose entry queue or wait set it is. */
