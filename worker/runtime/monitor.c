@@ -1,3 +1,13 @@
+    if (UNLIKELY(thread->was_woken) && thread->awaited != object)
+        monitor_pass_on_turn(thread);
+    ObjectHeader *header = object_header(object);
+    if (!(header->mark & MARK_LOCKED) || thread->was_granted) {
+        header->mark |= MARK_LOCKED;
+        end_turn(thread);
+        return true;
+    }
+    thread->is_starving = thread->was_woken;
+    thread->was_woken = false;
 /* A woken thread competes for the lock like any other, so a thread that locks in a loop keeps its time slice. One that
  * loses that race is handed the lock by the next unlock, so none starves.
  * A thread in Object.wait keeps its entries on its lock stack; only the mark word says that the lock is free. */
@@ -109,6 +119,12 @@ static void queue_for_entry(Monitor *monitor, Thread *thread)
         queue_append(&monitor->entering, thread);
 }
 
+static void end_turn(Thread *thread)
+{
+    thread->was_woken = thread->is_starving = thread->was_granted = false;
+    thread->awaited = 0;
+}
+
 /* Takes a lock that `thread` does not hold, or queues it. */
 static bool acquire(Thread *thread, Ref object)
 {
@@ -129,7 +145,6 @@ static NO_INLINE void wake_successor(Ref object)
     Monitor *monitor = find_monitor(object);
     Thread *successor = monitor->entering.first;
     scheduler_wake(successor);
-    successor->awaited = 0;
     successor->was_woken = true;
     if (successor->is_starving) {
         successor->was_granted = true;
@@ -147,6 +162,15 @@ static void release(Ref object)
     header->mark &= ~(uint32_t)MARK_LOCKED;
     if (UNLIKELY(header->mark & MARK_INFLATED))
         wake_successor(object);
+}
+
+void monitor_pass_on_turn(Thread *thread)
+{
+    if (!thread->was_woken)
+        return;
+    if (thread->was_granted || !(object_header(thread->awaited)->mark & MARK_LOCKED))
+        release(thread->awaited);
+    end_turn(thread);
 }
 
 static NO_INLINE void grow_lock_stack(Thread *thread)
@@ -216,6 +240,7 @@ void monitor_wait(Thread *thread, Ref object, int64_t deadline)
     if (thread->wait == WAIT_NONE) {
         if (thread_throw_if_interrupted(thread, NULL))
             return;
+        monitor_pass_on_turn(thread);
         queue_append(&monitor_for(thread, object)->waiting, thread);
         thread->wait = WAIT_NOTIFICATION;
         thread_set_status(thread, deadline == NO_DEADLINE ? THREAD_WAITING : THREAD_WAITING_TIMED);

@@ -4,6 +4,7 @@
 #include "worker/link/link.h"
 #include "worker/runtime/accounting.h"
 #include "worker/runtime/carrier.h"
+#include "worker/runtime/monitor.h"
 #include "worker/runtime/stack.h"
 #include "worker/runtime/timers.h"
 

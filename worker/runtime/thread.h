@@ -102,7 +102,7 @@ struct Thread {
     bool is_refusing : 1;    /* The gate is making an exception, whose constructor needs natives itself. */
     volatile bool has_memory_fault;
     int16_t events; /* Wanted from `descriptor`; after the wait, those that came. */
-    Ref awaited;    /* The object in whose entry queue or wait set it is. */
+    Ref awaited;    /* The object that it is queued on, or was woken to lock. */
     Ref scoped_value_cache;
     uint32_t timer_index; /* In the timer heap, or zero. */
     uint32_t c_frames_size;
