@@ -2,7 +2,8 @@
 #
 #   make                              build/cordon, with the programs that it starts
 #   make demo                         install what is missing, build, and run two examples
-#   make test | bench | fuzz          also: unit-test, script-test, java-test, build/tests/PATH_test
+#   make test | bench                 also: unit-test, script-test, java-test, build/tests/PATH_test
+#   make fuzz                         a short seeded run of each fuzzer; or FUZZ_SECONDS=1200 ONLY=policy
 #   make lint | format                on everything, or on FILES='a.c b.sh'
 #   make objects                      compile without linking
 #   make BUILD=build-debug DEBUG=1    assertions on
@@ -33,6 +34,10 @@ OPTIMIZE := -O1 -DCORDON_DEBUG -DCORDON_SANITIZE -fno-omit-frame-pointer -fsanit
 	-fno-sanitize-recover=all
 STATIC :=
 endif
+ifdef FUZZING
+OPTIMIZE += -fsanitize=fuzzer-no-link
+WARNINGS := -w
+endif
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(OPTIMIZE) -g -fno-pie -MMD -MP $(CFLAGS)
 LINK = $(CC) $(OPTIMIZE) -no-pie -Wl,-z,noexecstack,-z,relro,-z,now $(LDFLAGS)
 LIBRARIES := -ljansson -lcap -lz -lm
@@ -58,20 +63,21 @@ SUPERVISOR_OBJECTS := $(call objects,$(call without_main,$(SUPERVISOR_SOURCES)))
 WORKER_OBJECTS := $(call objects,$(call without_main,$(WORKER_SOURCES))) \
 	$(BUILD)/generated/glue.o $(BUILD)/generated/filter.o
 ALL_OBJECTS := $(call objects,$(COMMON_SOURCES) $(SUPERVISOR_SOURCES) $(WORKER_SOURCES))
-TEST_OBJECTS := $(call objects,$(UNIT_SOURCES) $(PROGRAM_SOURCES) $(SUPPORT_SOURCES))
+TEST_OBJECTS := $(call objects,$(UNIT_SOURCES) $(PROGRAM_SOURCES) $(FUZZ_SOURCES) $(SUPPORT_SOURCES))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 TEST_PROGRAMS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%)
+FUZZERS := $(FUZZ_SOURCES:%.c=$(BUILD)/%)
 TEST_ARCHIVES := $(addprefix $(BUILD)/lib,support.a worker.a supervisor.a common.a)
 TEST_ENVIRONMENT = CORDON_JDK=$(NEED_JDK) CORDON_BUILD=$(abspath $(BUILD))
 
-.PHONY: all objects demo test unit-test script-test java-test bench lint format clean always
+.PHONY: all objects demo test unit-test script-test java-test bench fuzz run-fuzzers lint format clean always
 all: $(BUILD)/cordon $(BUILD)/cordon-worker $(BUILD)/cordon-network
 objects: $(ALL_OBJECTS)
 
 # ---- Programs ----
 
 $(BUILD)/cordon: $(call objects,supervisor/main.c) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a \
-		| $(BUILD)/cordon-network $(if $(NO_WORKER),,$(BUILD)/cordon-worker)
+		| $(BUILD)/cordon-network $(BUILD)/cordon-worker
 	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/cordon-worker: $(call objects,worker/main.c) $(WORKER_OBJECTS) $(BUILD)/libcommon.a
@@ -143,7 +149,7 @@ $(UNIT_TESTS) $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(TEST_ARCHIVES
 
 test: unit-test script-test java-test
 
-unit-test: $(UNIT_TESTS)
+unit-test: $(UNIT_TESTS) $(TEST_PROGRAMS)
 	@$(TEST_ENVIRONMENT) scripts/run-tests $(UNIT_TESTS)
 
 script-test: all $(TEST_PROGRAMS)
@@ -154,6 +160,22 @@ java-test: all
 
 bench: all
 	$(TEST_ENVIRONMENT) bench/run $(BUILD)/cordon
+
+# NAME_fuzz.c is a libFuzzer target (scripts/run-fuzzer). Fuzzers are built by clang, in a folder of their own.
+FUZZ_CC ?= clang
+fuzz:
+	$(MAKE) BUILD=build-fuzz CC='$(FUZZ_CC)' SANITIZE=1 FUZZING=1 run-fuzzers
+
+CHOSEN_FUZZERS := $(if $(ONLY),$(filter %/$(ONLY)_fuzz,$(FUZZERS)),$(FUZZERS))
+run-fuzzers: $(CHOSEN_FUZZERS)
+	@set -e; for fuzzer in $^; do $(TEST_ENVIRONMENT) scripts/run-fuzzer $$fuzzer $(FUZZ_SECONDS); done
+
+# A fuzzer links the shared code and the part under whose folder it stands.
+$(filter $(BUILD)/tests/supervisor/%,$(FUZZERS)): $(BUILD)/libsupervisor.a
+$(filter $(BUILD)/tests/worker/%,$(FUZZERS)): $(BUILD)/libworker.a $(BUILD)/libsupport.a
+$(FUZZERS): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/libcommon.a
+	@mkdir -p $(@D)
+	@$(LINK) -fsanitize=fuzzer -o $@ -Wl,--start-group $^ -Wl,--end-group $(LIBRARIES)
 
 # ---- Housekeeping ----
 

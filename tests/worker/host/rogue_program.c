@@ -1,0 +1,149 @@
+/* A worker that breaks the protocol: `cordon run WAY SEED`, when it stands in for cordon-worker. The paths that it
+ * names stay within the working directory that its test made, and it names no address. */
+#include "tests/support/unit.h"
+#include "worker/host/state.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static uint64_t seed;
+static uint8_t noise[2 * MESSAGE_MAX_SIZE];
+
+static size_t below(size_t bound)
+{
+    return unit_random(&seed) % bound;
+}
+
+static void pause_briefly(void)
+{
+    host_ring_supervisor();
+    poll(NULL, 0, 1);
+}
+
+/* Any byte, but mostly the cursors and flags at the front. */
+static void scribble(void)
+{
+    for (int round = 0; round < 20; round++) {
+        host_printf(HOST_STDOUT, "round %d\n", round);
+        ((uint8_t *)host_state.channel)[below(below(4) ? offsetof(Channel, ending.message) : sizeof(Channel))] =
+            (uint8_t)below(256);
+        pause_briefly();
+    }
+}
+
+static void send_any_messages(void)
+{
+    for (int round = 0; round < 20; round++) {
+        Ring *ring = below(2) ? &host_state.rings.requests : &host_state.rings.output;
+        size_t size = below(2) ? 0 : below(below(2) ? 8 : sizeof noise);
+        if (ring_push(ring, (uint32_t)below(MESSAGE_INPUT_END + 2), noise, size) == STATUS_OK && below(2))
+            pause_briefly();
+    }
+}
+
+static void end_with_nonsense(void)
+{
+    memcpy(&host_state.channel->ending, noise, sizeof(Ending));
+    host_state.channel->ending.verdict = (uint32_t)below(VERDICT_COUNT + 2);
+    host_state.channel->ended = 1;
+    _exit(0);
+}
+
+static void send_broken_packet(void)
+{
+    int broker = below(2) ? DESCRIPTOR_FILE_BROKER : DESCRIPTOR_NETWORK_BROKER;
+    memset(noise, 0xff, sizeof(uint32_t)); /* No operation has this number. */
+    CHECK(write(broker, noise, 1 + below(below(2) ? sizeof(NetworkRequest) : sizeof noise)) > 0);
+    for (;;)
+        pause_briefly();
+}
+
+static void append_any_path(Buffer *packet)
+{
+    static const char *const names[] = {"x",  "y",      "link",        "../outside", "../outside/kept",
+                                        "..", "../box", "../readable", "kept",       "."};
+    buffer_append(packet, "box", below(4) ? 3 : 0);
+    buffer_append(packet, ".", packet->bytes[packet->size - 1] != 'x');
+    for (size_t depth = 1 + below(2); depth > 0; depth--) {
+        const char *name = names[below(COUNT_OF(names))];
+        buffer_append(packet, "/", 1);
+        buffer_append(packet, name, strlen(name));
+    }
+    buffer_append_string(packet, "");
+}
+
+/* Well-formed requests of every kind, with any flags. It writes to and prints whatever it manages to open. */
+static void ask_for_anything(void)
+{
+    for (int round = 0; round < 3000; round++) {
+        FileRequest request = {.operation = (uint32_t)below(FILE_OPERATION_COUNT),
+                               .flags = (int)(below(2) ? unit_random(&seed) : below(3) | O_CREAT * below(2)),
+                               .mode = unit_random(&seed) | 0700};
+        Buffer packet = {0};
+        BrokerReply reply;
+        buffer_append(&packet, &request, sizeof request);
+        append_any_path(&packet);
+        append_any_path(&packet);
+        int file = host_ask_broker(DESCRIPTOR_FILE_BROKER, packet.bytes, packet.size, &reply, true);
+        buffer_free(&packet);
+        if (file < 0)
+            continue;
+        char text[16] = "";
+        if (read(file, text, sizeof text - 1) > 0)
+            host_printf(HOST_STDOUT, "%s\n", text);
+        if (write(file, "written", 7) > 0)
+            host_printf(HOST_STDOUT, "wrote\n");
+        close(file);
+    }
+}
+
+static void ask_without_listening(void)
+{
+    struct {
+        FileRequest request;
+        char paths[2];
+    } packet = {.request.operation = FILE_STAT};
+    for (;;)
+        CHECK(write(DESCRIPTOR_FILE_BROKER, &packet, sizeof packet.request + sizeof packet.paths) > 0);
+}
+
+static void flood(void)
+{
+    for (unsigned count = 0;; count++) {
+        char *target = text_format("%u", count);
+        host_deny(CAPABILITY_PROCESS, target);
+        free(target);
+    }
+}
+
+static void hang_up(void)
+{
+    for (int descriptor = 0; descriptor < DESCRIPTOR_COUNT; descriptor++)
+        close(descriptor);
+    poll(NULL, 0, -1);
+}
+
+int main(void)
+{
+    static const struct {
+        const char *name;
+        void (*misbehave)(void);
+    } ways[] = {{"scribble", scribble},
+                {"messages", send_any_messages},
+                {"ending", end_with_nonsense},
+                {"packet", send_broken_packet},
+                {"files", ask_for_anything},
+                {"deaf", ask_without_listening},
+                {"flood", flood},
+                {"hang-up", hang_up}};
+    const Job *job = host_start();
+    seed = strtoull(job->arguments.items[0], NULL, 10);
+    for (size_t index = 0; index < sizeof noise; index++)
+        noise[index] = (uint8_t)below(256);
+    for (size_t index = 0; index < COUNT_OF(ways); index++)
+        if (text_equal(job->main, ways[index].name))
+            ways[index].misbehave();
+    host_finish(VERDICT_OK, 0, NULL, NULL);
+}
