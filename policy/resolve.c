@@ -106,7 +106,7 @@ void resolve_path(Resolution *out, const char *base, const char *path, bool foll
     out->refused = out->needs_directory = false;
     snprintf(out->path, sizeof out->path, "%s", text_equal(base, "/") ? "" : base);
     Walk walk = {.out = out, .length = strlen(out->path), .guard = guard};
-    walk_text(&walk, path, follow, true, guard != NULL);
+    out->complete = walk_text(&walk, path, follow, true, guard != NULL);
     if (walk.length == 0)
         snprintf(out->path, sizeof out->path, "/");
 }

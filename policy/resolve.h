@@ -11,6 +11,7 @@ typedef struct {
     char path[PATH_MAX];
     /* Why the walk could not reach the last name's folder, or 0. That name itself need not exist. */
     int error;
+    bool complete;        /* If not, the walk stopped early, and `path` is some other place than the one meant. */
     bool refused;         /* The guard stopped the walk at `path`. */
     bool needs_directory; /* It was written with a final slash or dot. */
 } Resolution;

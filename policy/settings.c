@@ -151,7 +151,7 @@ static bool is_within_any(const char *path, const StringList *roots)
     resolve_path(&inner, "/", path, true, NULL);
     for (size_t index = 0; index < roots->count; index++) {
         resolve_path(&outer, "/", roots->items[index], true, NULL);
-        if (path_is_within(inner.path, outer.path))
+        if (inner.complete && outer.complete && path_is_within(inner.path, outer.path))
             return true;
     }
     return false;

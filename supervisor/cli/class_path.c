@@ -36,7 +36,7 @@ static bool expand_wildcard(const char *entry, const char *working_directory, Bu
         Resolution target;
         resolve_path(&target, "/", absolute, true, NULL);
         add_entry(expanded, jar);
-        if (is_jar_name(target.path))
+        if (target.complete && is_jar_name(target.path))
             grants_add(grants, REACH_READ, absolute);
         free(absolute);
         free(jar);

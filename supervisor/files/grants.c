@@ -42,8 +42,8 @@ static void add_resolved(Grants *grants, Reach reach, const char *path)
     Resolution target;
     Resolution link;
     resolve_path(&target, "/", path, reach != REACH_HIDDEN_PREFIX, NULL);
-    if (target.error != 0 && strstr(path, ".."))
-        return; /* The walk may have stopped at a folder above the one that was meant. */
+    if (!target.complete)
+        return;
     grants_add(grants, reach, target.path);
     if (text_equal(path, target.path) || reach == REACH_HIDDEN_PREFIX)
         return;
