@@ -5,11 +5,9 @@
 /* Both ends are the same build, so plain fields travel as their bytes. */
 #define PLAIN_FIELDS(X) X(form) X(system_assertions) X(options) X(policy.limits)
 #define TEXT_FIELDS(X) X(main) X(class_path) X(working_directory) X(temporary_directory) X(java_home)
-#define LIST_FIELDS(X)                                                                                           \
-    X(arguments)                                                                                                 \
-    X(properties)                                                                                                \
-    X(assertions) X(vm_arguments) X(policy.read) X(policy.write) X(policy.connect) X(policy.env) X(policy.allow) \
-        X(policy.deny)
+#define LAUNCH_LISTS(X) X(arguments) X(properties) X(assertions) X(vm_arguments)
+#define POLICY_LISTS(X) X(policy.read) X(policy.write) X(policy.connect) X(policy.env) X(policy.allow) X(policy.deny)
+#define LIST_FIELDS(X) LAUNCH_LISTS(X) POLICY_LISTS(X)
 
 Job job_default(void)
 {

@@ -6,6 +6,9 @@
 #include "policy/policy.h"
 #include "shared/options.h"
 
+/* The most compiled code that a worker can hold. */
+#define JOB_CODE_MAX_SIZE (512 * MIB)
+
 /* A FILE.java arrives already compiled, as LAUNCH_CLASS. */
 typedef enum {
     LAUNCH_CLASS,        /* `main` is a class name as it was typed: com.example.Main or com/example/Main. */

@@ -19,6 +19,9 @@
 
 #define LIMIT_NONE UINT64_MAX
 
+/* The errno value with which a broker says that the policy refused. */
+#define POLICY_DENIED 4000
+
 /* Bytes, nanoseconds or counts; any may be LIMIT_NONE. */
 typedef struct {
 #define AS_FIELD(field, ...) uint64_t field;

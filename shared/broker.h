@@ -11,9 +11,6 @@
 #include <sys/statvfs.h>
 #include <sys/types.h>
 
-/* The errno value of a refusal by the policy. */
-#define BROKER_DENIED 4000
-
 /* What a new file, directory or link costs of the disk limit. */
 #define DISK_CHARGE_PER_FILE 4096
 

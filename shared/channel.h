@@ -40,7 +40,6 @@ typedef enum {
 
 #define MESSAGE_MAX_SIZE (32 * KIB)
 #define DENIAL_TARGET_CAPACITY 1024
-#define CODE_MAX_SIZE (512 * MIB)
 
 /* Not a message, so that it can be written from a signal handler, and when the rings are full. */
 typedef struct {

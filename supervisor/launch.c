@@ -92,7 +92,7 @@ static Status spawn(const WorkerPlan *plan, const int *descriptors, Launched *la
     const ResourceLimit resources[] = {
 #ifndef CORDON_SANITIZE /* The sanitizers map terabytes of shadow memory. */
         {RLIMIT_DATA, fixed_at(limits->memory, WORKER_MEMORY_ALLOWANCE)},
-        {RLIMIT_AS, fixed_at(limits->memory, 2 * CODE_MAX_SIZE + MAPPED_FILES_SIZE)},
+        {RLIMIT_AS, fixed_at(limits->memory, 2 * JOB_CODE_MAX_SIZE + MAPPED_FILES_SIZE)},
 #endif
         {RLIMIT_STACK, fixed_at(WORKER_STACK_SIZE, 0)},
         /* The supervisor is exact; this stops the worker even if the supervisor is not running. */
@@ -119,7 +119,7 @@ static Status spawn(const WorkerPlan *plan, const int *descriptors, Launched *la
 static Status open_and_spawn(const WorkerPlan *plan, Launched *launched, Link *link, int *broker_sockets, int *theirs,
                              Problem *problem)
 {
-    size_t code_size = align_down(MIN(plan->job->policy.limits.memory, CODE_MAX_SIZE), 64 * KIB);
+    size_t code_size = align_down(MIN(plan->job->policy.limits.memory, JOB_CODE_MAX_SIZE), 64 * KIB);
     TRY(open_jimage(plan->job->java_home, &theirs[DESCRIPTOR_JIMAGE], problem));
     TRY(open_channel(plan, launched, link, theirs, problem));
     TRY(make_shared_memory("cordon-code", code_size, &launched->code, problem));

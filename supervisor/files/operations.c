@@ -58,7 +58,7 @@ static int refuse(Call *call, Capability capability, const char *target, const c
         policy_word_refusal(&call->broker->job->policy, capability, target, reply->text, sizeof reply->text);
     answer_text(call);
     notice_send(NOTICE_DENIAL, capability, 0, target);
-    return -BROKER_DENIED;
+    return -POLICY_DENIED;
 }
 
 static bool may_leave(const void *grants, const char *directory)

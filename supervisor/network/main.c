@@ -22,7 +22,7 @@ static int refuse(BrokerReply *reply, const char *target)
     Policy policy = policy_default();
     policy_word_refusal(&policy, CAPABILITY_NETWORK, target, reply->text, sizeof reply->text);
     notice_send(NOTICE_DENIAL, CAPABILITY_NETWORK, 0, target);
-    return -BROKER_DENIED;
+    return -POLICY_DENIED;
 }
 
 /* A lookup carries its name to the outside, so it needs a grant too. */

@@ -126,7 +126,8 @@ TEST(a_consumer_that_writes_nonsense_cannot_overrun_the_producer)
     Ring ring = ring_attach(&cursors, bytes, CAPACITY);
     uint64_t seed = 2;
     for (uint32_t round = 0; round < 50000; round++) {
-        uint64_t consumed = cursors.consumed = nonsense_near(ring.position, &seed);
+        uint64_t consumed = nonsense_near(ring.position, &seed);
+        cursors.consumed = consumed;
         cursors.produced = unit_random(&seed);
         bool possible = ring.position - consumed <= CAPACITY;
         Status status = push_message(&ring, round);

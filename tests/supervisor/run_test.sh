@@ -47,7 +47,7 @@ same "$(<late.json)" '{"status": "internal_error", "exit_code": 125,*'
 
 # ---- Streams ----
 head -c 1000000 /dev/urandom >random
-same "$("$cordon" run cat <random | cmp - random && echo equal)" equal
+same "$("$cordon" run cat <random | cksum)" "$(cksum <random)"
 same "$(head -c 1000000 random | "$cordon" run cat | { sleep 0.2 && cmp - random; } && echo equal)" equal
 same "$("$cordon" run count 3000 both 2>&1 | cmp - <(seq 3000) && echo ordered)" ordered
 expect ok 1000000 available <random

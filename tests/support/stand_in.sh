@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # For scripts that run `cordon` with a test-only worker in the place of the VM. Source it, call use_worker, make
 # checks in the empty folder $work, and end with finish.
 

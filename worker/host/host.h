@@ -43,7 +43,7 @@ _Noreturn void host_crash(int signal_number, siginfo_t *info, void *context);
 
 #define HOST_CODE_EXECUTABLE ((uintptr_t)0x200040000000)
 #define HOST_CODE_WRITABLE ((uintptr_t)0x210000000000)
-#define HOST_CODE_MAX_SIZE (512 * MIB)
+#define HOST_CODE_MAX_SIZE JOB_CODE_MAX_SIZE
 
 /* The size of each view: the memory limit, up to HOST_CODE_MAX_SIZE. */
 size_t host_code_size(void);
@@ -73,7 +73,7 @@ PRINTF_LIKE(2, 3) void host_printf(HostStream stream, const char *format, ...);
 
 /* Below, a negative result is an errno value, negated. This one means that the policy refused: it is on record
  * already, and Java should see EACCES with the words of host_error_text. */
-#define HOST_DENIED 4000
+#define HOST_DENIED POLICY_DENIED
 
 /* strerror, or for HOST_DENIED the words of the latest refusal. Takes either sign. Valid until the next host call. */
 const char *host_error_text(int error);

@@ -8,8 +8,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-_Static_assert(HOST_CODE_MAX_SIZE == CODE_MAX_SIZE && HOST_DENIED == BROKER_DENIED, "host.h repeats the protocol");
-
 HostState host_state;
 
 #ifdef CORDON_SANITIZE

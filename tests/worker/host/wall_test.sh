@@ -29,7 +29,7 @@ fi
 
 # Every call that is not listed. The kernel lets the two calls of its own probes past any filter, and refuses them itself.
 allowed=' 335 336 '
-for name in $("$cordon" policy syscalls | cut -d '|' -f 4 | grep -oE '[`][a-z0-9_]+[`]' | tr -d '`'); do
+for name in $("$cordon" policy syscalls | cut -d '|' -f 4 | tr , '\n' | cut -s -d '`' -f 2); do
     allowed+="${numbers[$name]} "
 done
 for number in {0..511}; do
