@@ -18,7 +18,7 @@
 enum { ROOTS = 64, EDGES = 2, OBJECTS_MAX = 1 << 20, NODE_FIELDS = 8, REFERENT = 8, DISCOVERED = 12 };
 
 static Job job;
-static Thread thread;
+static Thread main_thread;
 static Ref roots[ROOTS];
 static ClassGroup group;
 static int errors_thrown;
@@ -50,28 +50,28 @@ int64_t clock_now(void)
 
 Thread *thread_current(void)
 {
-    return &thread;
+    return &main_thread;
 }
 
 Thread *thread_first(void)
 {
-    return &thread;
+    return &main_thread;
 }
 
-Thread *thread_next(const Thread *previous)
+Thread *thread_next(const Thread *thread)
 {
     return NULL;
 }
 
 /* The first root is visited twice, as happens when C code roots a variable that is a root already. */
-void thread_visit_references(Thread *visited, RefVisitor visit, void *context)
+void thread_visit_references(Thread *thread, RefVisitor visit, void *context)
 {
     visit(&roots[0], context);
-    for (const Root *root = visited->roots; root; root = root->next)
+    for (const Root *root = thread->roots; root; root = root->next)
         visit(root->first, context);
 }
 
-void stack_visit_references(Thread *visited, bool full, RefVisitor visit, void *context)
+void stack_visit_references(Thread *thread, bool full, RefVisitor visit, void *context)
 {
     for (size_t i = 0; i < ROOTS; i++)
         visit(&roots[i], context);
@@ -113,12 +113,12 @@ uint32_t boot_field_offset(const char *class_name, const char *field_name)
     return strcmp(field_name, "referent") == 0 ? REFERENT : DISCOVERED;
 }
 
-void throw_new(Thread *thrower, const char *class_name, const char *format, ...)
+void throw_new(Thread *thread, const char *class_name, const char *format, ...)
 {
     CU_FAIL("only OutOfMemoryErrors are expected");
 }
 
-void throw_out_of_memory(Thread *thrower, const char *message)
+void throw_out_of_memory(Thread *thread, const char *message)
 {
     errors_thrown++;
 }
@@ -139,7 +139,7 @@ static void start_afresh(size_t limit, VmOptions options)
 {
     CU_ASSERT_EQUAL(munmap((void *)VM_BASE, JIMAGE_BASE - VM_BASE), 0);
     job.options = options;
-    thread = (Thread){0};
+    main_thread = (Thread){0};
     group = (ClassGroup){.permanent = true};
     memset(roots, 0, sizeof roots);
     errors_thrown = 0;
@@ -216,7 +216,8 @@ static void mutate_and_compare(uint64_t seed, uint32_t count)
     uint32_t in_global = 0;
     for (uint32_t number = 1; number < count; number++) {
         int32_t length = 2 + (int32_t)(unit_random(&seed) % (number % 1024 ? 40 : 100000));
-        Ref object = number % 4 ? heap_new_object(&thread, node_class) : heap_new_array(&thread, array_class, length);
+        Ref object =
+            number % 4 ? heap_new_object(&main_thread, node_class) : heap_new_array(&main_thread, array_class, length);
         CU_ASSERT_FATAL(object && !object_load(object, edge_offset(object, 1)));
         object_header(object)->mark = number << MARK_HASH_SHIFT;
         for (size_t edge = 0; edge < EDGES; edge++)
@@ -234,7 +235,7 @@ static void mutate_and_compare(uint64_t seed, uint32_t count)
             global_set(global, object);
             in_global = number;
             if (pass % 4 == 0)
-                heap_collect_fully(&thread, CAUSE_SYSTEM_GC);
+                heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
         }
     }
     CU_ASSERT(collect_statistics()->kinds[COLLECTION_YOUNG].count > 0);
@@ -258,18 +259,18 @@ TEST(collecting_constantly_keeps_the_graph)
     options.collect_every = 7;
     start_afresh(32 * MIB, options);
     mutate_and_compare(1, 10000);
-    Ref stale = heap_new_object(&thread, node_class);
-    heap_collect_fully(&thread, CAUSE_SYSTEM_GC);
-    CU_ASSERT(heap_new_object(&thread, node_class) != stale && object_class(stale) != node_class);
-    CU_ASSERT_EQUAL(thread.buffer.top, thread.buffer.end);
+    Ref stale = heap_new_object(&main_thread, node_class);
+    heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
+    CU_ASSERT(heap_new_object(&main_thread, node_class) != stale && object_class(stale) != node_class);
+    CU_ASSERT_EQUAL(main_thread.buffer.top, main_thread.buffer.end);
 }
 
 /* A list whose every node also holds a leaf, which piles up on the mark stack. Returns its length. */
 static size_t fill_heap(void)
 {
     for (size_t length = 0;; length++) {
-        roots[1] = heap_new_object(&thread, node_class);
-        Ref node = roots[1] ? heap_new_object(&thread, node_class) : 0;
+        roots[1] = heap_new_object(&main_thread, node_class);
+        Ref node = roots[1] ? heap_new_object(&main_thread, node_class) : 0;
         if (!node)
             return length;
         object_store(node, NODE_FIELDS, roots[1]);
@@ -305,12 +306,12 @@ TEST(heap_and_native_memory_take_turns)
 {
     start_afresh(64 * MIB, checked_options());
     for (int round = 0; round < 2; round++) {
-        roots[0] = heap_new_primitive_array(&thread, TYPE_BYTE, 54 * MIB);
-        CU_ASSERT_FATAL(roots[0] && !heap_make_room(&thread, ARENA_NATIVE, 54 * MIB));
+        roots[0] = heap_new_primitive_array(&main_thread, TYPE_BYTE, 54 * MIB);
+        CU_ASSERT_FATAL(roots[0] && !heap_make_room(&main_thread, ARENA_NATIVE, 54 * MIB));
         roots[0] = 0;
-        CU_ASSERT_FATAL(heap_make_room(&thread, ARENA_NATIVE, 54 * MIB));
+        CU_ASSERT_FATAL(heap_make_room(&main_thread, ARENA_NATIVE, 54 * MIB));
         void *block = memory_try_allocate(ARENA_NATIVE, 54 * MIB);
-        CU_ASSERT_FATAL(block && !heap_new_primitive_array(&thread, TYPE_BYTE, 54 * MIB));
+        CU_ASSERT_FATAL(block && !heap_new_primitive_array(&main_thread, TYPE_BYTE, 54 * MIB));
         memory_free(ARENA_NATIVE, block, 54 * MIB);
     }
 }
@@ -321,12 +322,12 @@ TEST(compaction_needs_no_spare_memory)
     options.young_size = 24 * MIB;
     start_afresh(64 * MIB, options);
     for (size_t i = 0; i < ROOTS; i++) {
-        roots[i] = heap_new_primitive_array(&thread, TYPE_BYTE, 200 * KIB);
+        roots[i] = heap_new_primitive_array(&main_thread, TYPE_BYTE, 200 * KIB);
         ARRAY_DATA(uint8_t, roots[i])[200 * KIB - 1] = (uint8_t)i;
     }
     while (memory_try_allocate(ARENA_NATIVE, 64 * KIB))
         CU_ASSERT_EQUAL(space_used(OLD_SPACE), 0);
-    heap_collect_fully(&thread, CAUSE_SYSTEM_GC);
+    heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
     for (size_t i = 0; i < ROOTS; i++)
         CU_ASSERT_EQUAL(ARRAY_DATA(uint8_t, roots[i])[200 * KIB - 1], i);
 }
@@ -337,13 +338,13 @@ TEST(weak_references_and_globals_let_go_of_the_dead_only)
         start_afresh(32 * MIB, checked_options());
         Ref *weak[2];
         for (size_t i = 0; i < 2; i++) {
-            roots[i] = heap_new_object(&thread, weak_class);
-            roots[2] = heap_new_object(&thread, node_class);
+            roots[i] = heap_new_object(&main_thread, weak_class);
+            roots[2] = heap_new_object(&main_thread, node_class);
             object_store(roots[i], REFERENT, roots[2]);
             weak[i] = global_new(globals_weak(), full ? roots[2] : 0);
         }
         if (full)
-            heap_collect_fully(&thread, CAUSE_SYSTEM_GC);
+            heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
         else
             collect_young(CAUSE_ALLOCATION);
         CU_ASSERT(!object_load(roots[0], REFERENT) && *references_pending() == roots[0] && !*weak[0]);
