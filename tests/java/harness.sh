@@ -9,13 +9,20 @@ die() {
     exit 2
 }
 
-# Sets `cordon`, `build` (the folder that holds it) and `jdk`, all absolute.
+# Sets `cordon`, `build` (the folder that holds it) and `jdk`, all absolute, and the array `modes`.
 harness_start() {
     cordon=$(realpath -m "$1")
     # shellcheck disable=SC2034 # for the scripts that source this file
     build=$(dirname "$cordon")
     jdk=${CORDON_JDK:-$("$root/scripts/find-jdk")}
     [[ -x $jdk/bin/javac ]] || die "no JDK 25 found: set CORDON_JDK to its home"
+
+    local mode
+    read -ra modes <<<"${CORDON_TEST_MODES:-int default comp eager stress}"
+    [[ ${modes[*]} != none ]] || modes=()
+    for mode in "${modes[@]}"; do
+        [[ -v mode_options[$mode] ]] || die "no mode is named $mode"
+    done
 }
 
 # The options that select each way of executing a program.

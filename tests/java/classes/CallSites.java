@@ -94,7 +94,8 @@ public class CallSites {
     static long retargetWhileHot() throws Throwable {
         long total = 0;
         for (int i = 0; i < 30_000; i++) {
-            total += (int) VIA_MUTABLE.invokeExact() + (int) VIA_VOLATILE.invokeExact() + (int) VIA_SWITCH.invokeExact();
+            total += (int) VIA_MUTABLE.invokeExact() + (int) VIA_VOLATILE.invokeExact()
+                + (int) VIA_SWITCH.invokeExact();
             switch (i) {
                 case 20_000 -> MUTABLE.setTarget(constant(2));
                 case 23_000 -> VOLATILE.setTarget(constant(20));

@@ -72,7 +72,8 @@ public class Initialization {
         ByStore.value = note("the stored value");
         ByCall.call(note("the call's argument"));
         new ByNew(note("the constructor's argument"));
-        MethodHandle call = MethodHandles.lookup().findStatic(ByHandle.class, "call", MethodType.methodType(void.class));
+        MethodHandle call =
+            MethodHandles.lookup().findStatic(ByHandle.class, "call", MethodType.methodType(void.class));
         print("handle made");
         call.invokeExact();
         print(ByField.class.getDeclaredField("value").getInt(null));

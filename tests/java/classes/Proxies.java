@@ -61,7 +61,8 @@ public class Proxies {
         show("not an interface", () -> proxy(String.class));
 
         IntBinaryOperator max = MethodHandleProxies.asInterfaceInstance(IntBinaryOperator.class,
-            MethodHandles.lookup().findStatic(Math.class, "max", MethodType.methodType(int.class, int.class, int.class)));
+            MethodHandles.lookup().findStatic(Math.class, "max",
+                                              MethodType.methodType(int.class, int.class, int.class)));
         print(max.applyAsInt(3, 9), MethodHandleProxies.isWrapperInstance(max));
     }
 }

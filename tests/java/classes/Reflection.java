@@ -80,7 +80,8 @@ public class Reflection {
         show("throws", () -> make.invoke(sample, null, new int[0]));
         show("wrong receiver", () -> make.invoke("text", null, null));
         show("native", () -> Object.class.getMethod("getClass").invoke(sample));
-        show("caller-sensitive", () -> Class.class.getMethod("forName", String.class).invoke(null, "classes.Reflection"));
+        show("caller-sensitive",
+             () -> Class.class.getMethod("forName", String.class).invoke(null, "classes.Reflection"));
         show("constructor throws", () -> Sample.class.getConstructor().newInstance());
         show("abstract", () -> Base.class.getDeclaredConstructor().newInstance());
         show("missing", () -> Sample.class.getMethod("make", int.class));

@@ -53,7 +53,8 @@ public class AccessIntrinsics {
         longs("byte", (a, b) -> {
             int at = (int) b & 7;
             BYTES.setRelease(bytes, at, (byte) a);
-            return bits(BYTES.compareAndSet(bytes, at, (byte) b, (byte) -2)) + 3L * (byte) BYTES.getAndAdd(bytes, at, (byte) b)
+            return bits(BYTES.compareAndSet(bytes, at, (byte) b, (byte) -2))
+                + 3L * (byte) BYTES.getAndAdd(bytes, at, (byte) b)
                 + 5L * (byte) BYTES.getAndBitwiseXor(bytes, at ^ 1, (byte) a) + ByteBuffer.wrap(bytes).getLong();
         });
         char[] chars = new char[4];

@@ -15,7 +15,8 @@ public class NumberIntrinsics {
         ints("short reverse", (a, b) -> Short.reverseBytes((short) a) * 3L + Character.reverseBytes((char) b));
         ints("int rotate", (a, b) -> Integer.rotateLeft(a, b) * 3L + Integer.rotateRight(a, 7));
         ints("int bits", (a, b) -> Integer.highestOneBit(a) + 3L * Integer.compress(a, b) + 5L * Integer.expand(a, b));
-        ints("int compare", (a, b) -> Integer.compareUnsigned(a, b) * 9 + Integer.compare(a, b) * 3 + Integer.signum(a));
+        ints("int compare", (a, b) -> Integer.compareUnsigned(a, b) * 9 + Integer.compare(a, b) * 3
+            + Integer.signum(a));
         ints("int divideUnsigned", Integer::divideUnsigned);
         ints("int remainderUnsigned", Integer::remainderUnsigned);
         ints("int floor", (a, b) -> Math.floorDiv(a, b) * 3L + Math.floorMod(a, b));

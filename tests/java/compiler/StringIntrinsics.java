@@ -69,7 +69,8 @@ public class StringIntrinsics {
         sweep("indexOf string", (a, b, at) -> b.indexOf(b.substring(at)) * 961 + b.indexOf(b.substring(at / 2, at)) * 31
             + a.indexOf(b.substring(at / 2)) + b.indexOf("ab", at) * 7 + b.indexOf("", at + 200) + b.indexOf(a + "a"));
         sweep("lastIndexOf", (a, b, at) -> b.lastIndexOf('a', at) * 31 + b.lastIndexOf("bc"));
-        sweep("regions", (a, b, at) -> (b.startsWith(a.substring(0, at)) ? 1 : 0) + (b.endsWith(a.substring(at)) ? 2 : 0)
+        sweep("regions", (a, b, at) -> (b.startsWith(a.substring(0, at)) ? 1 : 0)
+            + (b.endsWith(a.substring(at)) ? 2 : 0)
             + (a.regionMatches(at / 2, b, at / 2, at - at / 2 + 1) ? 4 : 0));
         sweep("inflate", (a, b, at) -> {
             char[] chars = new char[b.length() + 4];

@@ -37,6 +37,7 @@ public class Formatting {
             print(name, HexFormat.of().formatHex(bytes), Base64.getEncoder().encodeToString(bytes),
                   new String(bytes, Charset.forName(name)));
         }
-        print(Charset.defaultCharset(), "  a\n   b\n".stripIndent().lines().toList(), "ab".repeat(3).replace("ba", "語"));
+        print(Charset.defaultCharset(), "  a\n   b\n".stripIndent().lines().toList(),
+              "ab".repeat(3).replace("ba", "語"));
     }
 }

@@ -12,7 +12,8 @@ public class Logging {
     public static void main(String[] args) {
         Logger parent = Logger.getLogger("shop");
         Logger child = Logger.getLogger("shop.till");
-        print(child.getParent() == parent, parent.getParent().getLevel(), parent.getParent().getHandlers()[0].getClass());
+        print(child.getParent() == parent, parent.getParent().getLevel(),
+              parent.getParent().getHandlers()[0].getClass());
         child.info("opened");
         child.fine("below the level");
         child.log(Level.WARNING, "{0} left of {1}", new Object[] {3, 1000});

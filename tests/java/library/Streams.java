@@ -38,7 +38,8 @@ public class Streams {
         List<Integer> boxed = Arrays.stream(ints).boxed().collect(Collectors.toCollection(ArrayList::new));
         boxed.sort(Comparator.comparingInt(Math::abs));
         Arrays.sort(ints);
-        print(Arrays.hashCode(ints), Arrays.hashCode(doubles), boxed.hashCode(), Arrays.stream(ints).summaryStatistics());
+        print(Arrays.hashCode(ints), Arrays.hashCode(doubles), boxed.hashCode(),
+              Arrays.stream(ints).summaryStatistics());
 
         Map<Colliding, Integer> colliding = new HashMap<>();
         Map<Object, Integer> identity = new IdentityHashMap<>();
@@ -47,7 +48,8 @@ public class Streams {
             identity.put(new Colliding(value), value);
         }
         System.gc();
-        print(colliding.size(), colliding.get(new Colliding(7)), identity.keySet().stream().mapToInt(identity::get).sum());
+        print(colliding.size(), colliding.get(new Colliding(7)),
+              identity.keySet().stream().mapToInt(identity::get).sum());
         print(boxed.stream().collect(Collectors.groupingBy(i -> i % 4, TreeMap::new, Collectors.counting())),
               Stream.iterate(1, i -> i * 3).limit(7).gather(Gatherers.windowSliding(3)).flatMap(List::stream)
                   .distinct().map(Integer::toHexString).collect(Collectors.joining("/")),

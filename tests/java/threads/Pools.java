@@ -81,8 +81,9 @@ public class Pools {
         try (ForkJoinPool pool = new ForkJoinPool(3)) {
             print(pool.submit(() -> IntStream.range(0, 5000).parallel().mapToLong(i -> (long) i * i).sum()).get());
         }
-        print(CompletableFuture.supplyAsync(() -> 6).thenCombine(CompletableFuture.supplyAsync(() -> 7), (a, b) -> a * b)
-                  .join(), new CompletableFuture<>().completeOnTimeout("late", 2, TimeUnit.MILLISECONDS).join());
+        print(CompletableFuture.supplyAsync(() -> 6)
+                  .thenCombine(CompletableFuture.supplyAsync(() -> 7), (a, b) -> a * b).join(),
+              new CompletableFuture<>().completeOnTimeout("late", 2, TimeUnit.MILLISECONDS).join());
         try (ScheduledExecutorService scheduler = Executors.newSingleThreadScheduledExecutor()) {
             scheduler.schedule(() -> print("first"), 1, TimeUnit.MILLISECONDS);
             scheduler.schedule(() -> print("second"), 10, TimeUnit.MILLISECONDS).get();
