@@ -26,7 +26,7 @@ const char *attribute_name(AttributeKind kind)
     return rules[kind].name;
 }
 
-static PARSER_COLD bool bad_name(Parser *parser, AttributePlace place, unsigned index)
+static COLD bool bad_name(Parser *parser, AttributePlace place, unsigned index)
 {
     switch (place) {
     case IN_CLASS: return PARSER_MALFORMED(parser, "Attribute name has bad constant pool index %u", index);
@@ -37,7 +37,7 @@ static PARSER_COLD bool bad_name(Parser *parser, AttributePlace place, unsigned 
     }
 }
 
-static PARSER_COLD bool repeated(Parser *parser, const AttributeList *list)
+static COLD bool repeated(Parser *parser, const AttributeList *list)
 {
     const char *owner = " for field";
     switch (list->kind) {
@@ -76,7 +76,7 @@ bool attribute_begin(Parser *parser, AttributeList *list)
     return true;
 }
 
-static PARSER_COLD bool bad_signature_length(Parser *parser, const AttributeList *list)
+static COLD bool bad_signature_length(Parser *parser, const AttributeList *list)
 {
     switch (list->place) {
     case IN_CLASS: return PARSER_MALFORMED(parser, "Wrong Signature attribute length %u", list->length);

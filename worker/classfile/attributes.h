@@ -77,28 +77,4 @@ MUST_CHECK bool attribute_begin(Parser *parser, AttributeList *list);
 MUST_CHECK bool attribute_parse_common(Parser *parser, const AttributeList *list, uint16_t *access,
                                        uint16_t *annotations);
 
-/* Steps through a list that has been parsed. */
-typedef struct {
-    const uint8_t *next;
-    uint16_t left;
-    uint16_t name;
-    Span body;
-} AttributeWalk;
-
-static inline AttributeWalk attribute_walk(const uint8_t *attributes)
-{
-    return (AttributeWalk){.next = attributes + 2, .left = bytes_u2(attributes)};
-}
-
-static inline bool attribute_walk_next(AttributeWalk *walk)
-{
-    if (!walk->left)
-        return false;
-    walk->left--;
-    walk->name = bytes_u2(walk->next);
-    walk->body = (Span){.data = walk->next + 6, .size = (uint32_t)bytes_s4(walk->next + 2)};
-    walk->next = walk->body.data + walk->body.size;
-    return true;
-}
-
 #endif

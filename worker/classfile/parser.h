@@ -5,10 +5,7 @@
 #ifndef CORDON_WORKER_CLASSFILE_PARSER_H
 #define CORDON_WORKER_CLASSFILE_PARSER_H
 
-#include "worker/classfile/classfile.h"
-#include "worker/classfile/opcodes.h"
-
-#include <string.h>
+#include "worker/classfile/spans.h"
 
 /* A Utf8 constant holds its symbol's metadata id, or until it needs one, this bit and twice the offset of its length.
  */
@@ -34,18 +31,7 @@ typedef struct {
     uint8_t module_tag; /* Of the last constant that only a module-info file may have. */
 } Parser;
 
-#define REQUIRE(condition)          \
-    do {                            \
-        if (UNLIKELY(!(condition))) \
-            return false;           \
-    } while (0)
-
-/* The arguments of "%.*s" for a Span. */
-#define SPAN_ARGUMENTS(span) (int)(span).size, (const char *)(span).data
-
-#define PARSER_COLD __attribute__((cold))
-
-PARSER_COLD PRINTF_LIKE(3, 4) void parser_report(Parser *parser, const char *exception, const char *format, ...);
+COLD PRINTF_LIKE(3, 4) void parser_report(Parser *parser, const char *exception, const char *format, ...);
 
 #define PARSER_THROW(parser, exception, ...) (parser_report(parser, exception, __VA_ARGS__), false)
 #define PARSER_FAIL(parser, ...) PARSER_THROW(parser, "java/lang/ClassFormatError", __VA_ARGS__)
@@ -85,11 +71,6 @@ static inline bool parser_has(const Parser *parser, uint32_t index, ConstantTag 
     return classfile_tag(parser->file, index) == tag;
 }
 
-static inline bool span_equals(Span span, const char *text)
-{
-    return span.size == strlen(text) && memcmp(span.data, text, span.size) == 0;
-}
-
 /* constant_pool.c */
 MUST_CHECK bool parse_constant_pool(Parser *parser);
 
@@ -102,7 +83,7 @@ MUST_CHECK bool check_field_descriptor(Parser *parser, uint16_t name, uint16_t d
 /* Notes the descriptor's argument_slots. A `name` of zero stands for a MethodType constant. */
 MUST_CHECK bool check_method_descriptor(Parser *parser, uint16_t name, uint16_t descriptor);
 /* Always false. `subject` is "Field", "Method" or "CONSTANT_Dynamic". */
-PARSER_COLD bool illegal_descriptor(Parser *parser, const char *subject, uint16_t name, uint16_t descriptor);
+COLD bool illegal_descriptor(Parser *parser, const char *subject, uint16_t name, uint16_t descriptor);
 
 /* access.c. Each turns the flags in the file into those that the VM uses, and checks them. */
 MUST_CHECK bool check_class_access(Parser *parser, uint16_t *access, bool inner);

@@ -38,7 +38,7 @@ static inline uint64_t mix(uint64_t state, uint64_t word)
 }
 
 /* The last load overlaps the one before it, so that no byte outside the text is read. */
-static uint32_t hash_text(const char *text, size_t length)
+uint32_t symbol_hash(const char *text, size_t length)
 {
     uint64_t state = (length + 1) * 0xd6e8feb86659fd93U;
     uint64_t last = 0;
@@ -97,7 +97,7 @@ Symbol *symbol_intern(const char *text, size_t length)
     CHECK(length <= UINT16_MAX);
     if (UNLIKELY(table->count >= table->capacity / 4 * 3))
         grow_table();
-    uint32_t hash = hash_text(text, length);
+    uint32_t hash = symbol_hash(text, length);
     SymbolSlot *slot = find_slot(text, length, hash);
     if (slot->symbol)
         return symbol_retain(metadata_at(slot->symbol));
@@ -120,7 +120,7 @@ Symbol *symbol_find(const char *text, size_t length)
 {
     if (!table->capacity || length > UINT16_MAX)
         return NULL;
-    const SymbolSlot *slot = find_slot(text, length, hash_text(text, length));
+    const SymbolSlot *slot = find_slot(text, length, symbol_hash(text, length));
     return slot->symbol ? metadata_at(slot->symbol) : NULL;
 }
 

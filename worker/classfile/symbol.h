@@ -20,6 +20,8 @@ Symbol *symbol_find(const char *text, size_t length);
 Symbol *symbol_retain(Symbol *symbol);
 void symbol_release(Symbol *symbol);
 bool symbol_equals(const Symbol *symbol, const char *text);
+/* The `hash` that a symbol with this text has. */
+uint32_t symbol_hash(const char *text, size_t length);
 /* How many symbols exist. */
 size_t symbol_count(void);
 

@@ -1,0 +1,95 @@
+/* worker/verify/verify.c: chooses the algorithm for a class, and keeps it within its budget. */
+#include "worker/verify/verifier.h"
+
+/* What one class may take. The costliest real classes need a few thousandths of either. */
+#define WORK_LIMIT ((int64_t)1 << 29)
+#define SCRATCH_LIMIT (64 * MIB)
+#define CHUNK_SIZE (16 * KIB)
+
+typedef struct ScratchChunk {
+    struct ScratchChunk *previous;
+    size_t size;
+} ScratchChunk;
+
+static NO_INLINE bool scratch_grow(Verifier *verifier, Scratch *scratch, size_t needed)
+{
+    size_t size = MAX(needed + sizeof(ScratchChunk), MAX(CHUNK_SIZE, verifier->scratch_size / 8));
+    if (verifier->scratch_size + size > SCRATCH_LIMIT) {
+        report_limit(verifier, "java/lang/VerifyError", "memory");
+        return false;
+    }
+    ScratchChunk *chunk = memory_try_allocate(ARENA_SCRATCH, size);
+    if (!chunk) {
+        report_limit(verifier, "java/lang/OutOfMemoryError", "memory");
+        return false;
+    }
+    verifier->scratch_size += size;
+    *chunk = (ScratchChunk){.previous = scratch->chunks, .size = size};
+    *scratch = (Scratch){.chunks = chunk, .next = (uint8_t *)(chunk + 1), .left = size - sizeof *chunk};
+    return true;
+}
+
+void *verifier_allocate(Verifier *verifier, Scratch *scratch, size_t size)
+{
+    size = align_up(MAX(size, 1), 8);
+    if (!verifier_spend(verifier, size / 8) || (size > scratch->left && !scratch_grow(verifier, scratch, size)))
+        return NULL;
+    void *block = scratch->next;
+    scratch->next += size;
+    scratch->left -= size;
+    return memset(block, 0, size);
+}
+
+static void free_chunks(Verifier *verifier, ScratchChunk *chunk)
+{
+    while (chunk) {
+        ScratchChunk *previous = chunk->previous;
+        verifier->scratch_size -= chunk->size;
+        memory_free(ARENA_SCRATCH, chunk, chunk->size);
+        chunk = previous;
+    }
+}
+
+/* Keeps the newest chunk for the next method. */
+static void scratch_rewind(Verifier *verifier, Scratch *scratch)
+{
+    ScratchChunk *chunk = scratch->chunks;
+    if (!chunk)
+        return;
+    free_chunks(verifier, chunk->previous);
+    chunk->previous = NULL;
+    scratch->next = (uint8_t *)(chunk + 1);
+    scratch->left = chunk->size - sizeof *chunk;
+}
+
+static void verify_methods(Verifier *verifier, bool inferring)
+{
+    verifier->inferring = inferring;
+    verifier->result = VERIFY_ACCEPTED;
+    for (unsigned i = 0; i < verifier->file->method_count && verifier->result == VERIFY_ACCEPTED; i++) {
+        verifier->method = &verifier->file->methods[i];
+        verifier->code = &verifier->method->code;
+        if (!verifier->code->bytes)
+            continue;
+        scratch_rewind(verifier, &verifier->method_scratch);
+        verifier->bci = 0;
+        verifier->reason[0] = '\0';
+        bool accepted = frame_enter(verifier) && code_mark_instructions(verifier) &&
+                        (inferring ? infer_method(verifier) : check_method(verifier));
+        CHECK(accepted || verifier->result != VERIFY_ACCEPTED);
+    }
+}
+
+VerifyResult verify_class(const ClassFile *file, const VerifyContext *classes, ClassError *error)
+{
+    Verifier verifier = {.file = file, .context = classes, .error = error, .work_left = WORK_LIMIT};
+    if (types_open(&verifier)) {
+        verify_methods(&verifier, file->major_version < JAVA_6_VERSION);
+        /* Tools of Java 6's time often left stack maps out or stale (JVMS 4.10). */
+        if (file->major_version == JAVA_6_VERSION && verifier.result == VERIFY_REJECTED && !verifier.over_limit)
+            verify_methods(&verifier, true);
+    }
+    free_chunks(&verifier, verifier.method_scratch.chunks);
+    free_chunks(&verifier, verifier.class_scratch.chunks);
+    return verifier.result;
+}
