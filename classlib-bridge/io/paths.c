@@ -7,11 +7,11 @@
 
 static const struct {
     const char *path;
-    DescriptorKind kind;
+    GuestFileKind kind;
 } devices[] = {
-    {"/dev/null", DESCRIPTOR_NULL},   {"/dev/random", DESCRIPTOR_RANDOM}, {"/dev/urandom", DESCRIPTOR_RANDOM},
-    {"/dev/stdin", DESCRIPTOR_STDIN}, {"/dev/stdout", DESCRIPTOR_STDOUT}, {"/dev/stderr", DESCRIPTOR_STDERR},
-    {"/dev/fd/0", DESCRIPTOR_STDIN},  {"/dev/fd/1", DESCRIPTOR_STDOUT},   {"/dev/fd/2", DESCRIPTOR_STDERR},
+    {"/dev/null", KIND_NULL},   {"/dev/random", KIND_RANDOM}, {"/dev/urandom", KIND_RANDOM},
+    {"/dev/stdin", KIND_STDIN}, {"/dev/stdout", KIND_STDOUT}, {"/dev/stderr", KIND_STDERR},
+    {"/dev/fd/0", KIND_STDIN},  {"/dev/fd/1", KIND_STDOUT},   {"/dev/fd/2", KIND_STDERR},
 };
 
 int path_from_string(Ref string, Path *path)
@@ -22,7 +22,7 @@ int path_from_string(Ref string, Path *path)
     return strlen(path->text) == length ? 0 : -EINVAL;
 }
 
-bool path_is_device(const char *path, DescriptorKind *kind)
+bool path_is_device(const char *path, GuestFileKind *kind)
 {
     /* Collapsed, because -Djava.security.egd=file:/dev/./urandom is a habit of Java users. */
     char plain[32];
@@ -38,15 +38,15 @@ bool path_is_device(const char *path, DescriptorKind *kind)
     return false;
 }
 
-void device_stat(DescriptorKind kind, struct stat *out)
+void device_stat(GuestFileKind kind, struct stat *out)
 {
-    mode_t type = kind == DESCRIPTOR_NULL || kind == DESCRIPTOR_RANDOM ? S_IFCHR : S_IFIFO;
+    mode_t type = kind == KIND_NULL || kind == KIND_RANDOM ? S_IFCHR : S_IFIFO;
     *out = (struct stat){.st_mode = type | 0666, .st_ino = kind + 1U, .st_nlink = 1, .st_blksize = 4 * KIB};
 }
 
 int path_stat(const char *path, bool follow_links, struct stat *out)
 {
-    DescriptorKind kind;
+    GuestFileKind kind;
     if (!path_is_device(path, &kind))
         return host_stat(path, follow_links, out);
     device_stat(kind, out);
@@ -55,7 +55,7 @@ int path_stat(const char *path, bool follow_links, struct stat *out)
 
 int path_access(const char *path, int mode)
 {
-    DescriptorKind kind;
+    GuestFileKind kind;
     if (!path_is_device(path, &kind))
         return host_access(path, mode);
     return mode & X_OK ? -EACCES : 0;
@@ -63,7 +63,7 @@ int path_access(const char *path, int mode)
 
 int path_resolve(const char *path, Path *out)
 {
-    DescriptorKind kind;
+    GuestFileKind kind;
     if (!path_is_device(path, &kind)) {
         int length = host_realpath(path, out->text, sizeof out->text);
         return MIN(length, 0);
@@ -128,7 +128,7 @@ int listing_next(Listing *listing, const char **name)
 {
     for (;;) {
         if (listing->next == listing->end) {
-            int kernel = descriptor_kernel(listing->number, -ENOTDIR);
+            int kernel = guest_file_kernel(listing->number, -ENOTDIR);
             if (kernel < 0)
                 return kernel;
             int64_t size = kernel_result(getdents64(kernel, listing->entries, sizeof listing->entries));

@@ -3,7 +3,7 @@
 #ifndef CORDON_CLASSLIB_BRIDGE_IO_PATHS_H
 #define CORDON_CLASSLIB_BRIDGE_IO_PATHS_H
 
-#include "classlib-bridge/io/descriptors.h"
+#include "classlib-bridge/io/guest_file.h"
 
 #include <limits.h>
 
@@ -14,8 +14,8 @@ typedef struct {
 /* `string` is not null. Returns 0, -ENAMETOOLONG, or -EINVAL if it holds a zero character. */
 int path_from_string(Ref string, Path *path);
 
-bool path_is_device(const char *path, DescriptorKind *kind);
-void device_stat(DescriptorKind kind, struct stat *out);
+bool path_is_device(const char *path, GuestFileKind *kind);
+void device_stat(GuestFileKind kind, struct stat *out);
 
 /* As the host's calls, devices included. */
 int path_stat(const char *path, bool follow_links, struct stat *out);

@@ -6,12 +6,12 @@
 
 typedef struct {
     struct {
-        struct Descriptor **table; /* By number; NULL where none is open. */
+        struct GuestFile **table; /* By number; NULL where none is open. */
         uint32_t capacity;
         uint32_t lowest_free; /* No number below it is free. */
         uint32_t open;
         uint32_t class_path_jars; /* Those of `open` that the open-files limit leaves out. */
-    } descriptors;
+    } files;
     struct {
         struct Mapping *sorted;
         uint32_t count;

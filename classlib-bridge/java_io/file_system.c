@@ -97,10 +97,10 @@ NATIVE(file_create)
     Path path;
     int32_t number = path_from_string(arguments[1].ref, &path);
     if (number == 0)
-        number = descriptor_open(thread, path.text, O_RDWR | O_CREAT | O_EXCL, 0666);
+        number = guest_file_open(thread, path.text, O_RDWR | O_CREAT | O_EXCL, 0666);
     if (number < 0)
         return number == -EEXIST ? boolean_value(false) : throw_error(thread, IO_EXCEPTION, number);
-    descriptor_close(number);
+    guest_file_close(number);
     return boolean_value(true);
 }
 
@@ -147,11 +147,11 @@ NATIVE(file_list)
     Path path;
     if (!file_path(thread, arguments[1].ref, &path))
         return NO_VALUE;
-    int32_t number = descriptor_open(thread, path.text, O_RDONLY | O_DIRECTORY, 0);
+    int32_t number = guest_file_open(thread, path.text, O_RDONLY | O_DIRECTORY, 0);
     if (number < 0)
         return NO_VALUE;
     Ref names = list_names(thread, number);
-    descriptor_close(number);
+    guest_file_close(number);
     return ref_value(names);
 }
 

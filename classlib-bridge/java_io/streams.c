@@ -13,7 +13,7 @@
 /* Throws and returns -1 if the stream is closed. */
 static int32_t stream_number(Thread *thread, const Value *arguments, uint32_t field)
 {
-    int32_t number = descriptor_number(object_load(arguments[0].ref, field));
+    int32_t number = guest_file_number(object_load(arguments[0].ref, field));
     if (number < 0)
         throw_new(thread, IO_EXCEPTION, "Stream Closed");
     return number;
@@ -39,15 +39,15 @@ static Value stream_open(Thread *thread, const Value *arguments, uint32_t field,
     Path path;
     int32_t number = path_from_string(arguments[1].ref, &path);
     if (number == 0)
-        number = descriptor_open(thread, path.text, flags, 0666);
-    if (number >= 0 && descriptor_find(number)->kind == DESCRIPTOR_DIRECTORY) {
-        descriptor_close(number);
+        number = guest_file_open(thread, path.text, flags, 0666);
+    if (number >= 0 && guest_file_find(number)->kind == KIND_DIRECTORY) {
+        guest_file_close(number);
         number = -EISDIR;
     }
     if (number < 0)
         return throw_file_not_found(thread, arguments, number);
     Ref object = object_load(arguments[0].ref, field);
-    descriptor_set_number(object, number);
+    guest_file_set_number(object, number);
     OBJECT_FIELD(uint8_t, object, FIELD_OFFSET("java/io/FileDescriptor", "append")) = (flags & O_APPEND) != 0;
     return NO_VALUE;
 }
@@ -59,7 +59,7 @@ static int32_t stream_read(Thread *thread, const Value *arguments, uint32_t fiel
         int32_t number = stream_number(thread, arguments, field);
         if (number < 0)
             return -1;
-        int64_t count = descriptor_read(thread, number, into, AT_POSITION);
+        int64_t count = guest_file_read(thread, number, into, AT_POSITION);
         if (count >= 0)
             return count ? (int32_t)count : -1;
         if (count != -EINTR) {
@@ -89,7 +89,7 @@ static Value stream_write(Thread *thread, const Value *arguments, uint32_t field
         int32_t number = stream_number(thread, arguments, field);
         if (number < 0)
             break;
-        int64_t count = descriptor_write(thread, number, from, AT_POSITION);
+        int64_t count = guest_file_write(thread, number, from, AT_POSITION);
         if (count >= 0)
             from = bytes_after(from, (size_t)count);
         else if (count != -EINTR)
@@ -113,18 +113,18 @@ static Value stream_write_array(Thread *thread, const Value *arguments, uint32_t
 static Value stream_length(Thread *thread, const Value *arguments, uint32_t field)
 {
     int32_t number = stream_number(thread, arguments, field);
-    return number < 0 ? NO_VALUE : long_or_io_exception(thread, descriptor_size(number));
+    return number < 0 ? NO_VALUE : long_or_io_exception(thread, guest_file_size(number));
 }
 
 static Value stream_seek(Thread *thread, const Value *arguments, uint32_t field, int64_t offset, int whence)
 {
     int32_t number = stream_number(thread, arguments, field);
-    return number < 0 ? NO_VALUE : long_or_io_exception(thread, descriptor_seek(number, offset, whence));
+    return number < 0 ? NO_VALUE : long_or_io_exception(thread, guest_file_seek(number, offset, whence));
 }
 
 NATIVE(file_descriptor_sync)
 {
-    if (descriptor_sync(descriptor_number(arguments[0].ref), true) < 0)
+    if (guest_file_sync(guest_file_number(arguments[0].ref), true) < 0)
         throw_new(thread, "java/io/SyncFailedException", "sync failed");
     return NO_VALUE;
 }
@@ -137,19 +137,19 @@ NATIVE(file_descriptor_handle)
 
 NATIVE(file_descriptor_appends)
 {
-    const Descriptor *descriptor = descriptor_find(arguments[0].i);
-    return boolean_value(descriptor && (descriptor->flags & O_APPEND));
+    const GuestFile *file = guest_file_find(arguments[0].i);
+    return boolean_value(file && (file->flags & O_APPEND));
 }
 
 static Value close_number(Thread *thread, int32_t number)
 {
-    return number < 0 ? NO_VALUE : int_or_io_exception(thread, descriptor_close(number));
+    return number < 0 ? NO_VALUE : int_or_io_exception(thread, guest_file_close(number));
 }
 
 NATIVE(file_descriptor_close)
 {
-    int32_t number = descriptor_number(arguments[0].ref);
-    descriptor_set_number(arguments[0].ref, -1);
+    int32_t number = guest_file_number(arguments[0].ref);
+    guest_file_set_number(arguments[0].ref, -1);
     return close_number(thread, number);
 }
 
@@ -205,13 +205,13 @@ NATIVE(input_skip)
 NATIVE(input_available)
 {
     int32_t number = stream_number(thread, arguments, INPUT_DESCRIPTOR);
-    return number < 0 ? NO_VALUE : int_or_io_exception(thread, descriptor_available(number));
+    return number < 0 ? NO_VALUE : int_or_io_exception(thread, guest_file_available(number));
 }
 
 NATIVE(input_is_regular_file)
 {
-    const Descriptor *descriptor = descriptor_find(descriptor_number(arguments[1].ref));
-    return boolean_value(descriptor && descriptor->kind == DESCRIPTOR_FILE);
+    const GuestFile *file = guest_file_find(guest_file_number(arguments[1].ref));
+    return boolean_value(file && file->kind == KIND_REGULAR);
 }
 
 NATIVE_CLASS("java/io/FileInputStream", NOTHING_TO_DO("initIDs", "()V"),
@@ -297,9 +297,9 @@ NATIVE(random_set_length)
     if (number < 0)
         return NO_VALUE;
     int64_t length = arguments[1].j;
-    int64_t result = descriptor_truncate(number, length);
-    if (result == 0 && descriptor_seek(number, 0, SEEK_CUR) > length)
-        result = descriptor_seek(number, length, SEEK_SET);
+    int64_t result = guest_file_truncate(number, length);
+    if (result == 0 && guest_file_seek(number, 0, SEEK_CUR) > length)
+        result = guest_file_seek(number, length, SEEK_SET);
     return long_or_io_exception(thread, result);
 }
 

@@ -11,11 +11,11 @@ static int32_t error_number(int error)
 
 static int32_t open_and_lock(Thread *thread, const char *path, mode_t mode, bool shared)
 {
-    int32_t number = descriptor_open(thread, path, shared ? O_RDONLY : O_WRONLY | O_CREAT, mode);
-    int error = number < 0 ? 0 : descriptor_lock(number, shared ? F_RDLCK : F_WRLCK, 0, 0);
+    int32_t number = guest_file_open(thread, path, shared ? O_RDONLY : O_WRONLY | O_CREAT, mode);
+    int error = number < 0 ? 0 : guest_file_lock(number, shared ? F_RDLCK : F_WRLCK, 0, 0);
     if (error == 0)
         return number;
-    descriptor_close(number);
+    guest_file_close(number);
     return error;
 }
 
@@ -39,7 +39,7 @@ NATIVE(preferences_lock)
 
 NATIVE(preferences_unlock)
 {
-    return int_value(error_number(descriptor_close(arguments[0].i)));
+    return int_value(error_number(guest_file_close(arguments[0].i)));
 }
 
 NATIVE(preferences_change_mode)

@@ -1,6 +1,6 @@
 /* Reading, writing and closing any channel, and the calls of file channels. Each method takes a FileDescriptor first.
  */
-#include "classlib-bridge/io/descriptors.h"
+#include "classlib-bridge/io/guest_file.h"
 #include "classlib-bridge/io/mappings.h"
 #include "classlib-bridge/unsafe/grants.h"
 #include "worker/memory/ledger.h"
@@ -13,7 +13,7 @@
 
 static int32_t channel_number(const Value *arguments)
 {
-    return descriptor_number(arguments[0].ref);
+    return guest_file_number(arguments[0].ref);
 }
 
 /* Turns the `result` of a transfer into a count or an IOStatus, or throws. */
@@ -23,8 +23,8 @@ static int64_t transfer_status(Thread *thread, const Value *arguments, int64_t r
         return result == 0 && reading ? IO_STATUS_EOF : result;
     if (result == -EAGAIN || result == -EINTR)
         return result == -EAGAIN ? IO_STATUS_UNAVAILABLE : IO_STATUS_INTERRUPTED;
-    const Descriptor *descriptor = descriptor_find(channel_number(arguments));
-    if (descriptor && descriptor->kind == DESCRIPTOR_SOCKET && reading && result == -ECONNRESET)
+    const GuestFile *file = guest_file_find(channel_number(arguments));
+    if (file && file->kind == KIND_SOCKET && reading && result == -ECONNRESET)
         throw_new(thread, "sun/net/ConnectionResetException", "Connection reset");
     else
         throw_error(thread, IO_EXCEPTION, result);
@@ -33,13 +33,13 @@ static int64_t transfer_status(Thread *thread, const Value *arguments, int64_t r
 
 static Value read_at(Thread *thread, const Value *arguments, int64_t offset)
 {
-    int64_t count = descriptor_read(thread, channel_number(arguments), bytes_from_address(arguments + 1), offset);
+    int64_t count = guest_file_read(thread, channel_number(arguments), bytes_from_address(arguments + 1), offset);
     return int_value((int32_t)transfer_status(thread, arguments, count, true));
 }
 
 static Value write_at(Thread *thread, const Value *arguments, int64_t offset)
 {
-    int64_t count = descriptor_write(thread, channel_number(arguments), bytes_from_address(arguments + 1), offset);
+    int64_t count = guest_file_write(thread, channel_number(arguments), bytes_from_address(arguments + 1), offset);
     return int_value((int32_t)transfer_status(thread, arguments, count, false));
 }
 
@@ -65,13 +65,13 @@ NATIVE(channel_write_at)
 
 NATIVE(channel_read_vector)
 {
-    int64_t count = descriptor_read_vector(thread, channel_number(arguments), (void *)arguments[1].j, arguments[2].i);
+    int64_t count = guest_file_read_vector(thread, channel_number(arguments), (void *)arguments[1].j, arguments[2].i);
     return long_value(transfer_status(thread, arguments, count, true));
 }
 
 NATIVE(channel_write_vector)
 {
-    int64_t count = descriptor_write_vector(thread, channel_number(arguments), (void *)arguments[1].j, arguments[2].i);
+    int64_t count = guest_file_write_vector(thread, channel_number(arguments), (void *)arguments[1].j, arguments[2].i);
     return long_value(transfer_status(thread, arguments, count, false));
 }
 
@@ -85,7 +85,7 @@ NATIVE_CLASS("sun/nio/ch/SocketDispatcher", TRANSFER_ROWS);
 
 NATIVE(channel_close_number)
 {
-    return arguments[0].i < 0 ? NO_VALUE : int_or_io_exception(thread, descriptor_close(arguments[0].i));
+    return arguments[0].i < 0 ? NO_VALUE : int_or_io_exception(thread, guest_file_close(arguments[0].i));
 }
 
 NATIVE(channel_close)
@@ -96,7 +96,7 @@ NATIVE(channel_close)
 
 NATIVE(channel_end)
 {
-    return int_or_io_exception(thread, descriptor_end(channel_number(arguments)));
+    return int_or_io_exception(thread, guest_file_end(channel_number(arguments)));
 }
 
 NATIVE_CLASS("sun/nio/ch/UnixDispatcher", NOTHING_TO_DO("init", "()V"),
@@ -105,7 +105,7 @@ NATIVE_CLASS("sun/nio/ch/UnixDispatcher", NOTHING_TO_DO("init", "()V"),
 
 NATIVE(file_force)
 {
-    return int_or_io_exception(thread, descriptor_sync(channel_number(arguments), arguments[1].i));
+    return int_or_io_exception(thread, guest_file_sync(channel_number(arguments), arguments[1].i));
 }
 
 /* A negative offset asks for the position. */
@@ -113,36 +113,36 @@ NATIVE(file_seek)
 {
     int64_t offset = arguments[1].j;
     int whence = offset < 0 ? SEEK_CUR : SEEK_SET;
-    return long_or_io_exception(thread, descriptor_seek(channel_number(arguments), MAX(offset, 0), whence));
+    return long_or_io_exception(thread, guest_file_seek(channel_number(arguments), MAX(offset, 0), whence));
 }
 
 NATIVE(file_truncate)
 {
-    return int_or_io_exception(thread, descriptor_truncate(channel_number(arguments), arguments[1].j));
+    return int_or_io_exception(thread, guest_file_truncate(channel_number(arguments), arguments[1].j));
 }
 
 NATIVE(file_size)
 {
-    return long_or_io_exception(thread, descriptor_size(channel_number(arguments)));
+    return long_or_io_exception(thread, guest_file_size(channel_number(arguments)));
 }
 
 NATIVE(file_available)
 {
-    return int_or_io_exception(thread, descriptor_available(channel_number(arguments)));
+    return int_or_io_exception(thread, guest_file_available(channel_number(arguments)));
 }
 
 NATIVE(file_is_other)
 {
-    const Descriptor *descriptor = descriptor_find(channel_number(arguments));
-    if (!descriptor)
+    const GuestFile *file = guest_file_find(channel_number(arguments));
+    if (!file)
         return throw_error(thread, IO_EXCEPTION, EBADF);
-    return boolean_value(descriptor->kind != DESCRIPTOR_FILE && descriptor->kind != DESCRIPTOR_DIRECTORY);
+    return boolean_value(file->kind != KIND_REGULAR && file->kind != KIND_DIRECTORY);
 }
 
 /* `range` is a position and a size. */
 static int set_lock(int32_t number, short type, const Value *range)
 {
-    return descriptor_lock(number, type, range[0].j, range[1].j == INT64_MAX ? 0 : range[1].j);
+    return guest_file_lock(number, type, range[0].j, range[1].j == INT64_MAX ? 0 : range[1].j);
 }
 
 NATIVE(file_lock)
@@ -178,7 +178,7 @@ NATIVE(file_map)
     }
     if (mode == MAPPING_PRIVATE && !heap_make_room(thread, ARENA_NATIVE, size))
         return NO_VALUE;
-    int kernel = descriptor_kernel(channel_number(arguments), -ENODEV);
+    int kernel = guest_file_kernel(channel_number(arguments), -ENODEV);
     int64_t address = kernel < 0 ? kernel : mapping_create(kernel, mode, arguments[2].j, size);
     if (address != -ENOMEM)
         return long_or_io_exception(thread, address);
@@ -228,7 +228,7 @@ NATIVE_CLASS("sun/nio/ch/FileDispatcherImpl", NOTHING_TO_DO("init0", "()V"),
 NATIVE(file_key)
 {
     struct stat status;
-    int error = descriptor_stat(channel_number(arguments), &status);
+    int error = guest_file_stat(channel_number(arguments), &status);
     Ref key = arguments[1].ref;
     if (error == 0 && (!key || array_length(key) < 2))
         error = -EINVAL;
@@ -265,16 +265,16 @@ NATIVE(util_number)
 NATIVE(util_set_number)
 {
     if (require_non_null(thread, arguments[0].ref))
-        descriptor_set_number(arguments[0].ref, arguments[1].i);
+        guest_file_set_number(arguments[0].ref, arguments[1].i);
     return NO_VALUE;
 }
 
 NATIVE(util_configure_blocking)
 {
-    Descriptor *descriptor = descriptor_find(channel_number(arguments));
-    if (!descriptor)
+    GuestFile *file = guest_file_find(channel_number(arguments));
+    if (!file)
         return throw_error(thread, IO_EXCEPTION, EBADF);
-    descriptor->non_blocking = !arguments[1].i;
+    file->non_blocking = !arguments[1].i;
     return NO_VALUE;
 }
 

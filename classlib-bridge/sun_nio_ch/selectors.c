@@ -1,7 +1,7 @@
 /* epoll, eventfd and pipes: what selectors, asynchronous channels and the pollers of virtual threads are built on. */
 #include "classlib-bridge/sun_nio_ch/selectors.h"
 
-#include "classlib-bridge/io/descriptors.h"
+#include "classlib-bridge/io/guest_file.h"
 #include "worker/memory/memory.h"
 
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 
 static Value add_stream(Thread *thread, int kernel)
 {
-    return int_or_io_exception(thread, kernel < 0 ? -errno : descriptor_add(DESCRIPTOR_STREAM, kernel, O_RDWR, ""));
+    return int_or_io_exception(thread, kernel < 0 ? -errno : guest_file_add(KIND_STREAM, kernel, O_RDWR, ""));
 }
 
 NATIVE(epoll_event_size)
@@ -32,22 +32,22 @@ NATIVE(epoll_data_offset)
 
 NATIVE(epoll_new)
 {
-    int error = descriptors_reserve(thread, 1);
+    int error = guest_files_reserve(thread, 1);
     return error < 0 ? throw_error(thread, IO_EXCEPTION, error) : add_stream(thread, epoll_create1(EPOLL_CLOEXEC));
 }
 
 /* Events carry the number that Java knows. */
 static int control(int32_t selector, int operation, int32_t number, uint32_t events)
 {
-    int epoll = descriptor_kernel(selector, -EINVAL);
-    int target = descriptor_kernel(number, -EPERM);
+    int epoll = guest_file_kernel(selector, -EINVAL);
+    int target = guest_file_kernel(number, -EPERM);
     if (epoll < 0 || target < 0)
         return MIN(epoll, target);
     struct epoll_event event = {.events = events, .data.fd = number};
     return (int)kernel_result(epoll_ctl(epoll, operation, target, &event));
 }
 
-static void remember_early_interest(Descriptor *socket, int32_t selector, int operation, uint32_t events)
+static void remember_early_interest(GuestFile *socket, int32_t selector, int operation, uint32_t events)
 {
     EarlyInterest **link = &socket->early_interests;
     while (*link && (*link)->selector != selector)
@@ -60,7 +60,7 @@ static void remember_early_interest(Descriptor *socket, int32_t selector, int op
 
 void selectors_follow_socket(int32_t number)
 {
-    for (const EarlyInterest *early = descriptor_find(number)->early_interests; early; early = early->next) {
+    for (const EarlyInterest *early = guest_file_find(number)->early_interests; early; early = early->next) {
         if (early->events)
             control(early->selector, EPOLL_CTL_ADD, number, early->events);
     }
@@ -72,19 +72,19 @@ NATIVE(epoll_control)
     int32_t selector = arguments[0].i;
     int operation = arguments[1].i;
     uint32_t events = (uint32_t)arguments[3].i;
-    Descriptor *target = descriptor_find(arguments[2].i);
+    GuestFile *target = guest_file_find(arguments[2].i);
     /* Whoever registers checks next whether the channel is still open. */
-    if (target && target->kind == DESCRIPTOR_ENDED)
+    if (target && target->kind == KIND_ENDED)
         return NO_VALUE;
     int error = control(selector, operation, arguments[2].i, events);
-    if (target && error == 0 && target->kind == DESCRIPTOR_SOCKET && !target->connect_started)
+    if (target && error == 0 && target->kind == KIND_SOCKET && !target->connect_started)
         remember_early_interest(target, selector, operation, events);
     return int_value(-error);
 }
 
 static int64_t collect_events(const Value *arguments)
 {
-    int epoll = descriptor_kernel(arguments[0].i, -EINVAL);
+    int epoll = guest_file_kernel(arguments[0].i, -EINVAL);
     return epoll < 0 ? epoll : kernel_result(epoll_wait(epoll, (void *)arguments[1].j, arguments[2].i, 0));
 }
 
@@ -92,7 +92,7 @@ NATIVE(epoll_await)
 {
     int32_t milliseconds = arguments[3].i;
     int64_t count = collect_events(arguments);
-    if (count == 0 && milliseconds != 0 && descriptor_wait(thread, arguments[0].i, POLLIN, milliseconds)) {
+    if (count == 0 && milliseconds != 0 && guest_file_wait(thread, arguments[0].i, POLLIN, milliseconds)) {
         count = collect_events(arguments);
         /* Another thread ran first and took the cause away. The caller waits again for the time that is left. */
         if (count == 0)
@@ -109,7 +109,7 @@ NATIVE_CLASS("sun/nio/ch/EPoll", ROW("eventSize", "()I", CAPABILITY_COMPUTE, epo
 
 NATIVE(event_new)
 {
-    int error = descriptors_reserve(thread, 1);
+    int error = guest_files_reserve(thread, 1);
     if (error < 0)
         return throw_error(thread, IO_EXCEPTION, error);
     return add_stream(thread, eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
@@ -119,7 +119,7 @@ NATIVE(event_set)
 {
     uint64_t one = 1;
     return int_or_io_exception(thread,
-                               descriptor_write(thread, arguments[0].i, bytes_at(&one, sizeof one), AT_POSITION));
+                               guest_file_write(thread, arguments[0].i, bytes_at(&one, sizeof one), AT_POSITION));
 }
 
 NATIVE_CLASS("sun/nio/ch/EventFD", ROW("eventfd0", "()I", CAPABILITY_STDIO, event_new),
@@ -129,7 +129,7 @@ NATIVE_CLASS("sun/nio/ch/EventFD", ROW("eventfd0", "()I", CAPABILITY_STDIO, even
 NATIVE(event_drain)
 {
     uint64_t value;
-    int kernel = descriptor_kernel(arguments[0].i, -EINVAL);
+    int kernel = guest_file_kernel(arguments[0].i, -EINVAL);
     int64_t count = kernel < 0 ? kernel : kernel_result(read(kernel, &value, sizeof value));
     return count < 0 && count != -EAGAIN ? throw_error(thread, IO_EXCEPTION, count) : boolean_value(count > 0);
 }
@@ -138,12 +138,12 @@ NATIVE(event_drain)
 NATIVE(pipe_new)
 {
     int ends[2];
-    int error = descriptors_reserve(thread, COUNT_OF(ends));
+    int error = guest_files_reserve(thread, COUNT_OF(ends));
     if (error < 0 || pipe2(ends, O_NONBLOCK | O_CLOEXEC) < 0)
         return throw_error(thread, IO_EXCEPTION, error < 0 ? error : errno);
-    int32_t source = descriptor_add(DESCRIPTOR_STREAM, ends[0], O_RDONLY, "");
-    int32_t sink = descriptor_add(DESCRIPTOR_STREAM, ends[1], O_WRONLY, "");
-    descriptor_find(source)->non_blocking = descriptor_find(sink)->non_blocking = !arguments[0].i;
+    int32_t source = guest_file_add(KIND_STREAM, ends[0], O_RDONLY, "");
+    int32_t sink = guest_file_add(KIND_STREAM, ends[1], O_WRONLY, "");
+    guest_file_find(source)->non_blocking = guest_file_find(sink)->non_blocking = !arguments[0].i;
     return long_value((int64_t)source << 32 | sink);
 }
 

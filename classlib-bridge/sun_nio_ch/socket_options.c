@@ -1,5 +1,5 @@
 /* The standard options of TCP sockets, and those of jdk.net. */
-#include "classlib-bridge/io/descriptors.h"
+#include "classlib-bridge/io/guest_file.h"
 
 #include <netinet/tcp.h>
 #include <sys/socket.h>
@@ -28,7 +28,7 @@ static Value option_get(Thread *thread, int32_t number, Option option)
     } value = {.linger = {0}};
     bool lingers = is_socket_option(option, SO_LINGER);
     socklen_t size = lingers ? sizeof value.linger : sizeof value.plain;
-    int kernel = descriptor_kernel(number, -EBADF);
+    int kernel = guest_file_kernel(number, -EBADF);
     if (kernel < 0 || getsockopt(kernel, option.level, option.name, &value, &size) < 0)
         return throw_error(thread, SOCKET_EXCEPTION, kernel < 0 ? kernel : errno);
     if (lingers)
@@ -42,7 +42,7 @@ static Value option_set(Thread *thread, int32_t number, Option option, int value
 {
     struct linger linger = {.l_onoff = value >= 0, .l_linger = MAX(value, 0)};
     bool lingers = is_socket_option(option, SO_LINGER);
-    int kernel = descriptor_kernel(number, -EBADF);
+    int kernel = guest_file_kernel(number, -EBADF);
     if (kernel < 0 || setsockopt(kernel, option.level, option.name, lingers ? (void *)&linger : &value,
                                  lingers ? sizeof linger : sizeof value) < 0)
         return throw_error(thread, SOCKET_EXCEPTION, kernel < 0 ? kernel : errno);
@@ -51,13 +51,13 @@ static Value option_set(Thread *thread, int32_t number, Option option, int value
 
 NATIVE(standard_get)
 {
-    return option_get(thread, descriptor_number(arguments[0].ref), option_named(arguments[2].i, arguments[3].i));
+    return option_get(thread, guest_file_number(arguments[0].ref), option_named(arguments[2].i, arguments[3].i));
 }
 
 NATIVE(standard_set)
 {
     Option option = option_named(arguments[2].i, arguments[3].i);
-    return option_set(thread, descriptor_number(arguments[0].ref), option, arguments[4].i);
+    return option_set(thread, guest_file_number(arguments[0].ref), option, arguments[4].i);
 }
 
 NATIVE_CLASS("sun/nio/ch/Net", ROW("getIntOption0", "(Ljava/io/FileDescriptor;ZII)I", CAPABILITY_NETWORK, standard_get),
@@ -85,4 +85,6 @@ NATIVE_CLASS("jdk/net/LinuxSocketOptions", ALWAYS_TRUE("keepAliveOptionsSupporte
              ROW("getTcpKeepAliveTime0", "(I)I", CAPABILITY_NETWORK, idle_time_get),
              ROW("setTcpKeepAliveTime0", "(II)V", CAPABILITY_NETWORK, idle_time_set),
              ROW("getTcpKeepAliveIntvl0", "(I)I", CAPABILITY_NETWORK, interval_get),
-             ROW("setTcpKeepAliveIntvl0", "(II)V", CAPABILITY_NETWORK, interval_set), ROW("getQuickAck0", "(I)Z", CAPABILITY_NETWORK, quick_ack_get), ROW("setQuickAck0", "(IZ)V", CAPABILITY_NETWORK, quick_ack_set));
+             ROW("setTcpKeepAliveIntvl0", "(II)V", CAPABILITY_NETWORK, interval_set),
+             ROW("getQuickAck0", "(I)Z", CAPABILITY_NETWORK, quick_ack_get),
+             ROW("setQuickAck0", "(IZ)V", CAPABILITY_NETWORK, quick_ack_set));

@@ -1,5 +1,5 @@
 /* sun.nio.ch.Net: outbound TCP sockets, which the network broker makes and connects. */
-#include "classlib-bridge/io/descriptors.h"
+#include "classlib-bridge/io/guest_file.h"
 #include "classlib-bridge/java_net/addresses.h"
 #include "classlib-bridge/sun_nio_ch/selectors.h"
 
@@ -12,7 +12,7 @@
 /* The kernel's socket behind a FileDescriptor. */
 static int socket_of(Ref object)
 {
-    return descriptor_kernel(descriptor_number(object), -ENOTCONN);
+    return guest_file_kernel(guest_file_number(object), -ENOTCONN);
 }
 
 static Value int_or_socket_exception(Thread *thread, int64_t result)
@@ -32,9 +32,9 @@ NATIVE(socket_new)
     bool is_server = arguments[2].i;
     if (!is_stream || is_server)
         return refuse(thread, is_server ? "a listening socket" : "a datagram socket");
-    int error = descriptors_reserve(thread, 1);
+    int error = guest_files_reserve(thread, 1);
     int kernel = error < 0 ? error : host_socket();
-    return int_or_socket_exception(thread, kernel < 0 ? kernel : descriptor_add(DESCRIPTOR_SOCKET, kernel, O_RDWR, ""));
+    return int_or_socket_exception(thread, kernel < 0 ? kernel : guest_file_add(KIND_SOCKET, kernel, O_RDWR, ""));
 }
 
 /* Binding to any address and any port asks for what connecting does by itself. */
@@ -54,7 +54,7 @@ static int connect_outcome(int32_t number)
 {
     int error = 0;
     socklen_t size = sizeof error;
-    int kernel = descriptor_kernel(number, -ECONNABORTED);
+    int kernel = guest_file_kernel(number, -ECONNABORTED);
     if (kernel < 0)
         return kernel;
     return getsockopt(kernel, SOL_SOCKET, SO_ERROR, &error, &size) < 0 ? -errno : -error;
@@ -63,7 +63,7 @@ static int connect_outcome(int32_t number)
 /* Returns 1 when connected, 0 if the wait ended first, or an error. */
 static int await_connection(Thread *thread, int32_t number, int64_t milliseconds)
 {
-    int events = descriptor_wait(thread, number, POLLOUT, milliseconds);
+    int events = guest_file_wait(thread, number, POLLOUT, milliseconds);
     if (!events)
         return 0;
     int error = connect_outcome(number);
@@ -75,11 +75,11 @@ NATIVE(socket_connect)
     struct in6_addr address;
     if (!address_from_object(thread, arguments[2].ref, &address))
         return NO_VALUE;
-    int32_t number = descriptor_number(arguments[1].ref);
-    int kernel = descriptor_kernel(number, -ECONNABORTED);
+    int32_t number = guest_file_number(arguments[1].ref);
+    int kernel = guest_file_kernel(number, -ECONNABORTED);
     if (kernel < 0)
         return throw_socket_error(thread, kernel);
-    Descriptor *socket = descriptor_find(number);
+    GuestFile *socket = guest_file_find(number);
     if (!socket->connect_started) {
         int error = host_connect(kernel, &address, (uint16_t)arguments[3].i);
         if (error < 0)
@@ -95,7 +95,7 @@ NATIVE(socket_connect)
 
 NATIVE(socket_poll_connect)
 {
-    int outcome = await_connection(thread, descriptor_number(arguments[0].ref), arguments[1].j);
+    int outcome = await_connection(thread, guest_file_number(arguments[0].ref), arguments[1].j);
     return outcome < 0 ? throw_socket_error(thread, outcome) : boolean_value(outcome);
 }
 
@@ -107,7 +107,7 @@ NATIVE(socket_check_connect)
 
 NATIVE(socket_poll)
 {
-    return int_value(descriptor_wait(thread, descriptor_number(arguments[0].ref), arguments[1].i, arguments[2].j));
+    return int_value(guest_file_wait(thread, guest_file_number(arguments[0].ref), arguments[1].i, arguments[2].j));
 }
 
 /* The library's constants for `how` are the kernel's. */
@@ -120,7 +120,7 @@ NATIVE(socket_shutdown)
 
 NATIVE(socket_available)
 {
-    return int_or_socket_exception(thread, descriptor_available(descriptor_number(arguments[0].ref)));
+    return int_or_socket_exception(thread, guest_file_available(guest_file_number(arguments[0].ref)));
 }
 
 NATIVE(socket_send_urgent)

@@ -61,7 +61,7 @@ NATIVE(attributes_of_link)
 NATIVE(attributes_of_descriptor)
 {
     struct stat status;
-    int error = descriptor_stat(arguments[0].i, &status);
+    int error = guest_file_stat(arguments[0].i, &status);
     return deliver_status(thread, error, &status, arguments[1].ref);
 }
 
@@ -83,7 +83,7 @@ NATIVE(mode_of_path)
 NATIVE(mode_of_descriptor)
 {
     const char *path;
-    int error = descriptor_path(arguments[0].i, &path);
+    int error = guest_file_path(arguments[0].i, &path);
     return int_or_unix_exception(thread, error < 0 ? error : host_chmod(path, (mode_t)arguments[1].i & 07777));
 }
 
@@ -122,7 +122,7 @@ NATIVE(owner_of_link)
 NATIVE(owner_of_descriptor)
 {
     struct stat status;
-    return keep_owner(thread, descriptor_stat(arguments[0].i, &status), &status, arguments + 1);
+    return keep_owner(thread, guest_file_stat(arguments[0].i, &status), &status, arguments + 1);
 }
 
 /* `nanoseconds` holds the access time, then the modification time. */
@@ -138,7 +138,7 @@ static int set_times(const char *path, bool follow_links, const Value *nanosecon
 NATIVE(times_of_descriptor)
 {
     const char *path;
-    int error = descriptor_path(arguments[0].i, &path);
+    int error = guest_file_path(arguments[0].i, &path);
     return int_or_unix_exception(thread, error < 0 ? error : set_times(path, true, arguments + 1));
 }
 

@@ -10,7 +10,7 @@ int path_at(const Value *arguments, Path *out)
     const char *name = path_argument(arguments[1]);
     const char *directory = "";
     if (arguments[0].i != AT_FDCWD && name[0] != '/') {
-        int error = descriptor_path(arguments[0].i, &directory);
+        int error = guest_file_path(arguments[0].i, &directory);
         if (error < 0)
             return error;
     }
@@ -41,7 +41,7 @@ NATIVE(dispatcher_working_directory)
 
 NATIVE(dispatcher_open)
 {
-    int32_t number = descriptor_open(thread, path_argument(arguments[0]), arguments[1].i, (mode_t)arguments[2].i);
+    int32_t number = guest_file_open(thread, path_argument(arguments[0]), arguments[1].i, (mode_t)arguments[2].i);
     return int_or_unix_exception(thread, number);
 }
 
@@ -50,25 +50,25 @@ NATIVE(dispatcher_open_at)
     Path path;
     int32_t number = path_at(arguments, &path);
     if (number == 0)
-        number = descriptor_open(thread, path.text, arguments[2].i, (mode_t)arguments[3].i);
+        number = guest_file_open(thread, path.text, arguments[2].i, (mode_t)arguments[3].i);
     return int_or_unix_exception(thread, number);
 }
 
 NATIVE(dispatcher_duplicate)
 {
-    return int_or_unix_exception(thread, descriptor_duplicate(thread, arguments[0].i));
+    return int_or_unix_exception(thread, guest_file_duplicate(thread, arguments[0].i));
 }
 
 NATIVE(dispatcher_close)
 {
-    return int_or_unix_exception(thread, descriptor_close(arguments[0].i));
+    return int_or_unix_exception(thread, guest_file_close(arguments[0].i));
 }
 
 static Value listing_new(Thread *thread, int32_t number)
 {
-    const Descriptor *descriptor = descriptor_find(number);
-    if (!descriptor || descriptor->kind != DESCRIPTOR_DIRECTORY)
-        return throw_unix_exception(thread, descriptor ? ENOTDIR : EBADF);
+    const GuestFile *file = guest_file_find(number);
+    if (!file || file->kind != KIND_DIRECTORY)
+        return throw_unix_exception(thread, file ? ENOTDIR : EBADF);
     Listing *listing = memory_allocate(ARENA_NATIVE, sizeof *listing);
     listing->number = number;
     return long_value((int64_t)listing);
@@ -89,7 +89,7 @@ NATIVE(dispatcher_next_name)
 NATIVE(dispatcher_close_listing)
 {
     Listing *listing = (Listing *)arguments[0].j;
-    int error = descriptor_close(listing->number);
+    int error = guest_file_close(listing->number);
     memory_free(ARENA_NATIVE, listing, sizeof *listing);
     return int_or_unix_exception(thread, error);
 }
@@ -182,13 +182,13 @@ NATIVE(file_copy)
     Bytes buffer = bytes_from_address(arguments + 2);
     const volatile int32_t *cancelled = (const int32_t *)arguments[4].j;
     for (;;) {
-        int64_t count = descriptor_read(thread, arguments[1].i, buffer, AT_POSITION);
+        int64_t count = guest_file_read(thread, arguments[1].i, buffer, AT_POSITION);
         if (count <= 0)
             return int_or_unix_exception(thread, count);
         if (cancelled && *cancelled)
             return throw_unix_exception(thread, ECANCELED);
         for (Bytes rest = bytes_at(bytes_address(buffer), (size_t)count); rest.size > 0;) {
-            int64_t written = descriptor_write(thread, arguments[0].i, rest, AT_POSITION);
+            int64_t written = guest_file_write(thread, arguments[0].i, rest, AT_POSITION);
             if (written < 0)
                 return throw_unix_exception(thread, written);
             rest = bytes_after(rest, (size_t)written);

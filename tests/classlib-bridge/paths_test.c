@@ -35,9 +35,9 @@ TEST(collapsing_agrees_with_a_stack_of_names)
 
 TEST(only_the_listed_devices_are_virtual)
 {
-    DescriptorKind kind;
-    CU_ASSERT(path_is_device("/dev/./urandom", &kind) && kind == DESCRIPTOR_RANDOM);
-    CU_ASSERT(path_is_device("/dev//stdin", &kind) && kind == DESCRIPTOR_STDIN);
+    GuestFileKind kind;
+    CU_ASSERT(path_is_device("/dev/./urandom", &kind) && kind == KIND_RANDOM);
+    CU_ASSERT(path_is_device("/dev//stdin", &kind) && kind == KIND_STDIN);
     CU_ASSERT_FALSE(path_is_device("dev/null", &kind));
     CU_ASSERT_FALSE(path_is_device("/dev/nullx", &kind));
     CU_ASSERT_FALSE(path_is_device("/dev/null/below", &kind));

@@ -1,11 +1,11 @@
-/* classlib-bridge/io/descriptors.h: the descriptors that Java code sees.
+/* classlib-bridge/io/guest_file.h: the descriptors that Java code sees.
  *
  * Their numbers are the bridge's own, so a guest never names one of the worker's kernel descriptors, and an image can
  * hold them. Numbers 0 to 2 start as the standard streams. The kernel's side of each is non-blocking; "blocking" here
- * parks the fiber. A Descriptor pointer is good until the next call that blocks: look the number up again afterwards.
+ * parks the fiber. A GuestFile pointer is good until the next call that blocks: look the number up again afterwards.
  * Functions fail with a negated errno value, and throw nothing. */
-#ifndef CORDON_CLASSLIB_BRIDGE_IO_DESCRIPTORS_H
-#define CORDON_CLASSLIB_BRIDGE_IO_DESCRIPTORS_H
+#ifndef CORDON_CLASSLIB_BRIDGE_IO_GUEST_FILE_H
+#define CORDON_CLASSLIB_BRIDGE_IO_GUEST_FILE_H
 
 #include "classlib-bridge/io/bytes.h"
 #include "classlib-bridge/io/errors.h"
@@ -14,18 +14,18 @@
 
 typedef enum __attribute__((packed)) {
     /* With no kernel descriptor of their own. */
-    DESCRIPTOR_STDIN,
-    DESCRIPTOR_STDOUT,
-    DESCRIPTOR_STDERR,
-    DESCRIPTOR_NULL,
-    DESCRIPTOR_RANDOM,
-    DESCRIPTOR_ENDED, /* Closed, but Java keeps the number until the threads that use it have noticed. */
+    KIND_STDIN,
+    KIND_STDOUT,
+    KIND_STDERR,
+    KIND_NULL,
+    KIND_RANDOM,
+    KIND_ENDED, /* Closed, but Java keeps the number until the threads that use it have noticed. */
     /* With one. */
-    DESCRIPTOR_FILE,
-    DESCRIPTOR_DIRECTORY,
-    DESCRIPTOR_STREAM, /* A pipe, eventfd or epoll instance. */
-    DESCRIPTOR_SOCKET,
-} DescriptorKind;
+    KIND_REGULAR,
+    KIND_DIRECTORY,
+    KIND_STREAM, /* A pipe, eventfd or epoll instance. */
+    KIND_SOCKET,
+} GuestFileKind;
 
 /* A selector's interest in a socket that is not connected yet. */
 typedef struct EarlyInterest {
@@ -34,9 +34,9 @@ typedef struct EarlyInterest {
     uint32_t events;
 } EarlyInterest;
 
-typedef struct Descriptor {
+typedef struct GuestFile {
     int kernel; /* Or -1. */
-    DescriptorKind kind;
+    GuestFileKind kind;
     bool non_blocking;
     bool class_path_jar;
     bool connect_started;
@@ -46,42 +46,42 @@ typedef struct Descriptor {
     int64_t paid_size; /* A write that starts at or below this offset leaves no hole that is not paid for. */
     EarlyInterest *early_interests;
     char path[]; /* Empty if it has none. */
-} Descriptor;
+} GuestFile;
 
 /* NULL if `number` is not open. */
-Descriptor *descriptor_find(int32_t number);
+GuestFile *guest_file_find(int32_t number);
 /* The kernel's descriptor, or -EBADF if `number` is not open, or `otherwise` if it is open and has none. */
-int descriptor_kernel(int32_t number, int otherwise);
+int guest_file_kernel(int32_t number, int otherwise);
 
 /* The number in a java.io.FileDescriptor; -1 for null. */
-static inline int32_t descriptor_number(Ref object)
+static inline int32_t guest_file_number(Ref object)
 {
     return object ? OBJECT_FIELD(int32_t, object, FIELD_OFFSET("java/io/FileDescriptor", "fd")) : -1;
 }
 
-static inline void descriptor_set_number(Ref object, int32_t number)
+static inline void guest_file_set_number(Ref object, int32_t number)
 {
     OBJECT_FIELD(int32_t, object, FIELD_OFFSET("java/io/FileDescriptor", "fd")) = number;
 }
 
 /* Whether the open-files limit admits `count` more: 0 or -EMFILE. At the limit it runs the cleaners, and so blocks.
- * Call it before descriptor_add, with nothing that blocks between the two. */
-int descriptors_reserve(Thread *thread, uint32_t count);
+ * Call it before guest_file_add, with nothing that blocks between the two. */
+int guest_files_reserve(Thread *thread, uint32_t count);
 /* Takes over `kernel` and returns the new number. */
-int32_t descriptor_add(DescriptorKind kind, int kernel, int flags, const char *path);
+int32_t guest_file_add(GuestFileKind kind, int kernel, int flags, const char *path);
 
-/* These two return a number, and block like descriptors_reserve. `path` is not in the heap. */
-int32_t descriptor_open(Thread *thread, const char *path, int flags, mode_t mode);
-int32_t descriptor_duplicate(Thread *thread, int32_t number);
+/* These two return a number, and block like guest_files_reserve. `path` is not in the heap. */
+int32_t guest_file_open(Thread *thread, const char *path, int flags, mode_t mode);
+int32_t guest_file_duplicate(Thread *thread, int32_t number);
 
 /* Closes the kernel's side and wakes the threads that wait for it. The number stays taken. */
-int descriptor_end(int32_t number);
+int guest_file_end(int32_t number);
 /* The same, and frees the number. A standard stream's number becomes /dev/null instead. */
-int descriptor_close(int32_t number);
+int guest_file_close(int32_t number);
 
-int descriptor_stat(int32_t number, struct stat *out);
+int guest_file_stat(int32_t number, struct stat *out);
 /* The path that a file or directory was opened by, or -ESTALE if that now names another file. */
-int descriptor_path(int32_t number, const char **path);
+int guest_file_path(int32_t number, const char **path);
 
 /* ---- transfer.c ---- */
 
@@ -89,21 +89,21 @@ int descriptor_path(int32_t number, const char **path);
 
 /* As read and write, or with an `offset` other than AT_POSITION as pread and pwrite. If the descriptor is blocking, a
  * read waits for some bytes and a write for room for all. A cancelled wait gives -EINTR, or the count so far. */
-int64_t descriptor_read(Thread *thread, int32_t number, Bytes into, int64_t offset);
-int64_t descriptor_write(Thread *thread, int32_t number, Bytes from, int64_t offset);
-int64_t descriptor_read_vector(Thread *thread, int32_t number, const struct iovec *parts, int count);
-int64_t descriptor_write_vector(Thread *thread, int32_t number, const struct iovec *parts, int count);
+int64_t guest_file_read(Thread *thread, int32_t number, Bytes into, int64_t offset);
+int64_t guest_file_write(Thread *thread, int32_t number, Bytes from, int64_t offset);
+int64_t guest_file_read_vector(Thread *thread, int32_t number, const struct iovec *parts, int count);
+int64_t guest_file_write_vector(Thread *thread, int32_t number, const struct iovec *parts, int count);
 
 /* Waits up to `milliseconds` (for ever if negative) and returns poll's revents; zero on a timeout or cancellation. */
-int descriptor_wait(Thread *thread, int32_t number, int events, int64_t milliseconds);
+int guest_file_wait(Thread *thread, int32_t number, int events, int64_t milliseconds);
 
-int64_t descriptor_seek(int32_t number, int64_t offset, int whence);
-int64_t descriptor_size(int32_t number);
+int64_t guest_file_seek(int32_t number, int64_t offset, int whence);
+int64_t guest_file_size(int32_t number);
 /* How many bytes a read would give without waiting. */
-int64_t descriptor_available(int32_t number);
-int descriptor_truncate(int32_t number, int64_t size);
-int descriptor_sync(int32_t number, bool metadata);
+int64_t guest_file_available(int32_t number);
+int guest_file_truncate(int32_t number, int64_t size);
+int guest_file_sync(int32_t number, bool metadata);
 /* As fcntl's F_SETLK, which does not wait. */
-int descriptor_lock(int32_t number, short type, int64_t offset, int64_t size);
+int guest_file_lock(int32_t number, short type, int64_t offset, int64_t size);
 
 #endif

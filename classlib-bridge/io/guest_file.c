@@ -1,0 +1,215 @@
+#include "classlib-bridge/io/guest_file.h"
+
+#include "classlib-bridge/io/cleaners.h"
+#include "classlib-bridge/io/paths.h"
+#include "classlib-bridge/io/state.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { STANDARD_STREAM_COUNT = 3, FIRST_CAPACITY = 16 };
+
+static void grow_table(void)
+{
+    uint32_t old = io_state->files.capacity;
+    uint32_t capacity = MAX(old * 2, FIRST_CAPACITY);
+    io_state->files.table =
+        memory_resize(ARENA_NATIVE, io_state->files.table, old * sizeof(GuestFile *), capacity * sizeof(GuestFile *));
+    io_state->files.capacity = capacity;
+}
+
+static int32_t insert(GuestFileKind kind, int kernel, int flags, const char *path)
+{
+    uint32_t number = io_state->files.lowest_free;
+    while (number < io_state->files.capacity && io_state->files.table[number])
+        number++;
+    if (number == io_state->files.capacity)
+        grow_table();
+    uint32_t path_size = (uint32_t)strlen(path) + 1;
+    GuestFile *file = memory_allocate(ARENA_NATIVE, sizeof(GuestFile) + path_size);
+    *descriptor = (GuestFile){.kernel = kernel, .kind = kind, .flags = flags, .path_size = path_size};
+    memcpy(file->path, path, path_size);
+    io_state->files.table[number] = file;
+    io_state->files.lowest_free = number + 1;
+    io_state->files.open++;
+    return (int32_t)number;
+}
+
+static void open_standard_streams(void)
+{
+    if (LIKELY(io_state->files.capacity))
+        return;
+    insert(KIND_STDIN, -1, O_RDONLY, "");
+    insert(KIND_STDOUT, -1, O_WRONLY, "");
+    insert(KIND_STDERR, -1, O_WRONLY, "");
+}
+
+GuestFile *guest_file_find(int32_t number)
+{
+    open_standard_streams();
+    return (uint32_t)number < io_state->files.capacity ? io_state->files.table[number] : NULL;
+}
+
+int guest_file_kernel(int32_t number, int otherwise)
+{
+    const GuestFile *file = guest_file_find(number);
+    if (!file)
+        return -EBADF;
+    return file->kernel < 0 ? otherwise : file->kernel;
+}
+
+static bool has_room_for(uint32_t count)
+{
+    uint64_t counted = io_state->files.open - io_state->files.class_path_jars;
+    return counted + count <= host_job()->policy.limits.open_files;
+}
+
+int guest_files_reserve(Thread *thread, uint32_t count)
+{
+    open_standard_streams();
+    if (!has_room_for(count))
+        cleaners_run(thread);
+    return has_room_for(count) ? 0 : -EMFILE;
+}
+
+int32_t guest_file_add(GuestFileKind kind, int kernel, int flags, const char *path)
+{
+    open_standard_streams();
+    return insert(kind, kernel, flags, path);
+}
+
+/* The class loader holds each jar open, and a long class path must not use up the guest's limit. */
+static bool is_class_path_jar(const char *path, int flags)
+{
+    if ((flags & O_ACCMODE) != O_RDONLY || !text_ends_with(path, ".jar"))
+        return false;
+    uint32_t jars = 0;
+    for (const char *at = strstr(host_job()->class_path, ".jar"); at; at = strstr(at + 1, ".jar"))
+        jars++;
+    return io_state->files.class_path_jars < jars;
+}
+
+static int32_t open_device(GuestFileKind kind, const char *path, int flags)
+{
+    if ((flags & O_CREAT) && (flags & O_EXCL))
+        return -EEXIST;
+    if (flags & O_DIRECTORY)
+        return -ENOTDIR;
+    if (kind == KIND_RANDOM && !policy_allows(&host_job()->policy, CAPABILITY_ENTROPY)) {
+        host_deny(CAPABILITY_ENTROPY, path);
+        return -HOST_DENIED;
+    }
+    return guest_file_add(kind, -1, flags, path);
+}
+
+static int32_t open_file(const char *path, int flags, mode_t mode)
+{
+    int kernel = host_open(path, flags, mode);
+    if (kernel < 0)
+        return kernel;
+    struct stat status;
+    int error = host_fstat(kernel, &status);
+    if (error < 0) {
+        close(kernel);
+        return error;
+    }
+    GuestFileKind kind = S_ISREG(status.st_mode)   ? KIND_REGULAR
+                         : S_ISDIR(status.st_mode) ? KIND_DIRECTORY
+                                                   : KIND_STREAM;
+    int32_t number = guest_file_add(kind, kernel, flags, path);
+    guest_file_find(number)->paid_size = status.st_size;
+    return number;
+}
+
+int32_t guest_file_open(Thread *thread, const char *path, int flags, mode_t mode)
+{
+    bool class_path_jar = is_class_path_jar(path, flags);
+    int error = class_path_jar ? 0 : guest_files_reserve(thread, 1);
+    if (error < 0)
+        return error;
+    GuestFileKind device;
+    int32_t number = path_is_device(path, &device) ? open_device(device, path, flags) : open_file(path, flags, mode);
+    if (number >= 0 && class_path_jar) {
+        guest_file_find(number)->class_path_jar = true;
+        io_state->files.class_path_jars++;
+    }
+    return number;
+}
+
+int32_t guest_file_duplicate(Thread *thread, int32_t number)
+{
+    int error = guest_files_reserve(thread, 1);
+    if (error < 0)
+        return error;
+    const GuestFile *original = guest_file_find(number);
+    if (!original)
+        return -EBADF;
+    int kernel = -1;
+    if (original->kernel >= 0 && (kernel = dup(original->kernel)) < 0)
+        return -errno;
+    return guest_file_add(original->kind, kernel, original->flags, original->path);
+}
+
+int guest_file_end(int32_t number)
+{
+    GuestFile *file = guest_file_find(number);
+    if (!file)
+        return -EBADF;
+    while (file->early_interests) {
+        EarlyInterest *interest = file->early_interests;
+        file->early_interests = interest->next;
+        memory_free(ARENA_NATIVE, interest, sizeof *interest);
+    }
+    int kernel = file->kernel;
+    file->kernel = -1;
+    file->kind = KIND_ENDED;
+    if (kernel < 0)
+        return 0;
+    thread_cancel_waits_for(kernel);
+    /* Linux releases the descriptor even when a signal interrupts the call. */
+    return close(kernel) < 0 && errno != EINTR ? -errno : 0;
+}
+
+int guest_file_close(int32_t number)
+{
+    GuestFile *file = guest_file_find(number);
+    if (!file)
+        return -EBADF;
+    int result = guest_file_end(number);
+    if (number < STANDARD_STREAM_COUNT) {
+        file->kind = KIND_NULL;
+        return result;
+    }
+    io_state->files.table[number] = NULL;
+    io_state->files.lowest_free = MIN(io_state->files.lowest_free, (uint32_t)number);
+    io_state->files.open--;
+    io_state->files.class_path_jars -= file->class_path_jar;
+    memory_free(ARENA_NATIVE, file, sizeof(GuestFile) + file->path_size);
+    return result;
+}
+
+int guest_file_stat(int32_t number, struct stat *out)
+{
+    const GuestFile *file = guest_file_find(number);
+    if (!file)
+        return -EBADF;
+    if (file->kernel >= 0)
+        return host_fstat(file->kernel, out);
+    device_stat(file->kind, out);
+    return 0;
+}
+
+int guest_file_path(int32_t number, const char **path)
+{
+    struct stat opened;
+    struct stat named;
+    int error = guest_file_stat(number, &opened);
+    if (error < 0)
+        return error;
+    *path = guest_file_find(number)->path;
+    error = path_stat(*path, true, &named);
+    if (error == -ENOENT || (error == 0 && (named.st_dev != opened.st_dev || named.st_ino != opened.st_ino)))
+        return -ESTALE;
+    return error;
+}
