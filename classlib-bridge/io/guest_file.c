@@ -28,7 +28,7 @@ static int32_t insert(GuestFileKind kind, int kernel, int flags, const char *pat
         grow_table();
     uint32_t path_size = (uint32_t)strlen(path) + 1;
     GuestFile *file = memory_allocate(ARENA_NATIVE, sizeof(GuestFile) + path_size);
-    *descriptor = (GuestFile){.kernel = kernel, .kind = kind, .flags = flags, .path_size = path_size};
+    *file = (GuestFile){.kernel = kernel, .kind = kind, .flags = flags, .path_size = path_size};
     memcpy(file->path, path, path_size);
     io_state->files.table[number] = file;
     io_state->files.lowest_free = number + 1;

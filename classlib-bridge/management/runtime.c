@@ -123,7 +123,7 @@ NATIVE(max_descriptors)
 
 NATIVE(open_descriptors)
 {
-    return long_value(io_state->descriptors.open);
+    return long_value(io_state->files.open);
 }
 
 NATIVE(process_time)
