@@ -1,13 +1,3 @@
-    if (UNLIKELY(thread->was_woken) && thread->awaited != object)
-        monitor_pass_on_turn(thread);
-    ObjectHeader *header = object_header(object);
-    if (!(header->mark & MARK_LOCKED) || thread->was_granted) {
-        header->mark |= MARK_LOCKED;
-        end_turn(thread);
-        return true;
-    }
-    thread->is_starving = thread->was_woken;
-    thread->was_woken = false;
 /* A woken thread competes for the lock like any other, so a thread that locks in a loop keeps its time slice. One that
  * loses that race is handed the lock by the next unlock, so none starves.
  * A thread in Object.wait keeps its entries on its lock stack; only the mark word says that the lock is free. */
@@ -128,13 +118,16 @@ static void end_turn(Thread *thread)
 /* Takes a lock that `thread` does not hold, or queues it. */
 static bool acquire(Thread *thread, Ref object)
 {
+    if (UNLIKELY(thread->was_woken) && thread->awaited != object)
+        monitor_pass_on_turn(thread);
     ObjectHeader *header = object_header(object);
     if (!(header->mark & MARK_LOCKED) || thread->was_granted) {
         header->mark |= MARK_LOCKED;
-        thread->was_woken = thread->is_starving = thread->was_granted = false;
+        end_turn(thread);
         return true;
     }
     thread->is_starving = thread->was_woken;
+    thread->was_woken = false;
     queue_for_entry(monitor_for(thread, object), thread);
     scheduler_suspend(thread, NO_DEADLINE);
     return false;
