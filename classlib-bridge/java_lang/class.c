@@ -203,7 +203,7 @@ NATIVE(simple_binary_name)
 {
     const ClassFile *file = mirror_class(arguments[0].ref)->file;
     uint16_t index = file ? classfile_own_inner_class(file).name : 0;
-    return ref_value(index ? string_intern_symbol(thread, classfile_symbol(file, index)) : 0);
+    return ref_value(index ? classfile_string(thread, file, index) : 0);
 }
 
 /* Gathers classes into a Class[] of just their number. */

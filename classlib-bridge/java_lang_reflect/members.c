@@ -45,8 +45,8 @@ Ref attribute_bytes(Thread *thread, const Class *class, const uint8_t *attribute
 Ref attribute_signature(Thread *thread, const Class *class, const uint8_t *attributes)
 {
     Span body = classfile_attribute(class->file, attributes, "Signature");
-    const Symbol *text = body.data ? classfile_symbol(class->file, bytes_u2(body.data)) : NULL;
-    return text ? string_new(thread, text->text, text->length) : 0;
+    Span text = body.data ? classfile_text(class->file, bytes_u2(body.data)) : body;
+    return text.data ? string_new(thread, (const char *)text.data, text.size) : 0;
 }
 
 static Ref type_mirror(Thread *thread, const Class *class, const char *descriptor)
@@ -242,8 +242,8 @@ static Ref parameter_name(Thread *thread, const ClassFile *file, uint16_t index)
 {
     if (index == 0)
         return 0;
-    if (index < file->constant_count && file->tags[index] == CONSTANT_UTF8)
-        return string_intern_symbol(thread, classfile_symbol(file, index));
+    if (classfile_tag(file, index) == CONSTANT_UTF8)
+        return classfile_string(thread, file, index);
     throw_new(thread, "java/lang/IllegalArgumentException", "%s",
               index < file->constant_count ? "Wrong type at constant pool index" : "Constant pool index out of bounds");
     return 0;

@@ -175,7 +175,7 @@ static Ref bootstrap(Thread *thread, Class *from, uint16_t index, const Ref *app
 static Ref compute_constant(Thread *thread, Class *from, uint16_t index)
 {
     switch (from->file->tags[index]) {
-    case CONSTANT_STRING: return string_intern_symbol(thread, classfile_symbol(from->file, index));
+    case CONSTANT_STRING: return classfile_string(thread, from->file, index);
     case CONSTANT_METHOD_TYPE: return method_type(thread, from, classfile_symbol(from->file, index));
     case CONSTANT_METHOD_HANDLE: return method_handle(thread, from, index);
     default: return bootstrap(thread, from, index, NULL);

@@ -59,7 +59,7 @@ static bool assign_constant_values(Thread *thread, Class *class)
         if (!index || !(field->access & ACC_STATIC))
             continue;
         if (field->type == TYPE_REFERENCE) {
-            Ref string = string_intern_symbol(thread, classfile_symbol(class->file, index));
+            Ref string = classfile_string(thread, class->file, index);
             if (!string)
                 return false;
             object_store(*class->mirror, field->offset, string);

@@ -145,18 +145,20 @@ InnerClass inner_class_at(Span rows, uint16_t index)
     return (InnerClass){bytes_u2(row), bytes_u2(row + 2), bytes_u2(row + 4), bytes_u2(row + 6)};
 }
 
+static bool entry_names(const ClassFile *file, uint16_t index, const Symbol *name)
+{
+    Span text = classfile_text(file, index);
+    return text.size == name->length && memcmp(text.data, name->text, text.size) == 0;
+}
+
 InnerClass classfile_own_inner_class(const ClassFile *file)
 {
     Span rows = classfile_attribute(file, file->attributes, "InnerClasses");
     uint16_t count = rows.data ? bytes_u2(rows.data) : 0;
-    for (uint16_t i = 0; i < count; i++)
-        if (inner_class_at(rows, i).inner == file->this_class)
-            return inner_class_at(rows, i);
-    /* Compilers write one Class entry for a name, but other tools need not. */
     const Symbol *name = classfile_symbol(file, file->this_class);
     for (uint16_t i = 0; i < count; i++) {
         InnerClass row = inner_class_at(rows, i);
-        if (row.inner && classfile_symbol(file, row.inner) == name)
+        if (row.inner && entry_names(file, row.inner, name))
             return row;
     }
     return (InnerClass){0};
@@ -167,7 +169,7 @@ bool class_attribute_lists(const Class *class, const char *attribute, const Symb
     Span list = classfile_attribute(class->file, class->file->attributes, attribute);
     uint16_t count = list.data ? bytes_u2(list.data) : 0;
     for (uint16_t i = 0; i < count; i++)
-        if (classfile_symbol(class->file, bytes_u2(list.data + 2 + 2 * (size_t)i)) == name)
+        if (entry_names(class->file, bytes_u2(list.data + 2 + 2 * (size_t)i), name))
             return true;
     return false;
 }
@@ -178,4 +180,10 @@ Value classfile_number(const ClassFile *file, uint16_t index)
     if (file->tags[index] == CONSTANT_LONG || file->tags[index] == CONSTANT_DOUBLE)
         value.bits = value.bits << 32 | file->constants[index + 1].bits;
     return value;
+}
+
+Ref classfile_string(Thread *thread, const ClassFile *file, uint16_t index)
+{
+    Span text = classfile_text(file, index);
+    return string_intern_text(thread, (const char *)text.data, text.size);
 }

@@ -50,6 +50,9 @@ Ref class_name_string(Thread *thread, Class *class);
 /* The value of an Integer, Float, Long or Double entry. */
 Value classfile_number(const ClassFile *file, uint16_t index);
 
+/* The interned text of a String or Utf8 entry. */
+Ref classfile_string(Thread *thread, const ClassFile *file, uint16_t index);
+
 /* A row of the InnerClasses attribute. */
 typedef struct {
     uint16_t inner;

@@ -132,15 +132,20 @@ Ref string_intern(Thread *thread, Ref string)
     return found ? found : add(thread, string, hash);
 }
 
-Ref string_intern_symbol(Thread *thread, const Symbol *symbol)
+Ref string_intern_text(Thread *thread, const char *bytes, size_t length)
 {
-    /* The bytes of an ASCII symbol are its stored form, so finding it allocates nothing. */
-    if (text_is_ascii(symbol->text, symbol->length)) {
-        Text text = {.bytes = (const uint8_t *)symbol->text, .size = symbol->length};
+    /* ASCII is its own stored form, so finding it allocates nothing. */
+    if (text_is_ascii(bytes, length)) {
+        Text text = {.bytes = (const uint8_t *)bytes, .size = length};
         Ref found = find(text, hash_text(text));
         if (found)
             return found;
     }
-    Ref string = string_new(thread, symbol->text, symbol->length);
+    Ref string = string_new(thread, bytes, length);
     return string ? string_intern(thread, string) : 0;
+}
+
+Ref string_intern_symbol(Thread *thread, const Symbol *symbol)
+{
+    return string_intern_text(thread, symbol->text, symbol->length);
 }

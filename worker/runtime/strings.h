@@ -11,6 +11,7 @@ Ref string_of(Thread *thread, const char *text);
 /* A String[]; a NULL text gives a null element. */
 Ref string_array_of(Thread *thread, const char *const *texts, size_t count);
 Ref string_intern(Thread *thread, Ref string);
+Ref string_intern_text(Thread *thread, const char *bytes, size_t length);
 Ref string_intern_symbol(Thread *thread, const Symbol *symbol);
 
 /* The byte[] that holds the text: UTF-16 units if it is wide, else Latin-1. */
