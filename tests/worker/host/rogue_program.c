@@ -62,11 +62,12 @@ static void send_broken_packet(void)
 
 static void append_any_path(Buffer *packet)
 {
-    static const char *const names[] = {"x",  "y",      "link",        "../outside", "../outside/kept",
-                                        "..", "../box", "../readable", "kept",       "."};
-    buffer_append(packet, "box", below(4) ? 3 : 0);
-    buffer_append(packet, ".", packet->bytes[packet->size - 1] != 'x');
-    for (size_t depth = 1 + below(2); depth > 0; depth--) {
+    static const char *const starts[] = {"box", "box", "box", "readable", "outside"};
+    static const char *const names[] = {"x",          "y", "z", "kept", "..", ".", "../outside", "../outside/kept",
+                                        "../readable"};
+    const char *start = below(8) ? starts[below(COUNT_OF(starts))] : ".";
+    buffer_append(packet, start, strlen(start));
+    for (size_t depth = below(4) ? 1 : 2; depth > 0; depth--) {
         const char *name = names[below(COUNT_OF(names))];
         buffer_append(packet, "/", 1);
         buffer_append(packet, name, strlen(name));
@@ -78,7 +79,7 @@ static void append_any_path(Buffer *packet)
 static void ask_for_anything(void)
 {
     for (int round = 0; round < 3000; round++) {
-        FileRequest request = {.operation = (uint32_t)below(FILE_OPERATION_COUNT),
+        FileRequest request = {.operation = below(2) ? FILE_OPEN : (uint32_t)below(FILE_OPERATION_COUNT),
                                .flags = (int)(below(2) ? unit_random(&seed) : below(3) | O_CREAT * below(2)),
                                .mode = unit_random(&seed) | 0700};
         Buffer packet = {0};

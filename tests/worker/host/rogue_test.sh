@@ -37,6 +37,7 @@ describe() {
 before=$(describe)
 cd a/b/c || exit
 for seed in 1 2 3; do
+    rm -rf box/*
     expect ok '*wrote*' --write box --read readable files "$seed"
     same "$out" '*public*'
     same "$(grep -c secret <<<"$out")" 0
