@@ -71,7 +71,7 @@ NATIVE(primitive_named)
 {
     char name[16];
     string_encode(arguments[0].ref, ENCODING_MODIFIED_UTF8, name, sizeof name);
-    for (BasicType type = TYPE_BOOLEAN; type <= TYPE_VOID; type++)
+    for (unsigned type = TYPE_BOOLEAN; type <= TYPE_VOID; type++)
         if (type != TYPE_REFERENCE && symbol_equals(primitive_class(type)->name, name))
             return mirror_value(primitive_class(type));
     throw_new(thread, "java/lang/ClassNotFoundException", "%s", name);

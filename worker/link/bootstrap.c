@@ -141,7 +141,7 @@ bool link_initialize(Thread *thread, int jimage_descriptor, const BuiltInClass *
     copy_glue(&boot->group.pool, glue, glue_count);
     if (!load_first_classes(thread, boot))
         return false;
-    for (BasicType type = TYPE_BOOLEAN; type <= TYPE_VOID; type++)
+    for (unsigned type = TYPE_BOOLEAN; type <= TYPE_VOID; type++)
         if (type != TYPE_REFERENCE && !create_primitive(thread, boot, type))
             return false;
 #define AS_NAME(id, name) name,

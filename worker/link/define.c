@@ -12,7 +12,7 @@ enum {
     MAX_GENERATION = 8000,
     /* Parsed and laid out, a class usually takes less than this many times the size of its file. */
     METADATA_PER_BYTE = 4,
-    HIDDEN_SUFFIX_LENGTH = sizeof "+0x0123456789abcdef" - 1,
+    HIDDEN_SUFFIX_LENGTH = sizeof ".0x0123456789abcdef" - 1,
 };
 
 /* A class whose supertypes this thread is loading. It lives on that thread's C stack. */
@@ -223,11 +223,12 @@ static Class *complete(Class *draft, Pool *pool)
     return class;
 }
 
+/* No class file can spell a name with a dot, so no descriptor can mean this class or another of the same name. */
 static Symbol *hidden_name(const Class *class)
 {
     size_t size = class->name->length + HIDDEN_SUFFIX_LENGTH + 1;
     char *text = memory_allocate(ARENA_SCRATCH, size);
-    snprintf(text, size, "%s+0x%016" PRIxPTR, class->name->text, (uintptr_t) class);
+    snprintf(text, size, "%s.0x%016" PRIxPTR, class->name->text, (uintptr_t) class);
     Symbol *name = symbol_of(text);
     memory_free(ARENA_SCRATCH, text, size);
     return name;

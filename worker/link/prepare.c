@@ -106,9 +106,14 @@ static bool constrain_implementations(Thread *thread, Class *class)
         const Class *interface = class_at(class->all_interfaces[i]);
         for (uint16_t j = 0; j < interface->method_count; j++) {
             Method *method = &interface->methods[j];
-            if (!(method->access & (ACC_STATIC | ACC_PRIVATE)) &&
-                constraints_can_apply(method->info->member.descriptor) &&
-                !constrain(thread, class, class_select_afresh(class, method), method))
+            if ((method->access & (ACC_STATIC | ACC_PRIVATE)) ||
+                !constraints_can_apply(method->info->member.descriptor))
+                continue;
+            const Method *selected = class_select_afresh(class, method);
+            /* invokevirtual reaches even a method that is not public. */
+            if (selected->kind == METHOD_ERROR && selected->forward)
+                selected = selected->forward;
+            if (!constrain(thread, class, selected, method))
                 return false;
         }
     }

@@ -26,14 +26,12 @@ static char *with_dots(char *text)
 const char *class_external_name(const Class *class, char *buffer, size_t size)
 {
     size_t length = MIN(class->name->length, size - 1);
-    memcpy(buffer, class->name->text, length);
-    buffer[length] = '\0';
-    with_dots(buffer);
-    if (class_element(class)->hidden) {
-        size_t suffix = (size_t)(strrchr(class->name->text, '+') - class->name->text);
-        if (suffix < length)
-            buffer[suffix] = '/';
+    /* Slashes and dots change places: the only dot is the one before a hidden class's suffix. */
+    for (size_t i = 0; i < length; i++) {
+        char letter = class->name->text[i];
+        buffer[i] = letter == '/' ? '.' : (letter == '.' ? '/' : letter);
     }
+    buffer[length] = '\0';
     return buffer;
 }
 
