@@ -1,7 +1,7 @@
 /* worker/verify/frame.c: operations on the frame of the instruction being verified. */
 #include "worker/verify/verifier.h"
 
-bool frame_enter(Verifier *verifier)
+bool frame_at_entry(Verifier *verifier)
 {
     const MemberInfo *method = &verifier->method->member;
     const Code *code = verifier->code;

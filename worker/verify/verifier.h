@@ -192,7 +192,7 @@ static inline Constant name_and_type_of(const Verifier *verifier, uint16_t index
 /* ---- frame.c ---- */
 
 /* Makes `frame` that of the method's entry. */
-MUST_CHECK bool frame_enter(Verifier *verifier);
+MUST_CHECK bool frame_at_entry(Verifier *verifier);
 MUST_CHECK bool frame_load(Verifier *verifier, const Frame *from);
 /* Replaces a type throughout the frame. */
 MUST_CHECK bool frame_replace(Verifier *verifier, Type old_type, Type new_type);

@@ -74,7 +74,7 @@ static void verify_methods(Verifier *verifier, bool inferring)
         scratch_rewind(verifier, &verifier->method_scratch);
         verifier->bci = 0;
         verifier->reason[0] = '\0';
-        bool accepted = frame_enter(verifier) && code_mark_instructions(verifier) &&
+        bool accepted = frame_at_entry(verifier) && code_mark_instructions(verifier) &&
                         (inferring ? infer_method(verifier) : check_method(verifier));
         CHECK(accepted || verifier->result != VERIFY_ACCEPTED);
     }
