@@ -82,11 +82,12 @@ public class PlatformBeans {
         }
         print(threads.findDeadlockedThreads().length, threads.findMonitorDeadlockedThreads(),
                 threads.getTotalStartedThreadCount() - started, threads.getPeakThreadCount() >= 3);
-        for (ThreadInfo info : threads.getThreadInfo(new long[] {first.threadId(), second.threadId()}, true, true, 1)) {
+        for (ThreadInfo info : threads.getThreadInfo(new long[] {first.threadId(), second.threadId()}, true, true)) {
             print(info.getThreadName(), info.getThreadState(), info.getLockOwnerName(), info.getLockInfo().getClassName(),
-                    info.getLockedMonitors().length, info.getLockedSynchronizers().length, info.getStackTrace().length);
+                    info.getLockedMonitors().length, info.getLockedSynchronizers().length, info.getStackTrace().length > 0);
         }
-        print(threads.getThreadInfo(Long.MAX_VALUE), threads.dumpAllThreads(false, false).length >= 3);
+        print(threads.getThreadInfo(second.threadId(), 1).getStackTrace().length, threads.getThreadInfo(Long.MAX_VALUE),
+                threads.dumpAllThreads(false, false).length >= 3);
 
         var extended = (com.sun.management.ThreadMXBean) threads;
         long allocated = extended.getCurrentThreadAllocatedBytes();
