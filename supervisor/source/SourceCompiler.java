@@ -56,7 +56,7 @@ final class SourceCompiler implements TaskListener {
     /** javac forgets its trees and symbols when it is done, so they are looked at as soon as they are entered. */
     @Override
     public void finished(TaskEvent event) {
-        if (event.getKind() != TaskEvent.Kind.ENTER || !(event.getSourceFile() instanceof Source)) {
+        if (event.getKind() != TaskEvent.Kind.ENTER) {
             return;
         }
         CompilationUnitTree unit = event.getCompilationUnit();
