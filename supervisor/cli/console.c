@@ -19,7 +19,7 @@ static bool stderr_line_open;
 
 static void on_signal(int number)
 {
-    if (number != SIGALRM)
+    if (number != SIGALRM && number != SIGXFSZ)
         ending_signal = number;
 }
 
@@ -43,6 +43,7 @@ static void catch_signals(void)
         if (before.sa_handler == SIG_IGN) /* As under nohup. */
             sigaction(endings[index], &before, NULL);
     }
+    sigaction(SIGXFSZ, &action, NULL); /* Under `ulimit -f`, a call that fails can be reported. */
     sigaction(SIGALRM, &action, NULL);
     sigaddset(&action.sa_mask, SIGALRM);
     sigprocmask(SIG_UNBLOCK, &action.sa_mask, NULL);

@@ -47,6 +47,8 @@ void file_broker_run(const Job *job, const Grants *given, pid_t worker)
         bool sent = packet_send(BROKER_WORKER_SOCKET, &answer.reply, answer.size, answer.descriptor, MSG_DONTWAIT);
         if (!sent && errno == EAGAIN)
             notice_send_last(NOTICE_VIOLATION, "the worker does not take the file broker's replies");
+        if (!sent) /* Too many descriptors are in flight. Without its own, the worker gets EMFILE. */
+            packet_send(BROKER_WORKER_SOCKET, &answer.reply, answer.size, -1, MSG_DONTWAIT);
         descriptor_close(&answer.descriptor);
     }
     /* A worker can hang up and go on writing. */

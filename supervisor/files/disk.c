@@ -11,16 +11,19 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+/* On a file system in RAM, a file takes whole pages, and its name and inode take about this much. */
+#define RAM_PER_NAME KIB
+
+static uint64_t in_pages(uint64_t size)
+{
+    return align_up(size, 4 * KIB);
+}
+
 static void charge(DiskMeter *meter, uint64_t size)
 {
     meter->used += size;
     if (meter->used > meter->limit)
         notice_send_last(NOTICE_DISK_FULL, "");
-}
-
-void disk_charge_file(DiskMeter *meter)
-{
-    charge(meter, DISK_CHARGE_PER_FILE);
 }
 
 static bool is_in_ram(int descriptor)
@@ -35,6 +38,13 @@ static void change_ram_use(DiskMeter *meter, uint64_t before, uint64_t after)
         return;
     meter->in_ram = meter->in_ram + after > before ? meter->in_ram + after - before : 0;
     notice_send(NOTICE_RAM_IN_USE, CAPABILITY_UNSET, meter->in_ram, "");
+}
+
+void disk_charge_file(DiskMeter *meter, int directory, size_t link_size)
+{
+    charge(meter, DISK_CHARGE_PER_FILE);
+    if (is_in_ram(directory))
+        change_ram_use(meter, 0, RAM_PER_NAME + in_pages(link_size));
 }
 
 static WatchedFile *find(const DiskMeter *meter, dev_t device, ino_t inode)
@@ -83,10 +93,12 @@ int disk_watch(DiskMeter *meter, int directory, const char *name, int opened)
     return 0;
 }
 
-void disk_forget(DiskMeter *meter, int directory, dev_t device, ino_t inode, uint64_t size)
+void disk_forget(DiskMeter *meter, int directory, const struct stat *status)
 {
-    if (meter->in_ram > 0 && !find(meter, device, inode) && is_in_ram(directory))
-        change_ram_use(meter, size, 0);
+    if (meter->in_ram == 0 || !is_in_ram(directory))
+        return;
+    bool is_gone = !S_ISDIR(status->st_mode) && status->st_nlink == 1 && !find(meter, status->st_dev, status->st_ino);
+    change_ram_use(meter, RAM_PER_NAME + (is_gone ? in_pages((uint64_t)status->st_size) : 0), 0);
 }
 
 /* The kernel grants a read lease only if no descriptor or mapping anywhere can write to the file. */
@@ -105,7 +117,7 @@ static bool measure(DiskMeter *meter, WatchedFile *file)
     if (size > file->size)
         charge(meter, size - file->size);
     if (file->in_ram)
-        change_ram_use(meter, file->size, finished && status.st_nlink == 0 ? 0 : size);
+        change_ram_use(meter, in_pages(file->size), finished && status.st_nlink == 0 ? 0 : in_pages(size));
     file->size = size;
     return finished;
 }

@@ -5,7 +5,7 @@
 
 #include "shared/base.h"
 
-#include <sys/types.h>
+#include <sys/stat.h>
 
 typedef struct {
     int descriptor; /* Ours, and not for writing. */
@@ -26,15 +26,16 @@ typedef struct {
     size_t count_after_sweep;
 } DiskMeter;
 
-/* Charges for one new file, directory or link. Past the limit, this and disk_sweep end the run. */
-void disk_charge_file(DiskMeter *meter);
+/* Charges for a new name in `directory`; `link_size` is 0 unless it is a symbolic link. Past the limit, this and
+ * disk_sweep end the run. */
+void disk_charge_file(DiskMeter *meter, int directory, size_t link_size);
 
 /* Starts to watch the regular file that `name` in `directory` is, which `opened` has open for writing. Returns 0, or an
  * errno value negated, and then the worker must not get `opened`. */
 int disk_watch(DiskMeter *meter, int directory, const char *name, int opened);
 
-/* Call when a regular file on the same file system as `directory` has lost its last name. */
-void disk_forget(DiskMeter *meter, int directory, dev_t device, ino_t inode, uint64_t size);
+/* Call when a name in `directory` has been removed. `status` is from just before. */
+void disk_forget(DiskMeter *meter, int directory, const struct stat *status);
 
 /* Charges for what the files have grown by, and lets go of those that nobody can write to any more. */
 void disk_sweep(DiskMeter *meter);

@@ -119,7 +119,8 @@ static void charge_if_new(Call *call, const Place *place)
 {
     if (place->missing != -ENOENT)
         return;
-    disk_charge_file(&call->broker->disk);
+    disk_charge_file(&call->broker->disk, place->directory,
+                     call->request.operation == FILE_SYMLINK ? strlen(call->other) : 0);
     call->answer->reply.disk_charge = DISK_CHARGE_PER_FILE;
 }
 
@@ -225,24 +226,14 @@ static int do_mkdir(Call *call)
     return result_of(mkdirat(call->place.directory, call->place.name, (mode_t)call->request.mode & MODE_BITS));
 }
 
-static void note_removal(Call *call, const Place *place)
+static int do_remove(Call *call)
 {
-    const struct stat *status = &place->status;
-    if (!place->missing && S_ISREG(status->st_mode) && status->st_nlink == 1)
-        disk_forget(&call->broker->disk, place->directory, status->st_dev, status->st_ino, (uint64_t)status->st_size);
-}
-
-static int do_unlink(Call *call)
-{
-    int result = result_of(unlinkat(call->place.directory, call->place.name, 0));
-    if (result == 0)
-        note_removal(call, &call->place);
+    const Place *place = &call->place;
+    int result =
+        result_of(unlinkat(place->directory, place->name, call->request.operation == FILE_RMDIR ? AT_REMOVEDIR : 0));
+    if (result == 0 && !place->missing)
+        disk_forget(&call->broker->disk, place->directory, &place->status);
     return result;
-}
-
-static int do_rmdir(Call *call)
-{
-    return result_of(unlinkat(call->place.directory, call->place.name, AT_REMOVEDIR));
 }
 
 /* The next run with the same flags would follow a link that stood on the way to a grant. */
@@ -274,7 +265,7 @@ static int do_rename(Call *call)
     if (result == 0)
         result = result_of(renameat(call->place.directory, call->place.name, to->directory, to->name));
     if (result == 0 && !to->missing && to->status.st_ino != call->place.status.st_ino)
-        note_removal(call, to);
+        disk_forget(&call->broker->disk, to->directory, &to->status);
     return result;
 }
 
@@ -323,8 +314,8 @@ static const Operation operations[FILE_OPERATION_COUNT] = {
     [FILE_REALPATH] = {do_realpath, ACCESS_WAYPOINT, true},
     [FILE_READLINK] = {do_readlink, ACCESS_WAYPOINT, false},
     [FILE_MKDIR] = {do_mkdir, ACCESS_WRITE, false},
-    [FILE_UNLINK] = {do_unlink, ACCESS_WRITE, false},
-    [FILE_RMDIR] = {do_rmdir, ACCESS_WRITE, false},
+    [FILE_UNLINK] = {do_remove, ACCESS_WRITE, false},
+    [FILE_RMDIR] = {do_remove, ACCESS_WRITE, false},
     [FILE_RENAME] = {do_rename, ACCESS_WRITE, false},
     [FILE_LINK] = {do_link, ACCESS_WRITE, false},
     [FILE_SYMLINK] = {do_symlink, ACCESS_WRITE, false},

@@ -1,9 +1,9 @@
-import com.sun.source.tree.ClassTree;
-import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.JavacTask;
 import com.sun.source.util.TaskEvent;
 import com.sun.source.util.TaskListener;
+import com.sun.source.util.TreePath;
+import com.sun.source.util.Trees;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -59,13 +59,9 @@ final class SourceCompiler implements TaskListener {
         if (event.getKind() != TaskEvent.Kind.ENTER) {
             return;
         }
-        CompilationUnitTree unit = event.getCompilationUnit();
-        String prefix = unit.getPackageName() == null ? "" : unit.getPackageName() + ".";
-        for (Tree declaration : unit.getTypeDecls()) {
-            TypeElement type = declaration instanceof ClassTree tree
-                    ? task.getElements().getTypeElement(prefix + tree.getSimpleName())
-                    : null;
-            if (type != null) {
+        TreePath unit = new TreePath(event.getCompilationUnit());
+        for (Tree declaration : event.getCompilationUnit().getTypeDecls()) {
+            if (Trees.instance(task).getElement(new TreePath(unit, declaration)) instanceof TypeElement type) {
                 classes.add(type);
                 if (hasMain(type)) {
                     launchable.add(type);

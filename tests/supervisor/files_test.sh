@@ -115,6 +115,8 @@ same $((${out% *} >= 8 && ${out% *} < 100)) 1
 # Files in RAM count as memory.
 if ! is_sanitized && [ "$(stat -f -c %T /dev/shm)" = tmpfs ] && ram=$(mktemp -d -p /dev/shm); then
     expect memory_limit '*' --memory 16m --write "$ram" fill "$ram" 4 8192
+    expect ok '' --memory 8m --write "$ram" litter "$ram" 4000 remove
+    expect memory_limit '' --memory 8m --write "$ram" litter "$ram" 20000 keep
     rm -r "$ram"
 fi
 

@@ -155,6 +155,18 @@ static void do_fill(char **words)
     do_sleep(words);
 }
 
+/* litter FOLDER COUNT keep|remove: makes files of one byte. */
+static void do_litter(char **words)
+{
+    for (long index = 0; index < number(words[1]); index++) {
+        char *path = text_format("%s/small-%ld", words[0], index);
+        int file = host_open(path, O_WRONLY | O_CREAT, 0600);
+        CHECK(write(file, "", 1) == 1 && close(file) == 0 && (text_equal(words[2], "keep") || host_unlink(path) == 0));
+        free(path);
+    }
+    poll(NULL, 0, 100);
+}
+
 static void do_open_many(char **words)
 {
     int count = 0;
@@ -342,10 +354,10 @@ int main(void)
         const char *name;
         void (*perform)(char **words);
     } actions[] = {
-        ACTION(syscall),   ACTION(old_abi), ACTION(descriptors), ACTION(fault), ACTION(run_code),    ACTION(spin),
-        ACTION(sleep),     ACTION(map),     ACTION(hold),        ACTION(hoard), ACTION(page_tables), ACTION(fill),
-        ACTION(open_many), ACTION(cat),     ACTION(available),   ACTION(count), ACTION(finish),      ACTION(deny),
-        ACTION(job),       ACTION(file),    ACTION(connect),
+        ACTION(syscall), ACTION(old_abi),   ACTION(descriptors), ACTION(fault),     ACTION(run_code),    ACTION(spin),
+        ACTION(sleep),   ACTION(map),       ACTION(hold),        ACTION(hoard),     ACTION(page_tables), ACTION(fill),
+        ACTION(litter),  ACTION(open_many), ACTION(cat),         ACTION(available), ACTION(count),       ACTION(finish),
+        ACTION(deny),    ACTION(job),       ACTION(file),        ACTION(connect),
     };
     const Job *job = host_start();
     StringList words = {0};
