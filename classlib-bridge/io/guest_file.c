@@ -1,8 +1,8 @@
 #include "classlib-bridge/io/guest_file.h"
 
-#include "classlib-bridge/io/cleaners.h"
 #include "classlib-bridge/io/paths.h"
 #include "classlib-bridge/io/state.h"
+#include "worker/gc/references.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -68,8 +68,10 @@ static bool has_room_for(uint32_t count)
 int guest_files_reserve(Thread *thread, uint32_t count)
 {
     open_standard_streams();
-    if (!has_room_for(count))
-        cleaners_run(thread);
+    if (!has_room_for(count)) {
+        heap_collect_fully(thread, CAUSE_SYSTEM_GC);
+        references_await_cleaners(thread);
+    }
     return has_room_for(count) ? 0 : -EMFILE;
 }
 

@@ -131,7 +131,7 @@ NATIVE(new_array)
     if (!require_non_null(thread, arguments[0].ref) || !require_length(thread, arguments[1].i))
         return NO_VALUE;
     Class *class = array_class_around(thread, arguments[0].ref, 1);
-    return ref_value(class ? heap_new_array(thread, class, arguments[1].i) : 0);
+    return ref_value(class ? heap_new_array_blocking(thread, class, arguments[1].i) : 0);
 }
 
 NATIVE(new_multi_array)

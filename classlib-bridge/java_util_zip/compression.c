@@ -1,7 +1,6 @@
 /* Inflater and Deflater. zlib works straight on the Java arrays, which cannot move while it runs, and keeps its state
  * in the native arena. The classes hold a lock around each call, and never use a stream after ending it. */
 #include "classlib-bridge/io/bytes.h"
-#include "classlib-bridge/io/cleaners.h"
 #include "classlib-bridge/io/state.h"
 
 #include <zlib.h>
@@ -34,19 +33,10 @@ static void block_free(void *unused, void *address)
     memory_free(ARENA_NATIVE, block, *block);
 }
 
-static bool make_room(Thread *thread, size_t size)
-{
-    if (heap_make_room(thread, ARENA_NATIVE, size))
-        return true;
-    exception_take(thread);
-    cleaners_run(thread);
-    return heap_make_room(thread, ARENA_NATIVE, size);
-}
-
 static bool make_window_room(Thread *thread, ZipStream *stream)
 {
     if (stream->inflates && !stream->has_window_room)
-        stream->has_window_room = make_room(thread, WINDOW_SIZE);
+        stream->has_window_room = heap_make_room_blocking(thread, ARENA_NATIVE, WINDOW_SIZE);
     return !thread->exception;
 }
 
@@ -63,7 +53,7 @@ static Value throw_zlib_error(Thread *thread, const char *message, int status, c
 
 static ZipStream *stream_new(Thread *thread, bool inflates)
 {
-    if (!make_room(thread, inflates ? INFLATER_SIZE : DEFLATER_SIZE))
+    if (!heap_make_room_blocking(thread, ARENA_NATIVE, inflates ? INFLATER_SIZE : DEFLATER_SIZE))
         return NULL;
     ZipStream *stream = memory_allocate(ARENA_NATIVE, sizeof *stream);
     *stream = (ZipStream){.zlib = {.zalloc = block_allocate, .zfree = block_free}, .inflates = inflates};

@@ -8,23 +8,10 @@
 
 MODULE_STATE(RangeSet, blocks, STATE_UNSAFE);
 
-/* A dead buffer's memory comes back only when the reference handler has run its cleaner. */
-static bool reclaim_buffers(Thread *thread, size_t size)
-{
-    heap_collect_fully(thread, CAUSE_ALLOCATION);
-    while (!heap_has_room(ARENA_NATIVE, size)) {
-        if (!java_call_static(thread, "jdk/internal/cordon/InternalUnsafe", "awaitCleaners", "()Z", NULL).i)
-            break;
-    }
-    return !thread->exception;
-}
-
-/* May collect, run Java code and throw. */
+/* May collect, block and throw. */
 static uintptr_t allocate(Thread *thread, size_t size)
 {
-    if (!heap_has_room(ARENA_NATIVE, size) && !reclaim_buffers(thread, size))
-        return 0;
-    bool has_room = heap_make_room(thread, ARENA_NATIVE, size);
+    bool has_room = heap_make_room_blocking(thread, ARENA_NATIVE, size);
     uintptr_t block = has_room ? (uintptr_t)memory_try_allocate(ARENA_NATIVE, size) : 0;
     if (block)
         ranges_add(blocks, block, block + size);

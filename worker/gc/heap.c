@@ -1,6 +1,7 @@
 #include "worker/gc/heap.h"
 
 #include "worker/gc/collect.h"
+#include "worker/gc/references.h"
 #include "worker/gc/sizing.h"
 #include "worker/gc/spaces.h"
 #include "worker/gc/trace.h"
@@ -149,8 +150,6 @@ static Ref take_after_full_collection(Thread *thread, size_t words, bool clear_s
 static Ref take_or_collect(Thread *thread, size_t words)
 {
     size_t size = words_to_bytes(words);
-    if (size > sizing_max_heap())
-        return 0;
     Ref object = 0;
     if (!sizing_is_large(size)) {
         object = take_young(&thread->buffer, words);
@@ -164,22 +163,25 @@ static Ref take_or_collect(Thread *thread, size_t words)
     return object ? object : take_after_full_collection(thread, words, true);
 }
 
-static NO_INLINE Ref take_slowly(Thread *thread, size_t words)
+static NO_INLINE Ref take_slowly(Thread *thread, size_t words, bool may_block)
 {
     stress();
-    Ref object = ledger_injected_failure() ? 0 : take_or_collect(thread, words);
+    bool must_fail = ledger_injected_failure() || words_to_bytes(words) > sizing_max_heap();
+    Ref object = must_fail ? 0 : take_or_collect(thread, words);
+    if (!object && !must_fail && may_block && references_await_cleaners(thread))
+        object = take_or_collect(thread, words);
     if (!object)
         throw_out_of_memory(thread, "Java heap space");
     return object;
 }
 
-static ALWAYS_INLINE Ref allocate(Thread *thread, const Class *class, size_t words)
+static ALWAYS_INLINE Ref allocate(Thread *thread, const Class *class, size_t words, bool may_block)
 {
     Ref object = (Ref)thread->buffer.top;
     if (LIKELY(words <= thread->buffer.end - thread->buffer.top))
         thread->buffer.top += words;
     else
-        object = take_slowly(thread, words);
+        object = take_slowly(thread, words, may_block);
     if (LIKELY(object))
         object_header(object)->class = metadata_id(class);
     return object;
@@ -187,10 +189,15 @@ static ALWAYS_INLINE Ref allocate(Thread *thread, const Class *class, size_t wor
 
 Ref heap_new_object(Thread *thread, Class *class)
 {
-    return allocate(thread, class, class->instance_words);
+    return allocate(thread, class, class->instance_words, false);
 }
 
-Ref heap_new_array(Thread *thread, Class *array_class, int32_t length)
+Ref heap_new_object_blocking(Thread *thread, Class *class)
+{
+    return allocate(thread, class, class->instance_words, true);
+}
+
+static ALWAYS_INLINE Ref new_array(Thread *thread, const Class *array_class, int32_t length, bool may_block)
 {
     if (UNLIKELY((uint32_t)length > ARRAY_MAX_LENGTH)) {
         if (length < 0)
@@ -199,10 +206,20 @@ Ref heap_new_array(Thread *thread, Class *array_class, int32_t length)
             throw_out_of_memory(thread, "Requested array size exceeds VM limit");
         return 0;
     }
-    Ref array = allocate(thread, array_class, array_words(array_class->element_type, length));
+    Ref array = allocate(thread, array_class, array_words(array_class->element_type, length), may_block);
     if (LIKELY(array))
         OBJECT_FIELD(int32_t, array, ARRAY_LENGTH_OFFSET) = length;
     return array;
+}
+
+Ref heap_new_array(Thread *thread, Class *array_class, int32_t length)
+{
+    return new_array(thread, array_class, length, false);
+}
+
+Ref heap_new_array_blocking(Thread *thread, Class *array_class, int32_t length)
+{
+    return new_array(thread, array_class, length, true);
 }
 
 Ref heap_new_primitive_array(Thread *thread, BasicType element, int32_t length)
@@ -212,7 +229,7 @@ Ref heap_new_primitive_array(Thread *thread, BasicType element, int32_t length)
 
 Ref heap_new_mirror(Thread *thread, uint32_t words)
 {
-    Ref mirror = allocate(thread, core_class(CORE_CLASS), words);
+    Ref mirror = allocate(thread, core_class(CORE_CLASS), words, false);
     if (mirror)
         *trace_mirror_words(mirror) = words;
     return mirror;
@@ -223,7 +240,7 @@ Ref heap_clone(Thread *thread, Ref object)
     ROOT(thread, object);
     const Class *class = object_class(object);
     size_t words = object_words(object, class);
-    Ref copy = allocate(thread, class, words);
+    Ref copy = allocate(thread, class, words, false);
     if (!copy)
         return 0;
     object_move(copy, object, words);
@@ -266,12 +283,7 @@ static bool has_room(Arena arena, size_t size)
     return sizing_has_room_outside(size + ALLOCATOR_MARGIN) && ledger_make_available(size + ALLOCATOR_MARGIN);
 }
 
-bool heap_has_room(Arena arena, size_t size)
-{
-    return size <= ledger_budget() && has_room(arena, size);
-}
-
-bool heap_make_room(Thread *thread, Arena arena, size_t size)
+static bool make_room(Thread *thread, Arena arena, size_t size, bool may_block)
 {
     static const char *const messages[ARENA_COUNT] = {
         [ARENA_METADATA] = "Metaspace",
@@ -281,15 +293,27 @@ bool heap_make_room(Thread *thread, Arena arena, size_t size)
     };
     stress();
     if (size <= ledger_budget() && !ledger_injected_failure()) {
-        for (int collections = 0; collections <= 2; collections++) {
-            if (collections)
-                collect_fully(arena == ARENA_METADATA ? CAUSE_METADATA : CAUSE_ALLOCATION, 0, collections == 2);
-            if (has_room(arena, size))
-                return true;
+        /* The second collection clears soft references, whose referents may have cleaners too. */
+        for (int collections = 0; collections < 2 && !has_room(arena, size); collections++) {
+            collect_fully(arena == ARENA_METADATA ? CAUSE_METADATA : CAUSE_ALLOCATION, 0, collections == 1);
+            if (may_block && !has_room(arena, size))
+                references_await_cleaners(thread);
         }
+        if (has_room(arena, size))
+            return true;
     }
     throw_out_of_memory(thread, messages[arena]);
     return false;
+}
+
+bool heap_make_room(Thread *thread, Arena arena, size_t size)
+{
+    return make_room(thread, arena, size, false);
+}
+
+bool heap_make_room_blocking(Thread *thread, Arena arena, size_t size)
+{
+    return make_room(thread, arena, size, true);
 }
 
 size_t heap_max_size(void)

@@ -1,6 +1,6 @@
 /* worker/gc/heap.h: allocation and collection.
  * A function that takes a Thread may collect, and on failure returns null or false with an exception pending. It runs
- * no Java code unless it throws, and never lets another thread run. New objects are zeroed. */
+ * no Java code unless it throws, and lets no other thread run unless it says so. New objects are zeroed. */
 #ifndef CORDON_WORKER_GC_HEAP_H
 #define CORDON_WORKER_GC_HEAP_H
 
@@ -36,8 +36,12 @@ void heap_visit_objects(void (*visit)(Ref object, void *context), void *context)
 /* Makes sure that the ledger has `size` more bytes for `arena`, collecting and shrinking the heap if it must. Throws
  * OutOfMemoryError otherwise. */
 MUST_CHECK bool heap_make_room(Thread *thread, Arena arena, size_t size);
-/* Whether heap_make_room would succeed without collecting. Neither collects nor throws. */
-bool heap_has_room(Arena arena, size_t size);
+
+/* For callers that can let other threads run. Before these give up they block, so that cleaners and finalizers can
+ * free what dead objects hold. */
+Ref heap_new_object_blocking(Thread *thread, Class *class);
+Ref heap_new_array_blocking(Thread *thread, Class *array_class, int32_t length);
+MUST_CHECK bool heap_make_room_blocking(Thread *thread, Arena arena, size_t size);
 
 typedef enum { CAUSE_ALLOCATION, CAUSE_SYSTEM_GC, CAUSE_METADATA, CAUSE_STRESS } CollectionCause;
 

@@ -1,6 +1,7 @@
 #include "worker/gc/references.h"
 
 #include "worker/gc/trace.h"
+#include "worker/runtime/scheduler.h"
 
 typedef struct {
     Ref pending;
@@ -130,4 +131,21 @@ void references_finish(int64_t now_in_milliseconds)
     }
     if (references->pending)
         thread_wake_all(&references->waiters);
+}
+
+bool references_await_cleaners(Thread *thread)
+{
+    /* A reference passes through the handler to a cleaner's thread, and each may need a few turns. */
+    enum { FRUITLESS_TURNS = 8 };
+    bool has_waited = false;
+    size_t least = memory_used(ARENA_NATIVE);
+    for (int turn = 0; turn < FRUITLESS_TURNS && scheduler_yield(thread); turn++) {
+        thread_block(thread);
+        has_waited = true;
+        if (memory_used(ARENA_NATIVE) < least) {
+            least = memory_used(ARENA_NATIVE);
+            turn = 0;
+        }
+    }
+    return has_waited;
 }

@@ -1,5 +1,5 @@
 /* worker/gc/references.h: java.lang.ref, for any collector. A tracer offers each Reference whose referent it has not
- * reached; once it has nothing left to trace, references_process decides their fate. Nothing here collects or throws.
+ * reached; once it has nothing left to trace, references_process decides their fate. Nothing here throws.
  */
 #ifndef CORDON_WORKER_GC_REFERENCES_H
 #define CORDON_WORKER_GC_REFERENCES_H
@@ -32,6 +32,10 @@ MUST_CHECK bool references_discover(Discovery *discovery, Ref reference);
 void references_process(Discovery *discovery, const Tracer *tracer);
 /* After a collection: advances SoftReference's clock and wakes the reference handler if it has work. */
 void references_finish(int64_t now_in_milliseconds);
+
+/* Blocks for as long as other threads run and free native memory, as the cleaners of pending references do. Returns
+ * false at once if no other thread is ready. Other threads may collect meanwhile. */
+bool references_await_cleaners(Thread *thread);
 
 /* The head of the pending list. */
 Ref *references_pending(void);

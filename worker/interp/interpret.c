@@ -510,20 +510,20 @@ NEW_OBJECT: {
         thread->buffer.top += class->instance_words;
         object_header(object)->class = metadata_id(class);
     } else {
-        SLOW(object = heap_new_object(thread, class));
+        SLOW(object = heap_new_object_blocking(thread, class));
     }
     *--sp = object | SLOT_REFERENCE;
     NEXT(3);
 }
 NEWARRAY: {
     Ref array;
-    SLOW(array = heap_new_primitive_array(thread, (BasicType)cell_short_operand(pc), int_at(sp)));
+    SLOW(array = heap_new_array_blocking(thread, primitive_array_class((BasicType)cell_short_operand(pc)), int_at(sp)));
     sp[0] = array | SLOT_REFERENCE;
     NEXT(2);
 }
 NEW_REFERENCES: {
     Ref array;
-    SLOW(array = heap_new_array(thread, class_at(cell_operand(pc)), int_at(sp)));
+    SLOW(array = heap_new_array_blocking(thread, class_at(cell_operand(pc)), int_at(sp)));
     sp[0] = array | SLOT_REFERENCE;
     NEXT(3);
 }

@@ -27,7 +27,7 @@ bool slow_load_constant(Thread *thread)
 
 static Ref new_levels(Thread *thread, Class *class, const int32_t *lengths, uint32_t dimensions)
 {
-    Ref array = heap_new_array(thread, class, lengths[0]);
+    Ref array = heap_new_array_blocking(thread, class, lengths[0]);
     if (!array || dimensions == 1)
         return array;
     ROOT(thread, array);

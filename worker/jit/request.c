@@ -26,14 +26,14 @@ bool jit_handle_fault(void *address, void *ucontext)
 static Ref allocate(Thread *thread, const CodeSite *site, uint32_t first, uint32_t second)
 {
     if (site->kind == SITE_NEW_ARRAY)
-        return heap_new_array(thread, class_at(site->detail ? site->detail : second), (int32_t)first);
+        return heap_new_array_blocking(thread, class_at(site->detail ? site->detail : second), (int32_t)first);
     if (site->kind == SITE_NEW_NESTED_ARRAY) {
         int32_t lengths[UINT8_MAX] = {0};
         for (size_t i = 0; i < site->operands[0]; i++)
             lengths[i] = (int32_t)thread->transfer->overflow[i];
         return new_nested_array(thread, class_at(site->detail), lengths, site->operands[0]);
     }
-    Ref object = heap_new_object(thread, class_at(site->detail));
+    Ref object = heap_new_object_blocking(thread, class_at(site->detail));
     /* Compiled code initializes a new object without barriers, and this one may be old. */
     if (object)
         card_mark(object_address(object));

@@ -7,6 +7,7 @@
 #include "worker/jit/jit.h"
 #include "worker/link/link.h"
 #include "worker/memory/ledger.h"
+#include "worker/runtime/scheduler.h"
 #include "worker/runtime/stack.h"
 #include "worker/runtime/throw.h"
 
@@ -82,6 +83,15 @@ void thread_request_poll(void)
 }
 
 void thread_wake_all(ThreadQueue *queue)
+{
+}
+
+bool scheduler_yield(Thread *thread)
+{
+    return false;
+}
+
+void thread_block(Thread *thread)
 {
 }
 

@@ -6,7 +6,7 @@ source tests/java/harness.sh
 harness_start "$CORDON_BUILD/cordon"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-java_compile -d "$work" tests/worker/memory/routes/Hoarder.java tests/java/execution/Hello.java
+java_compile -d "$work" tests/worker/memory/routes/Hoarder.java
 
 # Runs Cordon and prints the status in its report.
 status_of() {
@@ -18,7 +18,7 @@ unexpected() {
     die "$1: $(cat "$work/report" "$work/output")"
 }
 
-[[ $(status_of --memory 16m execution.Hello) == ok ]] || unexpected "hello world in 16m"
+[[ $(status_of --memory 16m Hoarder nothing) == ok ]] || unexpected "hello world in 16m"
 
 for route in objects arrays strings classes hidden stacks virtual direct arena zlib mappings unsafe; do
     [[ $(status_of --memory 64m Hoarder $route) == memory_limit ]] || unexpected "$route"
@@ -30,7 +30,7 @@ done
 # FAILURE_STEP=1 tries every allocation.
 stopped=0
 for ((n = 1; n < 200000; n += ${FAILURE_STEP:-1 + n / 5})); do
-    case $(status_of -XX:FailAllocation=$n execution.Hello) in
+    case $(status_of -XX:FailAllocation=$n Hoarder nothing) in
     memory_limit) stopped=$((stopped + 1)) ;;
     ok) ;;
     *) unexpected "allocation $n" ;;

@@ -40,6 +40,10 @@ public class Hoarder extends ClassLoader {
     }
 
     public static void main(String[] args) throws Exception {
+        if (args[0].equals("nothing")) {
+            System.out.println("hello");
+            return;
+        }
         Field field = Unsafe.class.getDeclaredField("theUnsafe");
         field.setAccessible(true);
         Unsafe unsafe = (Unsafe) field.get(null);
