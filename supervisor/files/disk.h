@@ -5,6 +5,8 @@
 
 #include "shared/base.h"
 
+#include <sys/types.h>
+
 #include <sys/stat.h>
 
 typedef struct {

@@ -215,12 +215,13 @@ bool memory_has_run_out(void)
     return throwables->has_run_out;
 }
 
-/* The library wraps whatever goes wrong while it links a call site or spins a class. */
-static Ref unwrap_linkage(Ref exception)
+/* The library wraps whatever goes wrong while it links a call site, spins a class or maps a file. */
+static Ref unwrap(Ref exception)
 {
     enum { MAX_CAUSES = 16 };
     const Symbol *name = object_class(exception)->name;
-    if (name != SYMBOL("java/lang/BootstrapMethodError") && name != SYMBOL("java/lang/InternalError"))
+    if (name != SYMBOL("java/lang/BootstrapMethodError") && name != SYMBOL("java/lang/InternalError") &&
+        name != SYMBOL("java/io/IOException"))
         return exception;
     for (int count = 0; count < MAX_CAUSES; count++) {
         Ref cause = object_load(exception, FIELD_OFFSET("java/lang/Throwable", "cause"));
@@ -231,7 +232,7 @@ static Ref unwrap_linkage(Ref exception)
 
 bool exception_is_memory_limit(Ref exception)
 {
-    exception = unwrap_linkage(exception);
+    exception = unwrap(exception);
     if (!throwables->out_of_memory || !object_is_instance(exception, throwables->out_of_memory))
         return false;
     if (throwables->has_run_out)
