@@ -17,6 +17,7 @@ typedef enum {
                             root of its package (else its folder) in front of `class_path`, which may be empty. */
     LAUNCH_VERSION,      /* Print what `java -version` does, with the mode, on stderr. */
     LAUNCH_LIST_NATIVES, /* Print "CAPABILITY\tjava.lang.Object.hashCode()I\n" for each native, on stdout. */
+    LAUNCH_FUNCTION,     /* `main` is a handler, CLASS or CLASS::METHOD. See shared/function.h. */
 } LaunchForm;
 
 typedef struct {

@@ -36,6 +36,9 @@ typedef enum {
     MESSAGE_JOB_END, /* The last part. */
     MESSAGE_INPUT,
     MESSAGE_INPUT_END,
+    /* On the output ring, from a function (shared/function.h). */
+    MESSAGE_EVENT_PART, /* Bytes of the event that is to come. */
+    MESSAGE_EVENT,      /* Its EventKind, in one byte. */
 } MessageKind;
 
 #define MESSAGE_MAX_SIZE (32 * KIB)

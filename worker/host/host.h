@@ -8,6 +8,7 @@
 #define CORDON_WORKER_HOST_HOST_H
 
 #include "policy/job.h"
+#include "shared/function.h"
 #include "shared/verdict.h"
 
 #include <netinet/in.h>
@@ -68,6 +69,17 @@ int host_input_descriptor(void);
 /* For the VM's own log lines, in order with the guest's output. Both block until all is queued. */
 void host_write_all(HostStream stream, const void *bytes, size_t size);
 PRINTF_LIKE(2, 3) void host_printf(HostStream stream, const char *format, ...);
+
+/* ---- Functions: see shared/function.h ---- */
+
+/* Returns NULL if no command has come: then wait for host_input_descriptor and call again. The command stays valid
+ * until the next one. Its payload must be read, whole, before an event is sent; with NULL it is dropped. */
+const Command *host_command_take(void);
+void host_command_read(void *payload);
+
+/* An event is the parts since the last one. Both block until all is queued. */
+void host_event_add(const void *bytes, size_t size);
+void host_event_send(EventKind kind);
 
 /* ---- Refusals ---- */
 

@@ -52,13 +52,18 @@ static void send_request(MessageKind kind, const void *bytes, size_t size)
     host_ring_supervisor();
 }
 
-static void ask(MessageKind kind)
+static void silence_reply_bell(void)
 {
     if (reply.bell_owed) {
         char ring;
         CHECK(TEMP_FAILURE_RETRY(read(DESCRIPTOR_REPLY_BELL, &ring, 1)) == 1);
     }
     reply.bell_owed = false;
+}
+
+static void ask(MessageKind kind)
+{
+    silence_reply_bell();
     reply.awaited = true;
     send_request(kind, NULL, 0);
 }
@@ -100,8 +105,53 @@ void host_receive_job(void)
     buffer_free(&encoded);
 }
 
+static Command command;
+
+const Command *host_command_take(void)
+{
+    silence_reply_bell();
+    if (!take_reply())
+        return NULL;
+    memcpy(&command, reply.bytes, sizeof command);
+    reply.taken = sizeof command;
+    return &command;
+}
+
+void host_command_read(void *payload)
+{
+    for (size_t done = 0;;) {
+        if (payload)
+            memcpy((uint8_t *)payload + done, reply.bytes + reply.taken, reply.size - reply.taken);
+        done += reply.size - reply.taken;
+        if (reply.kind == MESSAGE_JOB_END)
+            return;
+        ask(MESSAGE_WANT_JOB);
+        wait_for_reply();
+    }
+}
+
+static void push_output(MessageKind kind, const void *bytes, size_t size)
+{
+    while (!try_push(&host_state.rings.output, kind, bytes, size))
+        wait_until_readable(DESCRIPTOR_ROOM_BELL);
+}
+
+void host_event_add(const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size; done += MESSAGE_MAX_SIZE)
+        push_output(MESSAGE_EVENT_PART, (const uint8_t *)bytes + done, MIN(size - done, MESSAGE_MAX_SIZE));
+}
+
+void host_event_send(EventKind kind)
+{
+    push_output(MESSAGE_EVENT, &(uint8_t){(uint8_t)kind}, 1);
+    host_ring_supervisor();
+}
+
 ssize_t host_input_read(void *bytes, size_t capacity)
 {
+    if (host_state.job.form == LAUNCH_FUNCTION)
+        return 0;
     if (reply.awaited && !take_reply())
         return -EAGAIN;
     if (reply.taken == reply.size && reply.kind != MESSAGE_INPUT_END && capacity > 0) {
@@ -116,6 +166,8 @@ ssize_t host_input_read(void *bytes, size_t capacity)
 
 size_t host_input_available(void)
 {
+    if (host_state.job.form == LAUNCH_FUNCTION)
+        return 0;
     if (reply.awaited) {
         take_reply();
     } else if (reply.taken == reply.size && reply.kind != MESSAGE_INPUT_END) {

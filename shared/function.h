@@ -1,0 +1,49 @@
+/* shared/function.h: what a supervisor and a worker of the form LAUNCH_FUNCTION say to each other.
+ *
+ * A command travels on the reply ring as the job does, in parts, and such a worker's stdin is empty. An event travels
+ * on the output ring, so whatever a call printed comes before its result. The two sides take turns:
+ *
+ *     the job            the worker initializes the handler, or restores its image      READY, or FAILURE
+ *     COMMAND_CALL                                                                      REPLY, or FAILURE; then READY
+ *     ... with CALL_THEN_RESET                                             REPLY, or FAILURE; then READY, or REFUSED
+ *     COMMAND_CAPTURE    the worker writes its image, of which it is the only author    CAPTURED, or REFUSED
+ *
+ * The supervisor sends a command only after READY, and ends the worker after anything that READY does not follow. A
+ * warm-up is a call before the capture. A limit or System.exit ends the worker as it ends any run. */
+#ifndef CORDON_SHARED_FUNCTION_H
+#define CORDON_SHARED_FUNCTION_H
+
+#include "shared/base.h"
+
+/* Of a call, and of its reply. */
+#define PAYLOAD_MAX_SIZE (6 * MIB)
+
+/* A UUID and its NUL. */
+#define REQUEST_ID_SIZE 37
+
+/* The Java runner repeats the values of these three enumerations. */
+typedef enum { COMMAND_CALL = 1, COMMAND_CAPTURE } CommandKind;
+
+enum {
+    CALL_AS_LAMBDA = 1,  /* A String is JSON, as on Lambda, and not the body as it is. */
+    CALL_THEN_RESET = 2, /* Nothing of this call may remain when the worker is next READY. */
+};
+
+typedef enum {
+    EVENT_READY = 1, /* Empty. */
+    EVENT_REPLY,     /* One byte, 1 if the rest is JSON; then the body. */
+    EVENT_FAILURE,   /* Texts that each end with a NUL: the exception's class, its message, and then its frames. */
+    EVENT_CAPTURED,  /* Empty. The image is complete. */
+    EVENT_REFUSED,   /* Why there can be no image, or no reset. */
+} EventKind;
+
+/* A call's payload follows. */
+typedef struct {
+    uint32_t kind;
+    uint32_t flags;
+    uint64_t payload_size;
+    int64_t deadline; /* Milliseconds since 1970, for the handler to know. The supervisor enforces it. */
+    char request_id[REQUEST_ID_SIZE];
+} Command;
+
+#endif
