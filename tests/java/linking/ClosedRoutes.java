@@ -15,6 +15,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.module.ModuleDescriptor.Requires;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
@@ -64,7 +65,8 @@ public class ClosedRoutes {
         Class<?> type = Class.forName("sun.reflect.ReflectionFactory");
         Class<?>[] parameters = List.of(arguments).stream().map(Object::getClass).toArray(Class<?>[]::new);
         try {
-            return type.getMethod(name, parameters).invoke(type.getMethod("getReflectionFactory").invoke(null), arguments);
+            Object factory = type.getMethod("getReflectionFactory").invoke(null);
+            return type.getMethod(name, parameters).invoke(factory, arguments);
         } catch (InvocationTargetException e) {
             throw e.getCause();
         }
@@ -129,7 +131,7 @@ public class ClosedRoutes {
         fails(ClassNotFoundException.class, () -> Class.forName("jdk.jfr.Event"));
         for (Module module : ModuleLayer.boot().modules()) {
             module.getDescriptor().requires().stream()
-                    .filter(needs -> !needs.modifiers().contains(java.lang.module.ModuleDescriptor.Requires.Modifier.STATIC))
+                    .filter(needs -> !needs.modifiers().contains(Requires.Modifier.STATIC))
                     .forEach(needs -> that(ModuleLayer.boot().findModule(needs.name()).isPresent(), needs.name()));
         }
     }

@@ -16,7 +16,7 @@ import java.lang.invoke.MethodType;
 import java.util.function.Consumer;
 import support.Assembler;
 
-/** Two loaders each have a class Token. However they meet, and whenever each loads it, one never passes for the other. */
+/** Two loaders each have a class Token. However and whenever they meet, one never passes for the other. */
 public class Constraints {
     private static final ClassDesc TOKEN = ClassDesc.of("Token");
     private static final ClassDesc BASE = ClassDesc.of("Base");
@@ -30,11 +30,15 @@ public class Constraints {
         return type -> type.withMethodBody(name, GIVES_TOKENS, flags, code -> code.aconst_null().areturn());
     }
 
+    private static void promise(ClassBuilder type) {
+        type.withMethod("get", GIVES_TOKENS, ACC_PUBLIC | ACC_ABSTRACT, _ -> {});
+    }
+
     private static Assembler parent() {
         return new Assembler("parent", null).add(ACC_PUBLIC, "Token")
                 .add(ACC_PUBLIC, "Base", giver(ACC_PUBLIC, "get").andThen(giver(ACC_PUBLIC | ACC_STATIC, "make"))
                         .andThen(type -> type.withField("token", TOKEN, ACC_PUBLIC | ACC_STATIC)))
-                .add(INTERFACE, "Face", type -> type.withMethod("get", GIVES_TOKENS, ACC_PUBLIC | ACC_ABSTRACT, _ -> {}));
+                .add(INTERFACE, "Face", Constraints::promise);
     }
 
     private static void meet(String label, Meeting meeting) {
@@ -59,7 +63,8 @@ public class Constraints {
         Assembler parent = parent();
         Assembler[] children = {new Assembler("one", parent), new Assembler("two", parent)};
         for (Assembler child : children) {
-            show("tie", child.add(ACC_PUBLIC, "Token").script("", code -> code.invokestatic(BASE, "make", GIVES_TOKENS)));
+            child.add(ACC_PUBLIC, "Token");
+            show("tie", child.script("", code -> code.invokestatic(BASE, "make", GIVES_TOKENS)));
         }
         for (Assembler child : children) {
             show("load in " + child.getName(), () -> Class.forName("Token", false, child));
@@ -73,8 +78,8 @@ public class Constraints {
                 child.add(ACC_PUBLIC, "Sub", giver(ACC_PUBLIC, "get"), "Base")));
         meet("implement", child -> Class.forName("Sub", true,
                 child.add(ACC_PUBLIC, "Sub", giver(ACC_PUBLIC, "get"), OBJECT, "Face")));
-        meet("inherit an implementation", child -> Class.forName("Sub", true, child.add(ACC_PUBLIC, "Sub", "Base", "Own")
-                .add(INTERFACE, "Own", type -> type.withMethod("get", GIVES_TOKENS, ACC_PUBLIC | ACC_ABSTRACT, _ -> {}))));
+        meet("inherit an implementation", child -> Class.forName("Sub", true,
+                child.add(ACC_PUBLIC, "Sub", "Base", "Own").add(INTERFACE, "Own", Constraints::promise)));
         meet("handle", child -> MethodHandles.publicLookup().findStatic(child.loadClass("Base"), "make",
                 MethodType.methodType(child.loadClass("Token").arrayType())));
         transitive();

@@ -85,7 +85,8 @@ public class Mutants {
         tolerate(type::getSimpleName, type::getCanonicalName, type::getDeclaringClass, type::getEnclosingMethod,
                 type::getDeclaredClasses, type::getNestHost, type::getNestMembers, type::getPermittedSubclasses,
                 type::getAnnotations, type::getAnnotatedInterfaces, type::toGenericString, type::accessFlags,
-                type::arrayType, () -> inspect(type.getDeclaredMethods()), () -> inspect(type.getDeclaredConstructors()),
+                type::arrayType, () -> inspect(type.getDeclaredMethods()),
+                () -> inspect(type.getDeclaredConstructors()),
                 () -> List.of(type.getDeclaredFields()).stream().map(Field::getAnnotatedType).toList(),
                 () -> List.of(type.getRecordComponents()).stream().map(RecordComponent::getAnnotatedType).toList());
     }

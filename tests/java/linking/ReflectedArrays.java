@@ -10,8 +10,8 @@ import java.util.List;
 /** The natives of java.lang.reflect.Array, over every kind of array, value and index. */
 public class ReflectedArrays {
     public static void main(String[] arguments) {
-        Object[] arrays = {null, "text", new boolean[1], new byte[1], new char[1], new short[1], new int[1], new long[1],
-            new float[1], new double[1], new Number[1]};
+        Object[] arrays = {null, "text", new boolean[1], new byte[1], new char[1], new short[1], new int[1],
+            new long[1], new float[1], new double[1], new Number[1]};
         Object[] values = {null, "text", true, (byte) -3, 'x', (short) -300, 1 << 24 | 1, Long.MAX_VALUE, 1.5f, 2.5};
         for (Object array : arrays) {
             show("length", () -> Array.getLength(array));
