@@ -1,0 +1,54 @@
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Retrial RECORD [all]: judges each class in a record that Trial wrote, and fails if an outcome or a load differs. */
+public final class Retrial {
+    private Retrial() {}
+
+    /** What differs, or null. A class that is accepted must have asked for the same classes. */
+    private static String difference(Library.Verdict expected, Library.Verdict actual) {
+        if (expected.accepted() != actual.accepted()) {
+            return actual.accepted() ? "WRONGLY ACCEPTED" : "WRONGLY REFUSED";
+        }
+        if (!expected.outcome().equals(actual.outcome())) {
+            return "other error";
+        }
+        if (expected.detail().equals(actual.detail())) {
+            return null;
+        }
+        return actual.accepted() ? "OTHER LOADS" : "other message";
+    }
+
+    public static void main(String[] args) throws IOException {
+        Map<String, Integer> counts = new TreeMap<>();
+        boolean failed = false;
+        try (DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(args[0]), 1 << 16))) {
+            Library library = new Library();
+            library.read(in);
+            for (int number = 0; in.readBoolean(); number++) {
+                String name = in.readUTF();
+                byte[] bytes = Library.readBytes(in);
+                Library.Verdict expected = new Library.Verdict(in.readUTF(), in.readUTF());
+                Library.Verdict actual = library.judge(name, bytes);
+                String difference = difference(expected, actual);
+                counts.merge("HotSpot: " + expected.outcome(), 1, Integer::sum);
+                if (difference == null) {
+                    continue;
+                }
+                counts.merge("Cordon: " + difference, 1, Integer::sum);
+                boolean serious = Character.isUpperCase(difference.charAt(0));
+                failed |= serious;
+                if (serious || args.length > 1) {
+                    System.out.printf("%s: case %d, %s%n  < %s %s%n  > %s %s%n", difference, number, name,
+                            expected.outcome(), expected.detail(), actual.outcome(), actual.detail());
+                }
+            }
+        }
+        counts.forEach((what, count) -> System.out.printf("%8d %s%n", count, what));
+        System.exit(failed ? 1 : 0);
+    }
+}
