@@ -61,7 +61,7 @@ static bool reach(Verifier *verifier, const Frame *from, uint32_t target, bool h
     if (to || handler)
         verifier->bci = target;
     if (!to)
-        return REJECT(verifier, "Expecting a stackmap frame at branch target %u", target);
+        return REJECT(verifier, "Expecting a stackmap frame at branch target %d", (int32_t)target);
     return REJECT(verifier,
                   handler ? "Stack map does not match the one at exception handler %u"
                           : "Inconsistent stackmap frames at branch target %u",
@@ -70,9 +70,9 @@ static bool reach(Verifier *verifier, const Frame *from, uint32_t target, bool h
 
 static bool reach_branch_target(Verifier *verifier, uint32_t target)
 {
-    if (target >= verifier->code->length)
-        return REJECT(verifier, "Illegal target of jump or branch (bci %u + offset %d)", verifier->bci,
-                      (int32_t)(target - verifier->bci));
+    int32_t offset = (int32_t)(target - verifier->bci);
+    if (offset < -UINT16_MAX || offset > UINT16_MAX)
+        return REJECT(verifier, "Illegal target of jump or branch (bci %u + offset %d)", verifier->bci, offset);
     return reach(verifier, &verifier->frame, target, false);
 }
 

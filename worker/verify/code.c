@@ -3,24 +3,24 @@
 
 #define TAG(name) (1U << CONSTANT_##name)
 
-/* Zero if the switch is malformed. It may be longer than the code. */
-static uint64_t switch_length(const Code *code, uint32_t bci)
+/* Zero if the switch is malformed or does not fit. */
+static uint32_t switch_length(const Code *code, uint32_t bci)
 {
     uint32_t operands = (uint32_t)align_up(bci + 1, 4);
     bool is_table = code->bytes[bci] == OP_TABLESWITCH;
     uint32_t cases = operands + (is_table ? 12 : 8);
     if (cases > code->length)
-        return UINT32_MAX;
+        return 0;
     int64_t count = bytes_s4(code->bytes + operands + 4);
     if (is_table)
         count = bytes_s4(code->bytes + operands + 8) - count + 1;
-    if (count < (is_table ? 1 : 0))
+    if (count < (is_table ? 1 : 0) || count * (is_table ? 4 : 8) > code->length - cases)
         return 0;
-    return cases - bci + (uint64_t)count * (is_table ? 4 : 8);
+    return cases - bci + (uint32_t)count * (is_table ? 4 : 8);
 }
 
 /* Zero if no instruction starts with these bytes. */
-static uint64_t instruction_length(const Code *code, uint32_t bci)
+static uint32_t instruction_length(const Code *code, uint32_t bci)
 {
     switch (code->bytes[bci]) {
     case OP_TABLESWITCH:
@@ -44,7 +44,7 @@ bool code_mark_instructions(Verifier *verifier)
     REQUIRE(marks);
     verifier->marks = marks;
     for (uint32_t bci = 0; bci < code->length;) {
-        uint64_t length = instruction_length(code, bci);
+        uint32_t length = instruction_length(code, bci);
         if (UNLIKELY(length == 0 || length > code->length - bci)) {
             verifier->bci = bci;
             if (!verifier->inferring)
@@ -55,7 +55,7 @@ bool code_mark_instructions(Verifier *verifier)
                           bci);
         }
         marks[bci] = MARK_INSTRUCTION;
-        bci += (uint32_t)length;
+        bci += length;
     }
     return true;
 }
@@ -192,7 +192,7 @@ static bool is_direct_interface(Verifier *verifier, Type type)
 }
 
 /* A method that is called without selection belongs to this class, a superclass or a direct superinterface. */
-static bool check_special_owner(Verifier *verifier, uint16_t index, Type owner)
+static bool check_special_owner(Verifier *verifier, Type owner)
 {
     if (owner == verifier->this_type || owner == verifier->super_type)
         return true;
@@ -202,7 +202,7 @@ static bool check_special_owner(Verifier *verifier, uint16_t index, Type owner)
         return true;
     if (!type_is_assignable(verifier, verifier->this_type, owner))
         return REJECT(verifier, "Bad invokespecial instruction: current class isn't assignable to reference class.");
-    return verifier->file->tags[index] == CONSTANT_METHODREF ||
+    return owner == OBJECT || !loaded_is_interface(verifier, type_load(verifier, owner)) ||
            REJECT(verifier,
                   "Bad invokespecial instruction: interface method to invoke is not in a direct superinterface.");
 }
@@ -241,7 +241,7 @@ static bool check_call(Verifier *verifier, Opcode opcode)
     REQUIRE(signature && owner != TOP && check_call_operands(verifier, opcode, signature));
     Span name = classfile_text(file, name_and_type.first);
     if (name.data[0] != '<')
-        return opcode != OP_INVOKESPECIAL || check_special_owner(verifier, index, owner);
+        return opcode != OP_INVOKESPECIAL || check_special_owner(verifier, owner);
     if (!span_equals(name, "<init>"))
         return REJECT(verifier, "Illegal call to internal method");
     if (opcode != OP_INVOKESPECIAL)

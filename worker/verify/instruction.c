@@ -28,10 +28,11 @@ static inline bool apply_table_row(Verifier *verifier, const OpcodeInfo *info)
 
 static COLD bool reject_local(Verifier *verifier, uint32_t local, Type expected)
 {
-    if (local + type_is_wide(expected) >= verifier->code->max_locals) {
+    bool unset = local + type_is_wide(expected) >= verifier->frame.local_count;
+    if (!verifier->inferring && (type_is_wide(expected) ? unset : local >= verifier->code->max_locals)) {
         report_reason(verifier, "Local index %u is invalid", local);
         return REJECT(verifier,
-                      type_is_wide(expected) ? "get long/double overflows locals" : "Illegal local variable number");
+                      type_is_wide(expected) ? "get long/double overflows locals" : "Local variable table overflow");
     }
     const Type *locals = verifier->frame.locals;
     if (locals[local] == expected)
@@ -40,13 +41,12 @@ static COLD bool reject_local(Verifier *verifier, uint32_t local, Type expected)
         report_mismatch(verifier, locals[local], "locals", local, expected, "");
     if (!verifier->inferring)
         return REJECT(verifier, "Bad local variable type");
-    bool unset = local + type_is_wide(expected) >= verifier->frame.local_count;
     if (type_is_wide(expected))
         return REJECT(verifier,
                       unset ? "Accessing value from uninitialized register pair %u/%u"
                             : "Register pair %u/%u contains wrong type",
                       local, local + 1);
-    if (type_kind(locals[local]) == KIND_ADDRESS)
+    if (expected == ANY_REFERENCE && type_kind(locals[local]) == KIND_ADDRESS)
         return REJECT(verifier, "Cannot load return address from register %u", local);
     return REJECT(verifier,
                   unset ? "Accessing value from uninitialized register %u" : "Register %u contains wrong type", local);
@@ -94,8 +94,7 @@ static bool apply_local_access(Verifier *verifier)
                frame_push(verifier, locals[local]);
     case OP_IINC: return read_local(verifier, local, INTEGER);
     case OP_RET:
-        return type_kind(locals[local]) == KIND_ADDRESS ||
-               REJECT(verifier, "Register %u does not contain return address", local);
+        return type_kind(locals[local]) == KIND_ADDRESS || reject_local(verifier, local, MAKE_TYPE(KIND_ADDRESS, 0));
     default: return apply_store(verifier, local, type_of_letter(opcode_info[access].pops[0]));
     }
 }

@@ -33,7 +33,7 @@ static bool find_protection(Verifier *verifier, uint16_t index, Type owner)
 {
     const VerifyContext *context = verifier->context;
     void *holder = type_names_superclass(verifier, owner) ? type_load(verifier, owner) : NULL;
-    if (!holder || !class_extends(verifier, type_load(verifier, verifier->this_type), holder))
+    if (!holder || !loaded_extends(verifier, type_load(verifier, verifier->this_type), holder))
         return false;
     for (; holder && verifier_spend(verifier, 16); holder = context->superclass_of(context->context, holder)) {
         const MemberInfo *member = declared_member(verifier, context->file_of(context->context, holder), index);

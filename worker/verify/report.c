@@ -166,11 +166,19 @@ void report_format_error(Verifier *verifier, const char *format, ...)
     replace_slashes(error->message);
 }
 
+void report_unreadable_map(Verifier *verifier, const char *fault)
+{
+    if (!begin_error(verifier, "java/lang/ClassFormatError"))
+        return;
+    verifier->is_final = true;
+    APPEND(verifier->error->message, "StackMapTable format error: %s", fault);
+}
+
 void report_limit(Verifier *verifier, const char *exception, const char *resource)
 {
     if (!begin_error(verifier, exception))
         return;
-    verifier->over_limit = true;
+    verifier->is_final = true;
     APPEND(verifier->error->message, "Verifying class %s takes more %s than is allowed", verified_name(verifier),
            resource);
     if (verifier->method)

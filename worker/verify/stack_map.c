@@ -21,6 +21,13 @@ typedef struct {
 
 static COLD bool malformed(MapReader *reader, const char *fault)
 {
+    report_unreadable_map(reader->verifier, fault);
+    return false;
+}
+
+/* The map can be read, but is not one for this code. */
+static COLD bool unsuitable(MapReader *reader, const char *fault)
+{
     return REJECT_FORMAT(reader->verifier, "StackMapTable format error: %s", fault);
 }
 
@@ -52,7 +59,7 @@ static bool read_type(MapReader *reader, Type *type)
     if (item == ITEM_UNINITIALIZED) {
         *type = MAKE_TYPE(KIND_UNINITIALIZED, operand);
         return (code_is_instruction(verifier, operand) && verifier->code->bytes[operand] == OP_NEW) ||
-               malformed(reader, "bad offset for Uninitialized");
+               unsuitable(reader, "bad offset for Uninitialized");
     }
     if (classfile_tag(verifier->file, operand) != CONSTANT_CLASS)
         return malformed(reader, "bad class index");
@@ -77,7 +84,7 @@ static bool append_types(MapReader *reader, Type **slots, uint32_t *size, uint32
         if (type_is_wide(type))
             types[(*size)++] = type_second_half(type);
     }
-    return *size <= limit || malformed(reader, "bad type array size");
+    return *size <= limit || unsuitable(reader, "bad type array size");
 }
 
 static bool append_locals(MapReader *reader, uint32_t count)
@@ -96,7 +103,7 @@ static bool chop_locals(MapReader *reader, uint32_t count)
     Frame *frame = &reader->frame;
     while (count--) {
         if (frame->local_count == 0)
-            return malformed(reader, "bad type array size");
+            return unsuitable(reader, "bad type array size");
         frame->local_count -= type_is_second_half(frame->locals[frame->local_count - 1]) ? 2 : 1;
     }
     frame->this_uninitialized = false;
@@ -141,11 +148,13 @@ bool stack_map_read(Verifier *verifier, StackMap *map)
     MapReader reader = {.verifier = verifier, .in = reader_of(body.data, body.size), .frame = verifier->frame};
     uint16_t count = 0;
     REQUIRE(read_u2(&reader, &count));
+    if (count == 0)
+        return true;
     map->frames = METHOD_NEW(verifier, MapFrame, MIN(count, body.size));
     reader.frame.locals = METHOD_NEW(verifier, Type, reader.frame.local_count);
     REQUIRE(map->frames && reader.frame.locals);
     memcpy(reader.frame.locals, verifier->frame.locals, reader.frame.local_count * sizeof(Type));
-    for (uint32_t bci = 0; map->count < count; bci++) {
+    for (uint32_t bci = 0; map->count < count && reader.in.left > 0; bci++) {
         uint16_t delta = 0;
         REQUIRE(read_frame(&reader, &delta));
         bci += delta;
@@ -155,5 +164,5 @@ bool stack_map_read(Verifier *verifier, StackMap *map)
         }
         map->frames[map->count++] = (MapFrame){.frame = reader.frame, .bci = bci};
     }
-    return reader.in.left == 0 || malformed(&reader, "wrong attribute size");
+    return (map->count == count && reader.in.left == 0) || malformed(&reader, "wrong attribute size");
 }

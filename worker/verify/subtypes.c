@@ -10,7 +10,7 @@ static void *superclass_of(const Verifier *verifier, void *loaded)
     return verifier->context->superclass_of(verifier->context->context, loaded);
 }
 
-static bool is_interface(const Verifier *verifier, void *loaded)
+bool loaded_is_interface(const Verifier *verifier, void *loaded)
 {
     return verifier->context->file_of(verifier->context->context, loaded)->access & ACC_INTERFACE;
 }
@@ -20,7 +20,7 @@ static bool is_array_interface(Type type)
     return type == CLONEABLE || type == SERIALIZABLE;
 }
 
-bool class_extends(Verifier *verifier, void *subclass, void *superclass)
+bool loaded_extends(Verifier *verifier, void *subclass, void *superclass)
 {
     while (subclass && subclass != superclass && verifier_spend(verifier, 2))
         subclass = superclass_of(verifier, subclass);
@@ -34,12 +34,12 @@ static bool is_assignable_to_class(Verifier *verifier, Type from, Type to)
     REQUIRE(target);
     if (type_dimensions(from) > 0)
         return is_array_interface(to);
-    if (is_interface(verifier, target))
+    if (loaded_is_interface(verifier, target))
         return true;
     /* Inference knows without looking that Object is no subclass. */
     if (from == OBJECT && verifier->inferring)
         return false;
-    return class_extends(verifier, type_load(verifier, from), target);
+    return loaded_extends(verifier, type_load(verifier, from), target);
 }
 
 /* Inference sees int[] as an Object, int[][] as an Object[], and so on, once it knows that two types differ. */
@@ -63,9 +63,11 @@ bool type_is_assignable_slow(Verifier *verifier, Type from, Type to)
     if (type_dimensions(from) == 0 && type_has_primitive_element(from))
         return false;
     if (verifier->inferring && to != OBJECT) {
+        if (is_array_interface(to) && type_dimensions(from) > 0)
+            return true;
         from = without_primitive_element(from);
         if (type_dimensions(from) > 0)
-            return is_array_interface(to);
+            return false;
     }
     return from == to || to == OBJECT || is_assignable_to_class(verifier, from, to);
 }
@@ -85,7 +87,7 @@ static Type common_superclass(Verifier *verifier, Type incoming, Type present)
     if (incoming == OBJECT || present == OBJECT)
         return OBJECT;
     void *left = type_load(verifier, present);
-    if (!left || is_interface(verifier, left))
+    if (!left || loaded_is_interface(verifier, left))
         return OBJECT;
     void *right = type_load(verifier, incoming);
     if (!right)

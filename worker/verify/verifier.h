@@ -63,7 +63,7 @@ struct Verifier {
     ClassError *error;
     VerifyResult result;
     bool inferring;
-    bool over_limit;
+    bool is_final; /* The failure is one after which a version 50 class gets no second chance. */
     int64_t work_left;
     size_t scratch_size;
 
@@ -109,6 +109,8 @@ COLD void report_mismatch(Verifier *verifier, Type found, const char *place, uin
                           const char *origin);
 COLD PRINTF_LIKE(2, 3) void report_verify_error(Verifier *verifier, const char *format, ...);
 COLD PRINTF_LIKE(2, 3) void report_format_error(Verifier *verifier, const char *format, ...);
+/* A stack map that cannot be decoded. */
+COLD void report_unreadable_map(Verifier *verifier, const char *fault);
 COLD void report_limit(Verifier *verifier, const char *exception, const char *resource);
 
 #define REJECT(verifier, ...) (report_verify_error(verifier, __VA_ARGS__), false)
@@ -150,7 +152,8 @@ bool type_names_superclass(Verifier *verifier, Type type);
 
 /* ---- subtypes.c ---- */
 
-bool class_extends(Verifier *verifier, void *subclass, void *superclass);
+bool loaded_is_interface(const Verifier *verifier, void *loaded);
+bool loaded_extends(Verifier *verifier, void *subclass, void *superclass);
 bool type_is_assignable_slow(Verifier *verifier, Type from, Type to);
 /* The most that is known of a value that has one of two types. For inference. */
 Type type_merge(Verifier *verifier, Type incoming, Type present);

@@ -80,14 +80,23 @@ static void verify_methods(Verifier *verifier, bool inferring)
     }
 }
 
+/* Tools of Java 6's time often left stack maps out or stale (JVMS 4.10). If inference refuses the class too, HotSpot
+ * throws that kind of error with the message of the first. */
+static void fall_back_to_inference(Verifier *verifier)
+{
+    ClassError first = *verifier->error;
+    verify_methods(verifier, true);
+    if (verifier->result == VERIFY_REJECTED && !verifier->is_final)
+        memcpy(verifier->error->message, first.message, sizeof first.message);
+}
+
 VerifyResult verify_class(const ClassFile *file, const VerifyContext *classes, ClassError *error)
 {
     Verifier verifier = {.file = file, .context = classes, .error = error, .work_left = WORK_LIMIT};
     if (types_open(&verifier)) {
         verify_methods(&verifier, file->major_version < JAVA_6_VERSION);
-        /* Tools of Java 6's time often left stack maps out or stale (JVMS 4.10). */
-        if (file->major_version == JAVA_6_VERSION && verifier.result == VERIFY_REJECTED && !verifier.over_limit)
-            verify_methods(&verifier, true);
+        if (file->major_version == JAVA_6_VERSION && verifier.result == VERIFY_REJECTED && !verifier.is_final)
+            fall_back_to_inference(&verifier);
     }
     free_chunks(&verifier, verifier.method_scratch.chunks);
     free_chunks(&verifier, verifier.class_scratch.chunks);

@@ -62,7 +62,7 @@ final class Composer {
                                 .withField("own", CD_int, 0)
                                 .withMethodBody(constructor ? "<init>" : "run", MethodTypeDesc.of(CD_void, CD_Object), 0,
                                         code -> new Composer(new Random(seed), code, !mapped).method(constructor)));
-            } catch (IllegalArgumentException noStackMapFits) {
+            } catch (IllegalArgumentException | IndexOutOfBoundsException noStackMapFits) {
                 continue;
             }
         }
@@ -94,7 +94,7 @@ final class Composer {
             case 2 -> code.getfield(ancestor, "modCount", CD_int).pop();
             case 3 -> code.iconst_0().putfield(ancestor, random.nextBoolean() ? "own" : "modCount", CD_int);
             case 4 -> code.invokevirtual(ancestor, "clone", MethodTypeDesc.of(CD_Object)).pop();
-            case 5 -> code.invokespecial(pick(TYPES), "finalize", MTD_void);
+            case 5 -> code.invokespecial(pick(TYPES), "finalize", MTD_void, random.nextInt(3) == 0);
             case 6 -> code.invokespecial(ancestor, "<init>", MTD_void);
             case 7 -> code.invokeinterface(pick(types), "run", MTD_void);
             case 8 -> code.monitorenter();

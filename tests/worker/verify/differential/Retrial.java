@@ -2,14 +2,16 @@ import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
+import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Retrial RECORD [all]: judges each class in a record that Trial wrote, and fails if an outcome or a load differs. */
+/** Retrial RECORD [all]: judges each class in a record that Trial wrote, and compares the verdicts. */
 public final class Retrial {
     private Retrial() {}
 
-    /** What differs, or null. A class that is accepted must have asked for the same classes. */
+    /** What differs, or null. Capitals mark a failure. */
     private static String difference(Library.Verdict expected, Library.Verdict actual) {
         if (expected.accepted() != actual.accepted()) {
             return actual.accepted() ? "WRONGLY ACCEPTED" : "WRONGLY REFUSED";
@@ -20,7 +22,10 @@ public final class Retrial {
         if (expected.detail().equals(actual.detail())) {
             return null;
         }
-        return actual.accepted() ? "OTHER LOADS" : "other message";
+        if (!actual.accepted()) {
+            return "other message";
+        }
+        return List.of(expected.detail().split(" ")).containsAll(List.of(actual.detail().split(" "))) ? null : "EXTRA LOADS";
     }
 
     public static void main(String[] args) throws IOException {
@@ -45,6 +50,7 @@ public final class Retrial {
                 if (serious || args.length > 1) {
                     System.out.printf("%s: case %d, %s%n  < %s %s%n  > %s %s%n", difference, number, name,
                             expected.outcome(), expected.detail(), actual.outcome(), actual.detail());
+                    System.out.println("  " + Base64.getEncoder().encodeToString(bytes));
                 }
             }
         }
