@@ -154,7 +154,7 @@ typedef struct {
 /* A LinkageError to be thrown, or an OutOfMemoryError where scratch memory ran short. */
 typedef struct {
     const char *exception; /* Such as "java/lang/ClassFormatError". */
-    char message[512];
+    char message[1024];
 } ClassError;
 
 /* Parses `bytes`, which the result borrows, into `pool`. Returns NULL and fills `error` for a bad class. */

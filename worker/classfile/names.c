@@ -176,7 +176,7 @@ bool check_class_name(Parser *parser, uint16_t name)
         REQUIRE(skip_field_descriptor(parser, &at, text.data + text.size));
         if (at == text.data + text.size)
             return true;
-    } else if (text.size > 0 && text.data[0] != '<' && is_legal_name(parser, text, AS_CLASS_NAME)) {
+    } else if (is_legal_name(parser, text, AS_CLASS_NAME)) {
         return true;
     }
     return PARSER_MALFORMED(parser, "Illegal class name \"%.*s\"", SPAN_ARGUMENTS(text));
@@ -204,7 +204,7 @@ bool check_method_name(Parser *parser, uint16_t name)
 
 bool illegal_descriptor(Parser *parser, const char *subject, uint16_t name, uint16_t descriptor)
 {
-    Span name_text = name ? classfile_text(parser->file, name) : (Span){(const uint8_t *)"TYPE", 4};
+    Span name_text = name ? classfile_text(parser->file, name) : (Span){(const uint8_t *)"type", 4};
     Span text = classfile_text(parser->file, descriptor);
     return PARSER_FAIL(parser, "%s \"%.*s\" in class %s has illegal signature \"%.*s\"", subject,
                        SPAN_ARGUMENTS(name_text), parser->class_name, SPAN_ARGUMENTS(text));

@@ -114,12 +114,12 @@ static bool check_instructions(Verifier *verifier, const StackMap *map)
                 return REJECT(verifier, "Instruction type does not match stack map");
             REQUIRE(frame_load(verifier, declared));
         } else if (!falls_through) {
-            report_reason(verifier, "Expected stackmap frame at this location.");
             return REJECT(verifier, "Expecting a stack map frame");
         }
         REQUIRE(check_instruction(verifier));
         falls_through = !(opcode_info[code->bytes[bci]].flags & OPCODE_STOPS);
     }
+    verifier->bci = code->length;
     return !falls_through || REJECT(verifier, "Control flow falls through code end");
 }
 

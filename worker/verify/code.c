@@ -79,7 +79,7 @@ static bool check_handler(Verifier *verifier, const ExceptionHandler *handler, T
     if (type_is_assignable(verifier, *catch_type, THROWABLE))
         return true;
     verifier->bci = handler->handler;
-    report_mismatch(verifier, *catch_type, "stack", 0, THROWABLE, "");
+    report_types(verifier, *catch_type, THROWABLE);
     return REJECT(verifier,
                   WORDING(verifier, "Catch type is not a subclass of Throwable in exception handler %u",
                           "catch_type not a subclass of Throwable"),

@@ -106,3 +106,14 @@ bool frame_pop_slow(Verifier *verifier, Type expected, const char *complaint)
         complaint = inference_complaint(expected);
     return REJECT(verifier, "%s", WORDING(verifier, "Bad type on operand stack", complaint));
 }
+
+bool frame_pop_wide(Verifier *verifier, Type expected)
+{
+    Frame *frame = &verifier->frame;
+    /* HotSpot's type checker blames the lower slot if both are wrong. */
+    if (!verifier->inferring && frame->depth > 0 && (frame->depth == 1 || frame->stack[frame->depth - 2] != expected))
+        frame->depth--;
+    else
+        REQUIRE(frame_pop_slot(verifier, type_second_half(expected), NULL));
+    return frame_pop_slot(verifier, expected, NULL);
+}

@@ -115,22 +115,47 @@ static bool merge_subroutines(Verifier *verifier, Subroutines *into)
     return changed;
 }
 
+/* Whether a slot can stay as it is. HotSpot asks this only up to the first that cannot, and loads classes accordingly.
+ */
+static bool can_stay(Verifier *verifier, Type incoming, Type present, bool widened)
+{
+    return incoming == present || (!widened && type_is_assignable(verifier, incoming, present));
+}
+
 static bool merge_stack(Verifier *verifier, const Frame *from, Frame *into, bool *changed)
 {
     if (from->depth != into->depth)
         return REJECT(verifier, "Inconsistent stack height %u != %u", from->depth, into->depth);
-    for (uint32_t i = 0; i < into->depth; i++) {
-        if (from->stack[i] == into->stack[i])
+    bool widened = false;
+    for (uint32_t i = into->depth; i-- > 0;) {
+        /* TOP takes any value in a local, but here it could hide half of a long. */
+        if (can_stay(verifier, from->stack[i], into->stack[i], widened || into->stack[i] == TOP))
             continue;
         Type merged = type_merge(verifier, from->stack[i], into->stack[i]);
         if (merged == TOP) {
             report_mismatch(verifier, from->stack[i], "stack", i, into->stack[i], "");
             return REJECT(verifier, "Mismatched stack types");
         }
-        *changed |= merged != into->stack[i];
+        widened |= merged != into->stack[i];
         into->stack[i] = merged;
     }
+    *changed |= widened;
     return true;
+}
+
+static bool merge_locals(Verifier *verifier, const Frame *from, Frame *into)
+{
+    bool widened = false;
+    bool shortened = from->local_count < into->local_count;
+    into->local_count = MIN(into->local_count, from->local_count);
+    for (uint32_t i = 0; i < into->local_count; i++) {
+        if (can_stay(verifier, from->locals[i], into->locals[i], widened))
+            continue;
+        Type merged = type_merge(verifier, from->locals[i], into->locals[i]);
+        widened |= merged != into->locals[i];
+        into->locals[i] = merged;
+    }
+    return widened || shortened;
 }
 
 /* Lets `from`, with the subroutines that are running, flow to the block at `target`. */
@@ -142,18 +167,11 @@ static bool flow_to(Verifier *verifier, const Frame *from, uint32_t target)
     if (!state)
         return save_state(verifier, from, target);
     Frame *into = &state->frame;
-    bool changed = from->local_count < into->local_count || (from->this_uninitialized && !into->this_uninitialized);
+    bool changed = from->this_uninitialized && !into->this_uninitialized;
     REQUIRE(verifier_spend(verifier, into->local_count + into->depth + 4) &&
             merge_stack(verifier, from, into, &changed));
     into->this_uninitialized |= from->this_uninitialized;
-    into->local_count = MIN(into->local_count, from->local_count);
-    for (uint32_t i = 0; i < into->local_count; i++) {
-        if (from->locals[i] == into->locals[i])
-            continue;
-        Type merged = type_merge(verifier, from->locals[i], into->locals[i]);
-        changed |= merged != into->locals[i];
-        into->locals[i] = merged;
-    }
+    changed |= merge_locals(verifier, from, into);
     if (merge_subroutines(verifier, &state->running) || changed)
         mark_pending(verifier, target);
     return verifier->result == VERIFY_ACCEPTED;

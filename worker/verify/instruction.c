@@ -46,7 +46,7 @@ static COLD bool reject_local(Verifier *verifier, uint32_t local, Type expected)
                       unset ? "Accessing value from uninitialized register pair %u/%u"
                             : "Register pair %u/%u contains wrong type",
                       local, local + 1);
-    if (expected == ANY_REFERENCE && type_kind(locals[local]) == KIND_ADDRESS)
+    if (type_kind(locals[local]) == KIND_ADDRESS)
         return REJECT(verifier, "Cannot load return address from register %u", local);
     return REJECT(verifier,
                   unset ? "Accessing value from uninitialized register %u" : "Register %u contains wrong type", local);
@@ -99,9 +99,9 @@ static bool apply_local_access(Verifier *verifier)
     }
 }
 
-static COLD bool reject_shuffle(Verifier *verifier, uint32_t slot)
+static COLD bool reject_shuffle(Verifier *verifier)
 {
-    report_reason(verifier, "Stack slot %u does not hold a whole value", slot);
+    report_popped(verifier);
     return REJECT(verifier,
                   WORDING(verifier, "Bad type on operand stack", "Attempt to split long or double on the stack"));
 }
@@ -122,7 +122,7 @@ static bool apply_shuffle(Verifier *verifier, Opcode opcode)
         Type type = popped[shuffle.pops - taken] = frame_popped(verifier);
         if ((type == TOP && !verifier->inferring) ||
             (type_is_second_half(type) && (taken == upper || taken == shuffle.pops)))
-            return reject_shuffle(verifier, frame->depth);
+            return reject_shuffle(verifier);
     }
     if (frame->depth + pushes > verifier->code->max_stack) {
         frame_report_overflow(verifier);
@@ -133,9 +133,13 @@ static bool apply_shuffle(Verifier *verifier, Opcode opcode)
     return true;
 }
 
+/* `expected` is TOP where several types would do. */
 static COLD bool reject_array(Verifier *verifier, Type expected, const char *contents)
 {
-    report_mismatch(verifier, frame_popped(verifier), "stack", verifier->frame.depth, expected, "");
+    if (expected == TOP)
+        report_popped(verifier);
+    else
+        report_mismatch(verifier, frame_popped(verifier), "stack", verifier->frame.depth, expected, "");
     if (verifier->inferring)
         return REJECT(verifier, "Expecting to find array%s on stack", contents);
     return REJECT(verifier, "Bad type on operand stack in %s", report_mnemonic(verifier).text);
@@ -168,7 +172,7 @@ static bool apply_array_access(Verifier *verifier, Opcode opcode)
     Type expected = element == TYPE_REFERENCE ? OBJECT + ONE_DIMENSION : type_primitive_array(element);
     if (!type_is_assignable(verifier, array, expected) &&
         !(element == TYPE_BYTE && array == type_primitive_array(TYPE_BOOLEAN)))
-        return reject_array(verifier, expected, arrays[row].contents);
+        return reject_array(verifier, element == TYPE_BYTE ? TOP : expected, arrays[row].contents);
     if (stores)
         return true;
     if (element != TYPE_REFERENCE)
@@ -181,7 +185,7 @@ static bool apply_array_length(Verifier *verifier)
     REQUIRE(frame_pop_slot(verifier, verifier->inferring ? TOP : ANY_REFERENCE, NULL));
     Type array = frame_popped(verifier);
     if (array != NULL_TYPE && type_dimensions(array) == 0)
-        return reject_array(verifier, OBJECT + ONE_DIMENSION, "");
+        return reject_array(verifier, TOP, "");
     return frame_push(verifier, INTEGER);
 }
 

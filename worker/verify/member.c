@@ -120,25 +120,24 @@ static Type created_class(Verifier *verifier, Type uninitialized)
 
 static bool apply_constructor(Verifier *verifier, Type owner)
 {
-    const char *wrong_constructor = "Call to wrong initialization method";
     REQUIRE(frame_pop_slot(verifier, verifier->inferring ? TOP : ANY_REFERENCE, NULL));
     Type receiver = frame_popped(verifier);
-    Type initialized = verifier->this_type;
-    if (type_kind(receiver) != KIND_UNINITIALIZED)
+    if (type_kind(receiver) != KIND_UNINITIALIZED) {
+        report_popped(verifier);
         return REJECT(verifier, WORDING(verifier, "Bad operand type when invoking <init>",
                                         "Expecting to find uninitialized object on stack"));
-    if (receiver == UNINITIALIZED_THIS) {
-        if (owner != verifier->this_type && owner != verifier->super_type)
-            return REJECT(verifier, "%s", WORDING(verifier, "Bad <init> method call", wrong_constructor));
-    } else {
-        initialized = created_class(verifier, receiver);
-        if (owner != initialized)
-            return REJECT(verifier, "%s", WORDING(verifier, "Call to wrong <init> method", wrong_constructor));
-        REQUIRE(check_protected(verifier, owner, initialized, "<init> method"));
     }
+    bool is_this = receiver == UNINITIALIZED_THIS;
+    Type initialized = is_this ? verifier->this_type : created_class(verifier, receiver);
+    if (owner != initialized && !(is_this && owner == verifier->super_type)) {
+        report_types(verifier, owner, initialized);
+        const char *fault = is_this ? "Bad <init> method call" : "Call to wrong <init> method";
+        return REJECT(verifier, "%s", WORDING(verifier, fault, "Call to wrong initialization method"));
+    }
+    REQUIRE(check_protected(verifier, owner, initialized, "<init> method"));
     /* A handler cannot know how far the constructor got, so it must suit the frames before and after. */
     REQUIRE(frame_reach_handlers(verifier) && frame_replace(verifier, receiver, initialized));
-    if (receiver != UNINITIALIZED_THIS)
+    if (!is_this)
         return frame_reach_handlers(verifier);
     verifier->frame.this_uninitialized = true;
     verifier->handlers_stale = true;

@@ -51,7 +51,8 @@ static ReportText name_type(const Verifier *verifier, Type type)
 
 ReportText report_mnemonic(const Verifier *verifier)
 {
-    const char *name = opcode_info[verifier->code->bytes[verifier->bci]].name;
+    const Code *code = verifier->code;
+    const char *name = verifier->bci < code->length ? opcode_info[code->bytes[verifier->bci]].name : "<invalid>";
     ReportText mnemonic = {""};
     APPEND(mnemonic.text, "%s", name ? name : "<illegal>");
     for (char *at = mnemonic.text; *at; at++) {
@@ -74,6 +75,18 @@ void report_mismatch(Verifier *verifier, Type found, const char *place, uint32_t
 {
     report_reason(verifier, "Type %s (current frame, %s[%u]) is not assignable to %s%s",
                   name_type(verifier, found).text, place, index, name_type(verifier, expected).text, origin);
+}
+
+void report_popped(Verifier *verifier)
+{
+    report_reason(verifier, "Invalid type: %s (current frame, stack[%u])",
+                  name_type(verifier, frame_popped(verifier)).text, verifier->frame.depth);
+}
+
+void report_types(Verifier *verifier, Type found, Type expected)
+{
+    report_reason(verifier, "Type %s is not assignable to %s", name_type(verifier, found).text,
+                  name_type(verifier, expected).text);
 }
 
 /* False if an earlier failure stands. */
@@ -168,6 +181,8 @@ void report_format_error(Verifier *verifier, const char *format, ...)
 
 void report_unreadable_map(Verifier *verifier, const char *fault)
 {
+    if (!verifier->is_final)
+        verifier->result = VERIFY_ACCEPTED;
     if (!begin_error(verifier, "java/lang/ClassFormatError"))
         return;
     verifier->is_final = true;

@@ -25,10 +25,9 @@ static COLD bool malformed(MapReader *reader, const char *fault)
     return false;
 }
 
-/* The map can be read, but is not one for this code. */
-static COLD bool unsuitable(MapReader *reader, const char *fault)
+static COLD bool bad_size(MapReader *reader)
 {
-    return REJECT_FORMAT(reader->verifier, "StackMapTable format error: %s", fault);
+    return REJECT_FORMAT(reader->verifier, "StackMapTable format error: bad type array size");
 }
 
 static bool read_u1(MapReader *reader, uint8_t *value)
@@ -58,8 +57,9 @@ static bool read_type(MapReader *reader, Type *type)
     REQUIRE(read_u2(reader, &operand));
     if (item == ITEM_UNINITIALIZED) {
         *type = MAKE_TYPE(KIND_UNINITIALIZED, operand);
-        return (code_is_instruction(verifier, operand) && verifier->code->bytes[operand] == OP_NEW) ||
-               unsuitable(reader, "bad offset for Uninitialized");
+        if (!code_is_instruction(verifier, operand) || verifier->code->bytes[operand] != OP_NEW)
+            report_format_error(verifier, "StackMapTable format error: bad offset for Uninitialized");
+        return true;
     }
     if (classfile_tag(verifier->file, operand) != CONSTANT_CLASS)
         return malformed(reader, "bad class index");
@@ -84,7 +84,7 @@ static bool append_types(MapReader *reader, Type **slots, uint32_t *size, uint32
         if (type_is_wide(type))
             types[(*size)++] = type_second_half(type);
     }
-    return *size <= limit || unsuitable(reader, "bad type array size");
+    return *size <= limit || bad_size(reader);
 }
 
 static bool append_locals(MapReader *reader, uint32_t count)
@@ -103,7 +103,7 @@ static bool chop_locals(MapReader *reader, uint32_t count)
     Frame *frame = &reader->frame;
     while (count--) {
         if (frame->local_count == 0)
-            return unsuitable(reader, "bad type array size");
+            return bad_size(reader);
         frame->local_count -= type_is_second_half(frame->locals[frame->local_count - 1]) ? 2 : 1;
     }
     frame->this_uninitialized = false;
@@ -156,7 +156,7 @@ bool stack_map_read(Verifier *verifier, StackMap *map)
     memcpy(reader.frame.locals, verifier->frame.locals, reader.frame.local_count * sizeof(Type));
     for (uint32_t bci = 0; map->count < count && reader.in.left > 0; bci++) {
         uint16_t delta = 0;
-        REQUIRE(read_frame(&reader, &delta));
+        REQUIRE(read_frame(&reader, &delta) && verifier->result == VERIFY_ACCEPTED);
         bci += delta;
         if (!code_is_instruction(verifier, bci)) {
             report_reason(verifier, "Invalid stackmap specification.");

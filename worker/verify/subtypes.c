@@ -110,10 +110,10 @@ static Type common_superclass(Verifier *verifier, Type incoming, Type present)
 
 Type type_merge(Verifier *verifier, Type incoming, Type present)
 {
-    if (type_is_assignable(verifier, incoming, present))
-        return present;
     if (!type_is_object(incoming) || !type_is_object(present))
         return TOP;
+    if (incoming == NULL_TYPE || (type_dimensions(incoming) > 0 && is_array_interface(present)))
+        return present;
     if (present == NULL_TYPE || (type_dimensions(present) > 0 && is_array_interface(incoming)))
         return incoming;
     incoming = without_primitive_element(incoming);

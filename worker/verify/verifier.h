@@ -107,9 +107,13 @@ COLD PRINTF_LIKE(2, 3) void report_reason(Verifier *verifier, const char *format
 /* "Type A (where) is not assignable to B". `place` is "stack" or "locals". */
 COLD void report_mismatch(Verifier *verifier, Type found, const char *place, uint32_t index, Type expected,
                           const char *origin);
+/* The same, of types that are in no slot. */
+COLD void report_types(Verifier *verifier, Type found, Type expected);
+/* "Invalid type", of the slot that was just popped. */
+COLD void report_popped(Verifier *verifier);
 COLD PRINTF_LIKE(2, 3) void report_verify_error(Verifier *verifier, const char *format, ...);
 COLD PRINTF_LIKE(2, 3) void report_format_error(Verifier *verifier, const char *format, ...);
-/* A stack map that cannot be decoded. */
+/* A stack map that cannot be decoded. This outranks a lesser fault in the same frame. */
 COLD void report_unreadable_map(Verifier *verifier, const char *fault);
 COLD void report_limit(Verifier *verifier, const char *exception, const char *resource);
 
@@ -155,7 +159,7 @@ bool type_names_superclass(Verifier *verifier, Type type);
 bool loaded_is_interface(const Verifier *verifier, void *loaded);
 bool loaded_extends(Verifier *verifier, void *subclass, void *superclass);
 bool type_is_assignable_slow(Verifier *verifier, Type from, Type to);
-/* The most that is known of a value that has one of two types. For inference. */
+/* The most that is known of a value that has one of two different types. For inference. */
 Type type_merge(Verifier *verifier, Type incoming, Type present);
 
 static inline bool type_is_assignable(Verifier *verifier, Type from, Type to)
@@ -202,6 +206,7 @@ MUST_CHECK bool frame_replace(Verifier *verifier, Type old_type, Type new_type);
 /* Lets each handler that covers `bci` see the locals. */
 MUST_CHECK bool frame_reach_handlers(Verifier *verifier);
 COLD void frame_report_overflow(Verifier *verifier);
+MUST_CHECK bool frame_pop_wide(Verifier *verifier, Type expected);
 MUST_CHECK bool frame_pop_slow(Verifier *verifier, Type expected, const char *complaint);
 
 MUST_CHECK static inline bool frame_push(Verifier *verifier, Type type)
@@ -230,8 +235,7 @@ MUST_CHECK static inline bool frame_pop_slot(Verifier *verifier, Type expected, 
 
 MUST_CHECK static inline bool frame_pop(Verifier *verifier, Type expected, const char *complaint)
 {
-    return (!type_is_wide(expected) || frame_pop_slot(verifier, type_second_half(expected), complaint)) &&
-           frame_pop_slot(verifier, expected, complaint);
+    return type_is_wide(expected) ? frame_pop_wide(verifier, expected) : frame_pop_slot(verifier, expected, complaint);
 }
 
 static inline Type frame_popped(const Verifier *verifier)

@@ -54,6 +54,10 @@ final class Library extends ClassLoader {
         }
     }
 
+    static String before(String end, String text) {
+        return text.contains(end) ? text.substring(0, text.indexOf(end)) : text;
+    }
+
     private static String packageOf(String name) {
         return name.substring(0, name.lastIndexOf('.') + 1);
     }
@@ -66,8 +70,7 @@ final class Library extends ClassLoader {
             return new Verdict(ACCEPTED, String.join(" ", court.requested));
         } catch (LinkageError | SecurityException e) {
             String message = String.valueOf(e.getMessage());
-            int end = message.indexOf("\nException Details");
-            return new Verdict(e.getClass().getName(), message.substring(0, end < 0 ? message.length() : end));
+            return new Verdict(e.getClass().getName(), before("  Current Frame:", before("  Bytecode:", message)));
         }
     }
 

@@ -13,17 +13,21 @@ public final class Retrial {
 
     /** What differs, or null. Capitals mark a failure. */
     private static String difference(Library.Verdict expected, Library.Verdict actual) {
+        if (expected.accepted() && actual.detail().contains(": putfield\n  Reason:\n    Type uninitializedThis")) {
+            return "refused on purpose"; // HotSpot lets an old class store `this` before it is constructed.
+        }
         if (expected.accepted() != actual.accepted()) {
             return actual.accepted() ? "WRONGLY ACCEPTED" : "WRONGLY REFUSED";
         }
         if (!expected.outcome().equals(actual.outcome())) {
             return "other error";
         }
-        if (expected.detail().equals(actual.detail())) {
+        if (expected.detail().equals(actual.detail())
+                || expected.detail().equals(Library.before("\nException Details", actual.detail()))) {
             return null;
         }
         if (!actual.accepted()) {
-            return "other message";
+            return expected.detail().startsWith(Library.before("\n", actual.detail())) ? "other details" : "other message";
         }
         return List.of(expected.detail().split(" ")).containsAll(List.of(actual.detail().split(" "))) ? null : "EXTRA LOADS";
     }
