@@ -21,6 +21,7 @@ enum {
     NOTE_THREW = 1 << 2,       /* The instruction has thrown, or let an exception pass. */
     NOTE_MISJUDGED = 1 << 3,   /* Compiled code guessed wrong about a class or an intrinsic's arguments here. */
     NOTE_NO_HOISTING = 1 << 4, /* A check failed that was moved out of the loop that starts here. */
+    NOTE_NO_RANGES = 1 << 5,   /* The same, for a check of all its indexes at once. */
 };
 
 /* The operand of each is given beside it. */

@@ -122,7 +122,7 @@ void code_discard(CompiledMethod *code)
 {
     set_owner(code, NULL);
     for (const EmbeddedObject *object = code->objects; object < code->objects + code->object_count; object++) {
-        if (object->parent != NO_PARENT)
+        if (object->parent != NO_PARENT && object->global)
             global_free(globals_weak(), metadata_at(object->global));
     }
     for (size_t i = 0; i < code->assumption_count; i++) {
@@ -228,7 +228,7 @@ void jit_call_site_changed(Ref call_site)
 static void visit_weak_references(const CompiledMethod *code, RefVisitor visit, void *context)
 {
     for (size_t i = 0; i < code->object_count; i++) {
-        if (code->objects[i].parent != NO_PARENT)
+        if (code->objects[i].parent != NO_PARENT && code->objects[i].global)
             visit(&(Ref){embedded_object(code, i)}, context);
     }
     for (size_t i = 0; i < code->assumption_count; i++) {

@@ -21,7 +21,7 @@ typedef enum __attribute__((packed)) {
     SITE_LOCK,
     SITE_UNLOCK,
     SITE_THROW,
-    SITE_SUBTYPE,     /* The class, and its supposed supertype. */
+    SITE_SUBTYPE,     /* The class; its supposed supertype in `detail`, or else the second operand. */
     SITE_FIND_METHOD, /* The receiver's class. `detail`: the interface Method. */
 } SiteKind;
 
@@ -31,6 +31,7 @@ typedef enum __attribute__((packed)) {
     TRAP_CLASS,     /* A class, or a null, that the profile had not seen. */
     TRAP_GUESS,     /* Anything else that was taken for granted; sets NOTE_MISJUDGED. */
     TRAP_HOISTED,   /* A check that was moved out of a loop. */
+    TRAP_RANGE,     /* The bounds checks of a whole loop, made before it. */
     TRAP_LOOP_EXIT, /* A jump to a loop that is better compiled from its own start. */
     TRAP_CATCH,     /* A handler that was not compiled. Has no site of its own. */
 } TrapReason;
@@ -54,7 +55,7 @@ typedef struct {
 /* An object that the code uses as a constant, and the way to it: the global `source` if `parent` is NO_PARENT, else the
  * reference at offset `source` in an earlier embedded object. */
 typedef struct {
-    uint32_t global; /* What the code reads. For an object with a parent, a weak global of the code's own. */
+    uint32_t global; /* What the code reads. With a parent: a weak global of its own, or zero if unread. */
     uint32_t source;
     uint16_t parent;
 } EmbeddedObject;

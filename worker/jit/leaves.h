@@ -2,16 +2,33 @@
 #ifndef CORDON_WORKER_JIT_LEAVES_H
 #define CORDON_WORKER_JIT_LEAVES_H
 
-#include "worker/types.h"
+#include "worker/jit/kernels/kernels.h"
 
-#define LEAVES(X)             \
-    X(FLOAT_REMAINDER, fmodf) \
-    X(DOUBLE_REMAINDER, fmod)
+#define LEAVES(X)                          \
+    X(FLOAT_REMAINDER, fmodf)              \
+    X(DOUBLE_REMAINDER, fmod)              \
+    X(SELECT_METHOD, select_method)        \
+    X(IDENTITY_HASH, object_identity_hash) \
+    X(CLOCK, clock_now)                    \
+    X(COPY_ARRAY, copy_array)              \
+    X(COPY_BYTES, copy_bytes)              \
+    X(COPY_REFERENCES, copy_references)
 
+/* The kernels follow, from FIRST_KERNEL. */
 #define LEAF_AS_ENUM(name, function) LEAF_##name,
-typedef enum { LEAVES(LEAF_AS_ENUM) LEAF_COUNT } Leaf;
+typedef enum { LEAVES(LEAF_AS_ENUM) FIRST_KERNEL } Leaf;
 #undef LEAF_AS_ENUM
 
-extern void (*const leaf_functions[LEAF_COUNT])(void);
+typedef struct LeafFunction {
+    void (*function)(void);
+    /* Of a kernel. */
+    const char *owner;
+    const char *name;
+    const char *descriptor;
+    KernelEffect effect;
+} LeafFunction;
+
+/* Ends with a row of NULLs. */
+extern const LeafFunction leaf_functions[];
 
 #endif

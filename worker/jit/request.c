@@ -79,7 +79,9 @@ void request_serve(Thread *thread, Step *step)
         thread->exception = first;
         step->kind = STEP_THROW;
         return;
-    case SITE_SUBTYPE: result = class_is_subtype(class_at(first), class_at(second)); break;
+    case SITE_SUBTYPE:
+        result = class_is_secondary_subtype(class_at(first), class_at(site->detail ? site->detail : second));
+        break;
     case SITE_FIND_METHOD:
         result = metadata_id(class_select_interface(class_at(first), method_at(site->detail)));
         if (!result)

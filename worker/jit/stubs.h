@@ -21,7 +21,6 @@ typedef enum {
     STUB_RESUME, /* Undoes STUB_REQUEST. */
     /* Called by compiled code. */
     STUB_LEAF,
-    STUB_LOOKUP,
     STUB_COUNT,
 } Stub;
 
@@ -44,7 +43,7 @@ typedef struct Transfer {
     uint64_t result;
     uint64_t float_result;
     /* Compiled code holds no address in the C program, and finds leaf functions here. */
-    void (*const *leaves)(void);
+    const struct LeafFunction *leaves;
     uint64_t overflow[TRANSFER_WORDS];
 } Transfer;
 

@@ -9,6 +9,7 @@
 #include "worker/jit/deoptimize.h"
 #include "worker/jit/jit.h"
 #include "worker/jit/x86_64/machine.h"
+#include "worker/runtime/monitor.h"
 
 /* Each threshold is about where the time lost by waiting equals the time that compiling takes. */
 enum {
@@ -113,10 +114,17 @@ static bool may_compile(const Method *method)
             !fnmatch(options()->compile_only, qualified_name(method, name, sizeof name), 0));
 }
 
-static CompiledMethod *compile_with(Method *method, Tier tier, int32_t loop_bci)
+static uint32_t locks_of_top_frame(const Thread *thread)
+{
+    const Frame *frame = stack_top_frame(thread);
+    return frame->caller.flags & FRAME_LOCKING ? monitor_depth(thread) - frame->lock_floor : 0;
+}
+
+static CompiledMethod *compile_with(const Thread *thread, Method *method, Tier tier, int32_t loop_bci)
 {
     int64_t start = clock_now();
     CompiledMethod *code = code_create(method, tier, loop_bci);
+    code->loop_locks = loop_bci == NO_LOOP ? 0 : locks_of_top_frame(thread);
     bool counts = tier == TIER_QUICK && highest_tier() >= TIER_OPTIMIZING &&
                   !(method->script->tier_state & TIER_STATE_QUICK_ONLY);
     code->budget = counts ? clamp_budget(MAX(call_threshold(), 4) * OPTIMIZING_FACTOR * BUDGET_PER_CALL) : 0;
@@ -146,10 +154,10 @@ static CompiledMethod *compile_entry(Thread *thread, Method *method, int32_t loo
     }
     CompiledMethod *code = NULL;
     if (may_compile(method)) {
-        if (script->tier_state == TIER_STATE_HOT && !(code = compile_with(method, TIER_OPTIMIZING, loop_bci)))
+        if (script->tier_state == TIER_STATE_HOT && !(code = compile_with(thread, method, TIER_OPTIMIZING, loop_bci)))
             script->tier_state |= TIER_STATE_QUICK_ONLY;
         if (!code)
-            code = compile_with(method, TIER_QUICK, loop_bci);
+            code = compile_with(thread, method, TIER_QUICK, loop_bci);
     }
     if (!code) {
         script->tier_state |= TIER_STATE_GIVEN_UP;
@@ -196,15 +204,12 @@ static void enter_loop(Thread *thread, bool compile_now, Step *step)
     const Frame *frame = stack_top_frame(thread);
     Method *method = method_at(frame->method);
     int32_t bci = (int32_t)frame_bci(frame);
-    /* Compiled code expects the locks that the bytecode before the loop implies, which odd bytecode may not hold. */
-    uint32_t locks =
-        frame->caller.flags & FRAME_LOCKING ? (uint32_t)(thread->lock_top - thread->locks) - frame->lock_floor : 0;
     if (frame->stack_count)
         return;
     const CompiledMethod *code = code_of(method, bci);
     if (!code && compile_now)
         code = compile_entry(thread, method, bci);
-    if (!code || code->loop_locks != locks)
+    if (!code || code->loop_locks != locks_of_top_frame(thread))
         return;
     stack_force_room(thread, (size_t)thread->stack.top + code->stack_need, stack_used(thread));
     step->kind = STEP_LOOP;
@@ -252,15 +257,18 @@ static uint32_t tolerated_traps(const CompiledMethod *code)
 
 void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason, Step *step)
 {
-    static const char *const names[] = {"unreached code", "exception", "unexpected class", "wrong guess",
-                                        "hoisted check",  "loop exit", "exception caught"};
+    static const char *const names[] = {"unreached code", "exception",     "unexpected class", "wrong guess",
+                                        "hoisted check",  "hoisted range", "loop exit",        "exception caught"};
     CompiledMethod *code = frame->code;
     Scope scope = scope_at(code, frame->site->scope);
-    if (reason == TRAP_GUESS || reason == TRAP_HOISTED)
-        scope.method->script->code[scope.bci].notes |= reason == TRAP_GUESS ? NOTE_MISJUDGED : NOTE_NO_HOISTING;
+    static const uint8_t notes[TRAP_CATCH + 1] = {
+        [TRAP_GUESS] = NOTE_MISJUDGED, [TRAP_HOISTED] = NOTE_NO_HOISTING, [TRAP_RANGE] = NOTE_NO_RANGES};
+    if (notes[reason])
+        scope.method->script->code[scope.bci].notes |= notes[reason];
     /* New code would do no better with these. */
     bool expected = reason == TRAP_LOOP_EXIT || (reason == TRAP_EXCEPTION && frame->site->kind != SITE_FAULT);
-    if (!expected && code->state == CODE_ACTIVE && (++code->traps > tolerated_traps(code) || reason == TRAP_HOISTED)) {
+    if (!expected && code->state == CODE_ACTIVE &&
+        (++code->traps > tolerated_traps(code) || reason == TRAP_HOISTED || reason == TRAP_RANGE)) {
         char text[640];
         char name[512];
         snprintf(text, sizeof text, "%s at %s @ %u", names[reason], qualified_name(scope.method, name, sizeof name),

@@ -66,7 +66,7 @@ struct Method {
     bool bound;        /* native_bind has seen it. */
     bool overridden;   /* Some loaded class may select another method for it. Set before that class has instances. */
     bool assumed_leaf; /* Compiled code relies on !overridden: call jit_method_overridden when it is set. */
-    uint8_t intrinsic; /* The compiler's. */
+    uint16_t intrinsic; /* The compiler's. */
 };
 
 typedef enum __attribute__((packed)) {
@@ -166,9 +166,12 @@ struct Class {
 
 #define CLASS_GATE_CLOSED ((uintptr_t)1)
 
+#define LOOKUP_MULTIPLIER 0x9e3779b1U
+enum { LOOKUP_SHIFT = 16 };
+
 static inline uint32_t lookup_start(uint32_t key)
 {
-    return (key * 0x9e3779b1U) >> 16;
+    return (key * LOOKUP_MULTIPLIER) >> LOOKUP_SHIFT;
 }
 
 static inline Class *class_at(ClassId id)

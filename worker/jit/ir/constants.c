@@ -1,0 +1,154 @@
+#include "worker/jit/ir/constants.h"
+
+#include <string.h>
+
+#include "worker/interp/arithmetic.h"
+#include "worker/jit/ir/values.h"
+
+enum { MAX_RECORDS = 4096 };
+
+Node *constant_of(Graph *graph, Kind kind, int64_t bits)
+{
+    Node key = {.operation = IR_CONSTANT, .kind = kind, .value = kind_is_wide(kind) ? bits : (int32_t)bits};
+    Node *node = values_find(graph, &key);
+    if (node)
+        return node;
+    node = node_new(graph, IR_CONSTANT, kind, 0, NULL);
+    node->value = key.value;
+    if (kind == KIND_REF && bits) {
+        node->bound = object_class(constant_object(graph, node));
+        node->flags = NODE_NON_NULL | NODE_EXACT;
+    }
+    values_remember(graph, node);
+    return node;
+}
+
+Node *constant_floating(Graph *graph, Kind kind, double value)
+{
+    return constant_of(graph, kind, kind == KIND_FLOAT ? (Value){.f = (float)value}.i : (Value){.d = value}.j);
+}
+
+double constant_as_double(const Node *constant)
+{
+    Value value = {.j = constant->value};
+    return constant->kind == KIND_FLOAT ? value.f : value.d;
+}
+
+/* Returns the new record, or NULL if the graph has it already. */
+static Assumption *assume(Graph *graph, AssumptionKind kind, uint32_t object, uint32_t subject)
+{
+    for (const Assumption *other = graph->assumptions; other != graph->assumptions + graph->assumption_count; other++) {
+        if (other->subject == subject && other->kind == kind && other->object == object)
+            return NULL;
+    }
+    if (graph->assumption_count == MAX_RECORDS)
+        graph_fail(graph, "too many assumptions");
+    Assumption *assumption = POOL_APPEND(&graph->pool, graph->assumptions, graph->assumption_count);
+    *assumption = (Assumption){.kind = kind, .object = (uint16_t)object, .subject = subject};
+    return assumption;
+}
+
+void assume_loaded(Graph *graph, Class *class)
+{
+    Assumption *assumption = class->group->permanent ? NULL : assume(graph, ASSUME_LOADED, 0, metadata_id(class));
+    if (assumption)
+        assumption->value = metadata_id(global_new(globals_weak(), *class->mirror));
+}
+
+void assume_initialized(Graph *graph, Class *class)
+{
+    assume_loaded(graph, class);
+    assume(graph, ASSUME_INITIALIZED, 0, metadata_id(class));
+}
+
+void assume_not_overridden(Graph *graph, Method *method)
+{
+    assume_loaded(graph, method->owner);
+    assume(graph, ASSUME_NOT_OVERRIDDEN, 0, metadata_id(method));
+}
+
+void assume_target(Graph *graph, const Node *call_site)
+{
+    constant_global(graph, call_site);
+    assume(graph, ASSUME_TARGET, (uint32_t)call_site->value - 1, 0);
+}
+
+Node *constant_class(Graph *graph, Class *class)
+{
+    assume_loaded(graph, class);
+    return constant_int(graph, (int32_t)metadata_id(class));
+}
+
+Node *constant_method(Graph *graph, Method *method)
+{
+    assume_loaded(graph, method->owner);
+    return constant_int(graph, (int32_t)metadata_id(method));
+}
+
+static Node *embed(Graph *graph, Ref object, EmbeddedObject record)
+{
+    if (!object)
+        return constant_null(graph);
+    uint32_t index = 0;
+    while (index < graph->object_count && graph->objects[index].object != object)
+        index++;
+    if (index == MAX_RECORDS)
+        graph_fail(graph, "too many constants");
+    if (index == graph->object_count)
+        *POOL_APPEND(&graph->pool, graph->objects, graph->object_count) = (KnownObject){record, object};
+    return constant_of(graph, KIND_REF, index + 1);
+}
+
+Node *constant_in_global(Graph *graph, const Ref *global)
+{
+    uint32_t id = metadata_id(global);
+    return embed(graph, *global, (EmbeddedObject){.global = id, .source = id, .parent = NO_PARENT});
+}
+
+Node *constant_mirror(Graph *graph, Class *class)
+{
+    assume_loaded(graph, class);
+    return constant_in_global(graph, class->mirror);
+}
+
+Node *constant_in_object(Graph *graph, const Node *object, uint32_t offset, BasicType type)
+{
+    uint16_t parent = (uint16_t)(object->value - 1);
+    Value value = variable_read(object_address(constant_object(graph, object)) + offset, type);
+    Node *constant = type == TYPE_REFERENCE
+                         ? embed(graph, value.ref, (EmbeddedObject){.source = offset, .parent = parent})
+                         : constant_of(graph, kind_of_type(type), value.j);
+    Assumption *assumption = assume(graph, ASSUME_VALUE, parent, offset);
+    if (assumption) {
+        assumption->type = type;
+        assumption->value = (uint64_t)constant->value;
+    }
+    return constant;
+}
+
+Ref constant_object(const Graph *graph, const Node *constant)
+{
+    return constant->value ? graph->objects[constant->value - 1].object : 0;
+}
+
+uint32_t constant_global(Graph *graph, const Node *constant)
+{
+    KnownObject *known = &graph->objects[constant->value - 1];
+    if (!known->record.global)
+        known->record.global = metadata_id(global_new(globals_weak(), known->object));
+    return known->record.global;
+}
+
+void constants_hand_over(Graph *graph)
+{
+    CompiledMethod *code = graph->code;
+    code->object_count = (uint16_t)graph->object_count;
+    code->assumption_count = (uint16_t)graph->assumption_count;
+    if (graph->object_count)
+        code->objects = memory_allocate(ARENA_METADATA, graph->object_count * sizeof *code->objects);
+    for (uint32_t i = 0; i < graph->object_count; i++)
+        code->objects[i] = graph->objects[i].record;
+    size_t size = graph->assumption_count * sizeof *code->assumptions;
+    if (size)
+        code->assumptions = memcpy(memory_allocate(ARENA_METADATA, size), graph->assumptions, size);
+}

@@ -1,0 +1,238 @@
+#include "worker/jit/optimize/counted.h"
+
+#include "worker/interp/script.h"
+
+/* Checks before a loop cost about as much as this many rounds of the checks in it. */
+#define WORTHWHILE_TRIPS 4.0F
+
+enum { MAX_INDEX_DEPTH = 4, MAX_SCALE = 1 << 20 };
+
+Block *loop_common_latch(const Loop *loop)
+{
+    Block *latch = loop->header->predecessors[1];
+    for (uint32_t i = 2; i < loop->header->predecessor_count; i++)
+        latch = block_common_dominator(latch, loop->header->predecessors[i]);
+    return latch;
+}
+
+uint8_t loop_notes(const Loop *loop)
+{
+    const FrameState *state = loop->header->entry->state;
+    return state->method->script->code[state->bci].notes;
+}
+
+static bool may_check_early(const Loop *loop)
+{
+    const Block *header = loop->header;
+    return !(loop_notes(loop) & NOTE_NO_RANGES) &&
+           header->frequency >= WORTHWHILE_TRIPS * header->predecessors[0]->frequency;
+}
+
+/* The invariant that every backward edge adds to the phi, or NULL. */
+static Node *stride_of(const Loop *loop, const Node *phi)
+{
+    if (phi->operation != IR_PHI || phi->block != loop->header || phi->kind != KIND_INT)
+        return NULL;
+    Node *stride = NULL;
+    for (uint32_t i = 1; i < phi->input_count; i++) {
+        const Node *next = node_resolved(phi->inputs[i]);
+        if (next->operation != IR_ADD || (next->inputs[0] != phi && next->inputs[1] != phi))
+            return NULL;
+        Node *added = node_resolved(next->inputs[next->inputs[0] == phi]);
+        if (!is_invariant(loop, added) || (stride && added != stride))
+            return NULL;
+        stride = added;
+    }
+    return stride;
+}
+
+static bool is_rising(const CountedLoop *counted)
+{
+    return counted->condition & IF_LESS;
+}
+
+static bool match_counter(CountedLoop *counted, Test test)
+{
+    const Loop *loop = counted->loop;
+    test = (Test){test.condition, node_resolved(test.left), node_resolved(test.right)};
+    if (is_invariant(loop, test.left))
+        test = (Test){condition_mirrored(test.condition), test.right, test.left};
+    unsigned sides = test.condition & IF_NOT_EQUAL;
+    if (!is_invariant(loop, test.right) || test.condition & IF_UNSIGNED || (sides != IF_LESS && sides != IF_GREATER))
+        return false;
+    Node *counter = test.left;
+    bool tests_next = counter->operation == IR_ADD;
+    if (tests_next)
+        counter = test.left->inputs[is_invariant(loop, node_resolved(test.left->inputs[0]))];
+    Node *stride = stride_of(loop, counter);
+    if (!stride || (tests_next && node_resolved(test.left->inputs[test.left->inputs[0] == counter]) != stride))
+        return false;
+    if (node_is_constant(stride) && (stride->value > 0) != (sides == IF_LESS))
+        return false;
+    *counted = (CountedLoop){counted->loop,  counter,   node_resolved(counter->inputs[0]), stride, test.right,
+                             test.condition, tests_next};
+    return true;
+}
+
+/* Looks at each test that a round must pass, the earliest last. */
+static void find_counter(CountedLoop *counted)
+{
+    const Block *header = counted->loop->header;
+    for (const Block *block = loop_common_latch(counted->loop);; block = block->dominator) {
+        for (const Node *node = block->last; node; node = node->previous) {
+            if (node->operation == IR_GUARD && node->reason == TRAP_UNREACHED)
+                match_counter(counted, test_of(node));
+        }
+        if (block == header)
+            return;
+        const Node *branch = block->predecessors[0]->last;
+        if (block->predecessor_count == 1 && branch->operation == IR_BRANCH)
+            match_counter(counted,
+                          branch->block->successors[0] == block ? test_of(branch) : test_negated(test_of(branch)));
+    }
+}
+
+static void move_to_preheader(Graph *graph, const Loop *loop)
+{
+    Block *preheader = loop->header->predecessors[0];
+    graph_move_to(graph, preheader, preheader->last);
+}
+
+static Node *widened(Graph *graph, Node *value)
+{
+    return add_unary(graph, IR_CONVERT, KIND_LONG, value);
+}
+
+/* The last value that passes the test, as a long. */
+static Node *last_passing(Graph *graph, const CountedLoop *counted)
+{
+    int64_t step = counted->condition & IF_EQUAL ? 0 : is_rising(counted) ? -1 : 1;
+    return add_with_constant(graph, IR_ADD, widened(graph, counted->limit), step);
+}
+
+/* Returns false if the test may fail and must not be made. */
+static bool require(Graph *graph, const Loop *loop, Test test)
+{
+    Truth truth = test_decide(graph, &test);
+    if (truth != SOMETIMES || !may_check_early(loop))
+        return truth == ALWAYS;
+    add_early_guard(graph, loop, test, TRAP_RANGE);
+    return true;
+}
+
+static bool require_no_overflow_after(Graph *graph, const CountedLoop *counted, Node *value)
+{
+    Node *next = add_binary(graph, IR_ADD, value, widened(graph, counted->stride));
+    return require(graph, counted->loop,
+                   is_rising(counted) ? (Test){IF_AT_MOST, next, constant_long(graph, INT32_MAX)}
+                                      : (Test){IF_AT_LEAST, next, constant_long(graph, INT32_MIN)});
+}
+
+CountedLoop counted_loop_enter(Graph *graph, Loop *loop)
+{
+    CountedLoop counted = {.loop = loop};
+    find_counter(&counted);
+    if (!counted.counter)
+        return counted;
+    bool rises = is_rising(&counted);
+    move_to_preheader(graph, loop);
+    bool safe = require(graph, loop, (Test){rises ? IF_GREATER : IF_LESS, counted.stride, constant_int(graph, 0)}) &&
+                require_no_overflow_after(graph, &counted, last_passing(graph, &counted)) &&
+                (!counted.tests_next || require_no_overflow_after(graph, &counted, widened(graph, counted.first)));
+    Range first = known_range(graph, counted.first);
+    graph_move_to(graph, loop->header, NULL);
+    if (!safe)
+        return (CountedLoop){.loop = loop};
+    Condition onward = rises ? IF_AT_LEAST : IF_AT_MOST;
+    facts_learn(graph, (Test){onward, counted.counter, counted.first});
+    facts_learn(graph, (Test){onward, counted.counter, constant_int(graph, (int32_t)(rises ? first.low : first.high))});
+    return counted;
+}
+
+/* How often the counter goes into an index that is otherwise invariant, modulo 2^32. False if it is not so simple. */
+static bool scale_of(const CountedLoop *counted, const Node *index, int depth, int64_t *scale)
+{
+    *scale = index == counted->counter;
+    if (*scale || is_invariant(counted->loop, index))
+        return true;
+    int64_t left;
+    int64_t right;
+    if (!depth || index->input_count != 2 || index->operation < IR_ADD ||
+        !scale_of(counted, index->inputs[0], depth - 1, &left) ||
+        !scale_of(counted, index->inputs[1], depth - 1, &right))
+        return false;
+    const Node *factor = index->inputs[1];
+    if (index->operation == IR_ADD || index->operation == IR_SUBTRACT)
+        *scale = index->operation == IR_ADD ? left + right : left - right;
+    else if (index->operation == IR_MULTIPLY && node_is_constant(factor))
+        *scale = left * factor->value;
+    else if (index->operation == IR_SHIFT_LEFT && node_is_constant(factor))
+        *scale = left * ((int64_t)1 << (factor->value & 31));
+    else
+        return false;
+    return *scale > -MAX_SCALE && *scale < MAX_SCALE;
+}
+
+/* The index as it is in the first round. */
+static Node *first_index(Graph *graph, const CountedLoop *counted, Node *index)
+{
+    if (index == counted->counter || is_invariant(counted->loop, index))
+        return index == counted->counter ? counted->first : index;
+    Node *left = first_index(graph, counted, index->inputs[0]);
+    return add_binary(graph, index->operation, left, first_index(graph, counted, index->inputs[1]));
+}
+
+/* How far the counter moves from its first value to its last, as a long. Of the wrong sign if the loop makes no round.
+ */
+static Node *distance_covered(Graph *graph, const CountedLoop *counted)
+{
+    Node *distance = add_binary(graph, IR_SUBTRACT, last_passing(graph, counted), widened(graph, counted->first));
+    if (node_is_constant(counted->stride))
+        distance = add_binary(graph, IR_SUBTRACT, distance,
+                              add_with_constant(graph, IR_REMAINDER, distance, counted->stride->value));
+    return counted->tests_next ? add_with_constant(graph, is_rising(counted) ? IR_MAXIMUM : IR_MINIMUM, distance, 0)
+                               : distance;
+}
+
+bool counted_loop_covers(Graph *graph, const CountedLoop *counted, Node *guard)
+{
+    const Loop *loop = counted->loop;
+    Node *index = guard->inputs[0];
+    Node *length = guard->inputs[1];
+    int64_t scale;
+    if (!counted->counter || guard->condition != IF_BELOW || index->kind != KIND_INT ||
+        guard->reason != TRAP_EXCEPTION || !may_check_early(loop) || !is_invariant(loop, length) ||
+        !scale_of(counted, index, MAX_INDEX_DEPTH, &scale) || !scale)
+        return false;
+    /* A check on one side of a branch often relies on that branch to stay in bounds. */
+    bool every_round = block_dominates(guard->block, loop_common_latch(loop));
+    if (!every_round && (index != counted->counter || guard->block->frequency < loop->header->frequency / 4))
+        return false;
+    Test runs = {counted->condition, counted->counter, counted->limit};
+    if (!counted->tests_next && test_decide(graph, &runs) != ALWAYS)
+        return false;
+
+    move_to_preheader(graph, loop);
+    Node *first = widened(graph, first_index(graph, counted, index));
+    Node *last = add_binary(graph, IR_ADD, first,
+                            add_with_constant(graph, IR_MULTIPLY, distance_covered(graph, counted), scale));
+    bool rises = (scale > 0) == is_rising(counted);
+    Node *room = add_binary(graph, IR_SUBTRACT, add_with_constant(graph, IR_ADD, widened(graph, length), -1),
+                            rises ? last : first);
+    /* Negative if the lowest index is, or the highest leaves no room. */
+    Node *lowest = rises ? first : last;
+    Node *margin = known_range(graph, lowest).low >= 0 ? room : add_binary(graph, IR_OR, room, lowest);
+    Node *zero = constant_long(graph, 0);
+    if (!counted->tests_next)
+        margin = add_select(graph, (Test){counted->condition, counted->first, counted->limit}, margin, zero);
+    add_early_guard(graph, loop, (Test){IF_AT_LEAST, margin, zero}, TRAP_RANGE);
+    graph_move_to(graph, guard->block, guard);
+    return true;
+}
+
+void add_early_guard(Graph *graph, const Loop *loop, Test test, TrapReason reason)
+{
+    Node *guard = add_guard(graph, test, reason, loop->header->entry->state);
+    if (guard)
+        guard->snapshots = loop->header->entry->snapshots;
+}

@@ -1,0 +1,37 @@
+/* worker/jit/optimize/counted.h: loops with a counter that runs towards a fixed limit. For `simplify`. */
+#ifndef CORDON_WORKER_JIT_OPTIMIZE_COUNTED_H
+#define CORDON_WORKER_JIT_OPTIMIZE_COUNTED_H
+
+#include "worker/jit/ir/facts.h"
+
+typedef struct {
+    Loop *loop;
+    Node *counter; /* A phi of the header; NULL if the loop has none. */
+    Node *first;
+    Node *stride;
+    Node *limit;
+    Condition condition; /* Of the counter to the limit, for the loop to go on. */
+    bool tests_next;     /* The test is of the counter plus the stride. */
+} CountedLoop;
+
+/* The block that every round of the loop passes last. */
+Block *loop_common_latch(const Loop *loop);
+/* The notes of the bytecode at which the loop starts. */
+uint8_t loop_notes(const Loop *loop);
+
+static inline bool is_invariant(const Loop *loop, const Node *value)
+{
+    return !loop_contains(loop, value->block);
+}
+
+/* With the cursor at the end of the preheader: a guard that restarts the loop in the interpreter. */
+void add_early_guard(Graph *graph, const Loop *loop, Test test, TrapReason reason);
+
+/* With the cursor at the start of the header: finds the counter, makes sure that it cannot overflow, and learns its
+ * range. */
+CountedLoop counted_loop_enter(Graph *graph, Loop *loop);
+
+/* With the cursor at a bounds check in the loop: checks its whole range before the loop instead, if it can. */
+bool counted_loop_covers(Graph *graph, const CountedLoop *counted, Node *guard);
+
+#endif

@@ -1,0 +1,204 @@
+/* worker/jit/optimize/hoist.c: loop-invariant code motion.
+ * A load moves only where the preheader has its own proof that it is safe: no test that stays in the loop is trusted
+ * to have been passed. */
+#include "worker/interp/script.h"
+#include "worker/jit/optimize/counted.h"
+#include "worker/jit/optimize/passes.h"
+
+typedef struct {
+    Graph *graph;
+    const Loop *loop;
+    Block *preheader;
+    const Block *latch;
+    bool may_guard;
+    bool writes_anything;
+    uint32_t written_elements; /* A bit for each BasicType. */
+    const Field **written_fields;
+    uint32_t written_count;
+} Hoisting;
+
+static bool writes_field(const Hoisting *hoisting, const Field *field)
+{
+    for (uint32_t i = 0; i < hoisting->written_count; i++) {
+        if (hoisting->written_fields[i] == field)
+            return true;
+    }
+    return false;
+}
+
+static void note_writes(Hoisting *hoisting, const Node *node)
+{
+    Operation operation = node->operation;
+    if (operation == IR_STORE_FIELD && !writes_field(hoisting, node->field))
+        *POOL_APPEND(&hoisting->graph->pool, hoisting->written_fields, hoisting->written_count) = node->field;
+    else if (operation == IR_STORE_ELEMENT || (operation == IR_CALL_LEAF && node->type))
+        hoisting->written_elements |= 1U << node->type;
+    else if (operation == IR_STORE_RAW && node->inputs[0]->bound && class_is_array(node->inputs[0]->bound))
+        hoisting->written_elements = ~0U;
+    else if (operation == IR_CALL_LEAF || operation == IR_STORE_RAW)
+        hoisting->writes_anything |=
+            !(node->flags & NODE_READS_ONLY) && !(operation == IR_STORE_RAW && node_equals(node->inputs[0], 0));
+    else
+        hoisting->writes_anything |=
+            operation == IR_CALL || operation == IR_FENCE || operation == IR_LOCK || node->flags & NODE_ORDERED;
+}
+
+static bool holds(Graph *graph, Test test)
+{
+    return test_decide(graph, &test) == ALWAYS;
+}
+
+static bool ensure(const Hoisting *hoisting, Test test)
+{
+    Truth truth = test_decide(hoisting->graph, &test);
+    if (truth != SOMETIMES || !hoisting->may_guard)
+        return truth == ALWAYS;
+    add_early_guard(hoisting->graph, hoisting->loop, test, TRAP_HOISTED);
+    return true;
+}
+
+static bool ensure_instance(const Hoisting *hoisting, Node *object, Class *class)
+{
+    Graph *graph = hoisting->graph;
+    if (!known_non_null(graph, object))
+        return false;
+    return known_instance(graph, object, class) == ALWAYS ||
+           ensure(hoisting, test_subtype(graph, add_unary(graph, IR_CLASS_OF, KIND_INT, object), class));
+}
+
+/* `type` is zero for any kind of array. */
+static bool ensure_array(const Hoisting *hoisting, Node *array, BasicType type)
+{
+    Graph *graph = hoisting->graph;
+    if (!known_non_null(graph, array))
+        return false;
+    const Class *known = known_class(graph, array);
+    if (known && class_is_array(known))
+        return !type || type == known->element_type || (type == TYPE_BYTE && known->element_type == TYPE_BOOLEAN);
+    if (type && type != TYPE_BYTE)
+        return ensure_instance(hoisting, array,
+                               type == TYPE_REFERENCE ? core_class(CORE_OBJECT_ARRAY) : primitive_array_class(type));
+    /* Only arrays have an element type, and the two that take one byte have equal low bits. */
+    Node *element =
+        add_metadata(graph, add_unary(graph, IR_CLASS_OF, KIND_INT, array), offsetof(Class, element_type), TYPE_BYTE);
+    if (!ensure(hoisting, (Test){IF_NOT_EQUAL, element, constant_int(graph, 0)}))
+        return false;
+    Node *bits = add_with_constant(graph, IR_AND, element, 3);
+    return !type || (ensure(hoisting, (Test){IF_EQUAL, bits, constant_int(graph, 0)}) &&
+                     ensure(hoisting, (Test){IF_NOT_EQUAL, element, constant_int(graph, TYPE_REFERENCE)}));
+}
+
+static bool element_is_invariant(const Hoisting *hoisting, const Node *load)
+{
+    Graph *graph = hoisting->graph;
+    if (hoisting->writes_anything || hoisting->written_elements >> load->type & 1 ||
+        !ensure_array(hoisting, load->inputs[0], load->type))
+        return false;
+    return holds(graph,
+                 (Test){IF_BELOW, load->inputs[1], add_unary(graph, IR_ARRAY_LENGTH, KIND_INT, load->inputs[0])});
+}
+
+/* For a node whose inputs are all invariant. May add the guards that make it so. */
+static bool is_safe_early(const Hoisting *hoisting, Node *node)
+{
+    Graph *graph = hoisting->graph;
+    switch (node->operation) {
+    case IR_DIVIDE ... IR_REMAINDER_UNSIGNED:
+        node->flags &= ~NODE_NO_OVERFLOW;
+        return kind_is_floating(node->kind) ||
+               holds(graph, (Test){IF_NOT_EQUAL, node->inputs[1], constant_of(graph, node->kind, 0)});
+    case IR_CLASS_OF: return known_non_null(graph, node->inputs[0]);
+    case IR_ARRAY_LENGTH: return ensure_array(hoisting, node->inputs[0], node->type);
+    /* What is read of a class must come straight from an object, or it may be no class. */
+    case IR_METADATA:
+        return node->inputs[0]->operation == IR_CLASS_OF && node->value < (int64_t)offsetof(Class, vtable);
+    case IR_MIRROR: return node->inputs[0]->operation == IR_CLASS_OF;
+    case IR_IS_SUBTYPE: return node->inputs[0]->operation == IR_CLASS_OF && node_is_constant(node->inputs[1]);
+    case IR_CLASS_IS_OPEN:
+    case IR_CURRENT_THREAD: return true;
+    case IR_LOAD_FIELD:
+        if (node->flags & NODE_ORDERED || writes_field(hoisting, node->field) ||
+            (hoisting->writes_anything && !(node->flags & NODE_IMMUTABLE)))
+            return false;
+        return node->field->access & ACC_STATIC || ensure_instance(hoisting, node->inputs[0], node->field->owner);
+    case IR_LOAD_ELEMENT: return element_is_invariant(hoisting, node);
+    default: return node_has(node, IS_PURE);
+    }
+}
+
+/* A load of the same variable at the end of the preheader, with nothing since that could write it. */
+static Node *equal_load(const Hoisting *hoisting, const Node *load)
+{
+    for (Node *node = hoisting->preheader->last->previous; node; node = node->previous) {
+        if (node->operation == load->operation && node->value == load->value && node->type == load->type &&
+            (!load->input_count || (node->inputs[0] == load->inputs[0] &&
+                                    node->inputs[load->input_count - 1] == load->inputs[load->input_count - 1])))
+            return node;
+        if (node->operation != IR_GUARD &&
+            (!(operation_traits[node->operation] & (IS_VALUE | IS_REMOVABLE)) || node->flags & NODE_ORDERED))
+            break;
+    }
+    return NULL;
+}
+
+static void move_out(const Hoisting *hoisting, Node *node)
+{
+    Node *equal = node_has(node, IS_VALUE) ? values_find(hoisting->graph, node) : equal_load(hoisting, node);
+    if (equal) {
+        node_replace(node, equal);
+    } else {
+        node_remove(node);
+        node_insert(hoisting->graph, node);
+    }
+}
+
+/* A guard off the common path may depend on the branch that leads there; checks of nulls and classes seldom do. */
+static bool is_worth_guarding(const Hoisting *hoisting, const Node *guard)
+{
+    if (block_dominates(guard->block, hoisting->latch))
+        return true;
+    return guard->reason == TRAP_CLASS || guard->reason == TRAP_GUESS ||
+           (guard->reason == TRAP_EXCEPTION && guard->condition != IF_BELOW);
+}
+
+static void hoist_node(const Hoisting *hoisting, Node *node)
+{
+    for (uint32_t i = 0; i < node->input_count; i++) {
+        node->inputs[i] = node_resolved(node->inputs[i]);
+        if (!is_invariant(hoisting->loop, node->inputs[i]))
+            return;
+    }
+    if (node->operation != IR_GUARD) {
+        if (is_safe_early(hoisting, node))
+            move_out(hoisting, node);
+    } else if (is_worth_guarding(hoisting, node) && ensure(hoisting, test_of(node))) {
+        node_remove(node);
+    }
+}
+
+static void hoist_from(Graph *graph, const Loop *loop)
+{
+    Hoisting hoisting = {.graph = graph,
+                         .loop = loop,
+                         .preheader = loop->header->predecessors[0],
+                         .latch = loop_common_latch(loop),
+                         .may_guard = !(loop_notes(loop) & NOTE_NO_HOISTING)};
+    FOR_EACH_BLOCK_IN(block, loop) {
+        for (const Node *node = block->first; node; node = node->next)
+            note_writes(&hoisting, node);
+    }
+    graph_move_to(graph, hoisting.preheader, hoisting.preheader->last);
+    FOR_EACH_BLOCK_IN(block, loop) {
+        if (block->frequency < 1.5F * hoisting.preheader->frequency)
+            continue;
+        FOR_EACH_NODE(node, block)
+            hoist_node(&hoisting, node);
+    }
+}
+
+void hoist_invariants(Graph *graph)
+{
+    for (const Loop *loop = graph->loops; loop && !graph_has_failed(graph); loop = loop->next)
+        hoist_from(graph, loop);
+    graph_clean(graph);
+}

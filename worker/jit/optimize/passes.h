@@ -1,0 +1,20 @@
+/* worker/jit/optimize/passes.h: the passes over a whole graph. Each takes it clean and ordered, and leaves it so. */
+#ifndef CORDON_WORKER_JIT_OPTIMIZE_PASSES_H
+#define CORDON_WORKER_JIT_OPTIMIZE_PASSES_H
+
+#include "worker/jit/ir/facts.h"
+
+/* Turns branches that only choose between values, and are hard to predict, into selections. */
+void choose_without_branches(Graph *graph);
+
+/* Replaces objects that do not escape by their fields, and drops their locks. */
+void replace_scalars(Graph *graph);
+
+/* Folds and numbers again, with all facts relearned, and removes code that cannot be reached. With `counts_loops` it
+ * also learns the ranges of loop counters, makes their bounds checks before the loop, and drops those loops' polls. */
+void simplify(Graph *graph, bool counts_loops);
+
+/* Moves what does not change in a loop to its preheader. Needs the facts that `simplify` or the builder left. */
+void hoist_invariants(Graph *graph);
+
+#endif
