@@ -170,7 +170,7 @@ static ALWAYS_INLINE Entry take_step(Thread *thread, Step *step)
     case STEP_RESUME:
         catch_up_with_invalidations(thread, top);
         if (!(*return_address & INVALID_RETURN_BIAS))
-            return (Entry){STUB_RESUME, (SavedRegisters *)return_address - 1};
+            return (Entry){STUB_RESUME, return_address};
         step->kind = STEP_REQUEST;
         break;
     case STEP_REQUEST: request_serve(thread, step); break;

@@ -24,7 +24,8 @@ static bool build_constructor(Builder *builder, const Call *call, const Intrinsi
     Node *finalizable =
         add_metadata(graph, class_of(builder, call->arguments[0]), offsetof(Class, finalizable), TYPE_BYTE);
     Test plain = {IF_EQUAL, finalizable, constant_int(graph, 0)};
-    if (test_decide(graph, &plain) == SOMETIMES && !(call->target->script->code[0].notes & NOTE_MISJUDGED)) {
+    const Script *script = call->target->script;
+    if (test_decide(graph, &plain) == SOMETIMES && script && !(script->code[0].notes & NOTE_MISJUDGED)) {
         guard(builder, plain, TRAP_CLASS);
         return true;
     }

@@ -276,7 +276,8 @@ static void build_block(Builder *builder, FlowBlock *block)
         else
             build_instruction(builder);
     }
-    jump_to(builder, bci);
+    if (!graph->failure)
+        jump_to(builder, bci);
 }
 
 void build_activation(Builder *builder, Activation *activation)

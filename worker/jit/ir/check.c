@@ -1,4 +1,6 @@
 /* worker/jit/ir/check.c: the graph's invariants, checked between passes in debug builds and under -XX:+VerifyIR. */
+#include <stdio.h>
+
 #include "worker/jit/ir/graph.h"
 
 typedef struct {
@@ -99,8 +101,12 @@ const char *graph_check(Graph *graph)
                 checker.problem = check_kinds(node);
             node->mark = checker.defined;
         }
-        if (checker.problem)
-            return checker.problem;
+        if (checker.problem) {
+            enum { SIZE = 128 };
+            char *text = pool_allocate(&graph->pool, SIZE);
+            snprintf(text, SIZE, "%s, in b%u at v%u", checker.problem, block->id, checker.user ? checker.user->id : 0);
+            return text;
+        }
     }
     return NULL;
 }

@@ -38,20 +38,24 @@ bool graph_has_failed(Graph *graph)
     return graph->failure;
 }
 
+void block_set_dominator(Block *block, Block *dominator)
+{
+    const Block *far = dominator->far_dominator;
+    bool equal_strides =
+        dominator->dominator_depth - far->dominator_depth == far->dominator_depth - far->far_dominator->dominator_depth;
+    block->dominator = dominator;
+    block->far_dominator = equal_strides ? far->far_dominator : dominator;
+    block->dominator_depth = dominator->dominator_depth + 1;
+}
+
 Block *block_new(Graph *graph, Block *dominator, float frequency)
 {
     Block *block = POOL_NEW(&graph->pool, Block, 1);
     block->id = graph->block_count++;
     block->frequency = frequency;
-    block->dominator = dominator;
     block->far_dominator = block;
-    if (dominator) {
-        const Block *far = dominator->far_dominator;
-        bool equal_strides = dominator->dominator_depth - far->dominator_depth ==
-                             far->dominator_depth - far->far_dominator->dominator_depth;
-        block->far_dominator = equal_strides ? far->far_dominator : dominator;
-        block->dominator_depth = dominator->dominator_depth + 1;
-    }
+    if (dominator)
+        block_set_dominator(block, dominator);
     *(graph->entry ? &graph->last_block->next : &graph->entry) = block;
     graph->last_block = block;
     return block;

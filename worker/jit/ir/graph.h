@@ -295,6 +295,7 @@ Block *block_new(Graph *graph, Block *dominator, float frequency);
 void block_link(Graph *graph, Block *from, Block *to);
 /* Also drops the edge's inputs from phis. */
 void block_unlink(Block *from, Block *to);
+void block_set_dominator(Block *block, Block *dominator);
 bool block_dominates(const Block *upper, const Block *lower);
 Block *block_common_dominator(Block *first, Block *second);
 uint32_t block_predecessor_index(const Block *block, const Block *predecessor);
@@ -392,7 +393,7 @@ static ALWAYS_INLINE void node_visit_state_uses(Node *node, uint32_t mark, UseVi
 
 /* Follows replacements, and removes redundant phis and unused nodes. */
 void graph_clean(Graph *graph);
-/* Finds the loops, and chains and numbers the blocks so that each loop's are together. */
+/* Finds the loops and dominators anew, and chains and numbers the blocks so that each loop's are together. */
 void graph_order(Graph *graph);
 
 /* Returns NULL, or which of the rules at the top of this file an ordered, clean graph breaks. */

@@ -101,6 +101,10 @@ void graph_order(Graph *graph)
         }
         current->ready = block->next;
         last = last->next = block;
+        Block *dominator = block->predecessors[0];
+        for (uint32_t i = 1; i < block->predecessor_count && !block_is_loop_header(block); i++)
+            dominator = block_common_dominator(dominator, block->predecessors[i]);
+        block_set_dominator(block, dominator);
         if (block_is_loop_header(block))
             current = block->loop;
         release_successors(block, &whole_method);
