@@ -124,7 +124,7 @@ static int32_t open_file(const char *path, int flags, mode_t mode)
     return number;
 }
 
-int32_t guest_file_open(Thread *thread, const char *path, int flags, mode_t mode)
+static int32_t try_open(Thread *thread, const char *path, int flags, mode_t mode)
 {
     bool class_path_jar = is_class_path_jar(path, flags);
     int error = class_path_jar ? 0 : guest_files_reserve(thread, 1);
@@ -136,6 +136,15 @@ int32_t guest_file_open(Thread *thread, const char *path, int flags, mode_t mode
         guest_file_find(number)->class_path_jar = true;
         io_state->files.class_path_jars++;
     }
+    return number;
+}
+
+int32_t guest_file_open(Thread *thread, const char *path, int flags, mode_t mode)
+{
+    /* The broker never waits, so it cannot open a named pipe for writing until that has a reader. */
+    int32_t number;
+    while ((number = try_open(thread, path, flags, mode)) == -ENXIO)
+        pause_before_retry(thread);
     return number;
 }
 

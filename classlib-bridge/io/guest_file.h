@@ -53,6 +53,12 @@ GuestFile *guest_file_find(int32_t number);
 /* The kernel's descriptor, or -EBADF if `number` is not open, or `otherwise` if it is open and has none. */
 int guest_file_kernel(int32_t number, int otherwise);
 
+/* For a wait that the kernel can only do by stopping every fiber: blocks for a moment, or until it is cancelled. */
+static inline void pause_before_retry(Thread *thread)
+{
+    thread_wait_descriptor(thread, -1, 0, clock_now() + (int64_t)(10 * MILLISECOND));
+}
+
 /* The number in a java.io.FileDescriptor; -1 for null. */
 static inline int32_t guest_file_number(Ref object)
 {

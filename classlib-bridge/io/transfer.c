@@ -13,6 +13,19 @@ static bool is_seekable(const GuestFile *file)
            file->kind == KIND_RANDOM;
 }
 
+static int poll_now(int kernel, int events)
+{
+    struct pollfd request = {.fd = kernel, .events = (short)events};
+    return poll(&request, 1, 0) > 0 ? request.revents : 0;
+}
+
+/* A named pipe reads as ended before its first writer has come, but it polls as hung up only after one has gone. */
+static int64_t read_stream(int kernel, void *into, size_t size)
+{
+    int64_t count = kernel_result(read(kernel, into, size));
+    return count == 0 && size > 0 && poll_now(kernel, POLLIN) != POLLHUP ? -EAGAIN : count;
+}
+
 static int64_t try_read(const GuestFile *file, void *into, size_t size, int64_t offset)
 {
     if (!file || (file->flags & O_ACCMODE) == O_WRONLY)
@@ -26,6 +39,7 @@ static int64_t try_read(const GuestFile *file, void *into, size_t size, int64_t 
     case KIND_NULL:
     case KIND_ENDED: return 0;
     case KIND_RANDOM: return kernel_result(getrandom(into, size, 0));
+    case KIND_STREAM: return read_stream(file->kernel, into, size);
     default:
         return kernel_result(offset == AT_POSITION ? read(file->kernel, into, size)
                                                    : pread(file->kernel, into, size, offset));
@@ -78,10 +92,8 @@ static int64_t try_write(GuestFile *file, const void *from, size_t size, int64_t
 
 static int wait_for_kernel(Thread *thread, int kernel, int events, int64_t milliseconds)
 {
-    if (milliseconds == 0) {
-        struct pollfd request = {.fd = kernel, .events = (short)events};
-        return poll(&request, 1, 0) > 0 ? request.revents : 0;
-    }
+    if (milliseconds == 0)
+        return poll_now(kernel, events);
     int64_t deadline = milliseconds < 0 ? NO_DEADLINE : clock_now() + MIN(milliseconds, INT32_MAX) * 1000000;
     return thread_wait_descriptor(thread, kernel, events, deadline);
 }

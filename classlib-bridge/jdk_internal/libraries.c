@@ -11,8 +11,8 @@ enum { JNI_VERSION_1_8 = 0x10008 };
 
 NATIVE(find_built_in_library)
 {
-    static const char *const built_in[] = {"extnet", "java", "jimage", "management", "management_ext",
-                                           "net",    "nio",  "prefs",  "zip"};
+    static const char *const built_in[] = {"awt", "extnet", "java",  "jimage", "management", "management_ext",
+                                           "net", "nio",    "prefs", "zip"};
     char file[32];
     string_encode(arguments[0].ref, ENCODING_MODIFIED_UTF8, file, sizeof file);
     for (size_t i = 0; i < COUNT_OF(built_in); i++) {

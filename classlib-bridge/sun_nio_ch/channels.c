@@ -147,14 +147,14 @@ static int set_lock(int32_t number, short type, const Value *range)
 
 NATIVE(file_lock)
 {
-    enum { NO_LOCK = -1, LOCKED = 0, INTERRUPTED = 2, RETRY_NANOSECONDS = 10000000 };
+    enum { NO_LOCK = -1, LOCKED = 0, INTERRUPTED = 2 };
     int error = set_lock(channel_number(arguments), arguments[4].i ? F_RDLCK : F_WRLCK, arguments + 2);
     if (error != -EAGAIN && error != -EACCES)
         return error < 0 ? throw_error(thread, IO_EXCEPTION, error) : int_value(LOCKED);
     if (!arguments[1].i)
         return int_value(NO_LOCK);
-    /* Waiting in the kernel would stop every fiber. The caller tries again for as long as its channel is open. */
-    thread_wait_descriptor(thread, -1, 0, clock_now() + RETRY_NANOSECONDS);
+    /* The caller tries again for as long as its channel is open. */
+    pause_before_retry(thread);
     return int_value(INTERRUPTED);
 }
 

@@ -6,11 +6,14 @@ import static support.Check.print;
 import static support.Check.show;
 
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
+import java.util.List;
+import java.util.TreeSet;
 
 /** java.io.File. */
 public class FileQueries {
@@ -29,6 +32,9 @@ public class FileQueries {
         print(deep.delete(), file.renameTo(new File("a/moved")), file.delete(), deep.delete(), deep.delete());
         listing();
         canonicalPaths();
+        File foreign = new File("a/\u00e9\u4e16\ud83d\ude00");
+        show("foreign name", () -> new FileInputStream(foreign));
+        print(foreign.createNewFile(), foreign.toPath().toRealPath().getFileName(), new TreeSet<>(List.of(new File("a").list())));
         File temporary = File.createTempFile("queries", null);
         print(temporary.isFile(), temporary.getParent().equals(System.getProperty("java.io.tmpdir")), temporary.delete());
     }
