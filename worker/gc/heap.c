@@ -12,7 +12,9 @@
 enum {
     /* Zeroing a buffer brings it into the first-level cache just before it is used. */
     BUFFER_WORDS = 32 * KIB >> WORD_SHIFT,
-    STRESS_COLLECTIONS_PER_FULL = 16,
+    /* Full collections grow rarer as they grow dearer, so that large programs finish under stress. */
+    STRESS_YOUNG_MIN = 8,
+    STRESS_OLD_BYTES_PER_YOUNG = 16 * KIB,
 };
 
 /* What an allocator may need beyond the block itself. */
@@ -22,8 +24,9 @@ typedef struct {
     size_t max_metaspace;
     uint64_t collect_every;
     uint64_t stress_count;
-    bool unbuffered; /* Every allocation takes the slow path, compiled code's too. */
-    bool busy;       /* The spaces are changing, so the ledger must not reclaim from them. */
+    uint64_t stress_young_count; /* Since the last full collection. */
+    bool unbuffered;             /* Every allocation takes the slow path, compiled code's too. */
+    bool busy;                   /* The spaces are changing, so the ledger must not reclaim from them. */
     bool collection_requested;
 } Heap;
 
@@ -100,8 +103,11 @@ static void stress(void)
 {
     if (LIKELY(!heap->collect_every) || ++heap->stress_count % heap->collect_every)
         return;
-    if (heap->stress_count / heap->collect_every % STRESS_COLLECTIONS_PER_FULL == 0 || !try_collect_young(CAUSE_STRESS))
-        collect_fully(CAUSE_STRESS, 0, false);
+    if (heap->stress_young_count++ < STRESS_YOUNG_MIN + space_used(OLD_SPACE) / STRESS_OLD_BYTES_PER_YOUNG &&
+        try_collect_young(CAUSE_STRESS))
+        return;
+    heap->stress_young_count = 0;
+    collect_fully(CAUSE_STRESS, 0, false);
 }
 
 /* Takes `words` from eden, and refills the buffer behind them. */
