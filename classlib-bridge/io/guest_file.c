@@ -61,7 +61,7 @@ int guest_file_kernel(int32_t number, int otherwise)
 
 static bool has_room_for(uint32_t count)
 {
-    uint64_t counted = io_state->files.open - io_state->files.class_path_jars;
+    uint64_t counted = io_state->files.open - io_state->files.class_path_jars - io_state->files.detached;
     return counted + count <= host_job()->policy.limits.open_files;
 }
 
@@ -120,7 +120,10 @@ static int32_t open_file(const char *path, int flags, mode_t mode)
                          : S_ISDIR(status.st_mode) ? KIND_DIRECTORY
                                                    : KIND_STREAM;
     int32_t number = guest_file_add(kind, kernel, flags, path);
-    guest_file_find(number)->paid_size = status.st_size;
+    GuestFile *file = guest_file_find(number);
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
+    file->paid_size = status.st_size;
     return number;
 }
 
@@ -148,18 +151,23 @@ int32_t guest_file_open(Thread *thread, const char *path, int flags, mode_t mode
     return number;
 }
 
-int32_t guest_file_duplicate(Thread *thread, int32_t number)
+void guest_file_detach(int32_t number)
 {
-    int error = guest_files_reserve(thread, 1);
-    if (error < 0)
-        return error;
+    guest_file_end(number);
+    guest_file_find(number)->kind = KIND_DETACHED;
+    io_state->files.detached++;
+}
+
+int32_t guest_file_detached_copy(int32_t number)
+{
     const GuestFile *original = guest_file_find(number);
     if (!original)
         return -EBADF;
-    int kernel = -1;
-    if (original->kernel >= 0 && (kernel = dup(original->kernel)) < 0)
-        return -errno;
-    return guest_file_add(original->kind, kernel, original->flags, original->path);
+    int32_t copy = guest_file_add(KIND_ENDED, -1, original->flags, original->path);
+    guest_file_find(copy)->device = original->device;
+    guest_file_find(copy)->inode = original->inode;
+    guest_file_detach(copy);
+    return copy;
 }
 
 int guest_file_end(int32_t number)
@@ -172,6 +180,9 @@ int guest_file_end(int32_t number)
         file->early_interests = interest->next;
         memory_free(ARENA_NATIVE, interest, sizeof *interest);
     }
+    io_state->files.detached -= file->kind == KIND_DETACHED;
+    io_state->files.class_path_jars -= file->class_path_jar;
+    file->class_path_jar = false;
     int kernel = file->kernel;
     file->kernel = -1;
     file->kind = KIND_ENDED;
@@ -195,9 +206,16 @@ int guest_file_close(int32_t number)
     io_state->files.table[number] = NULL;
     io_state->files.lowest_free = MIN(io_state->files.lowest_free, (uint32_t)number);
     io_state->files.open--;
-    io_state->files.class_path_jars -= file->class_path_jar;
     memory_free(ARENA_NATIVE, file, sizeof(GuestFile) + file->path_size);
     return result;
+}
+
+static int stat_by_path(const GuestFile *file, struct stat *out)
+{
+    int error = host_stat(file->path, true, out);
+    if (error == -ENOENT || (error == 0 && (out->st_dev != file->device || out->st_ino != file->inode)))
+        return -ESTALE;
+    return error;
 }
 
 int guest_file_stat(int32_t number, struct stat *out)
@@ -207,20 +225,18 @@ int guest_file_stat(int32_t number, struct stat *out)
         return -EBADF;
     if (file->kernel >= 0)
         return host_fstat(file->kernel, out);
+    if (file->kind == KIND_DETACHED)
+        return stat_by_path(file, out);
     device_stat(file->kind, out);
     return 0;
 }
 
 int guest_file_path(int32_t number, const char **path)
 {
-    struct stat opened;
-    struct stat named;
-    int error = guest_file_stat(number, &opened);
-    if (error < 0)
-        return error;
-    *path = guest_file_find(number)->path;
-    error = path_stat(*path, true, &named);
-    if (error == -ENOENT || (error == 0 && (named.st_dev != opened.st_dev || named.st_ino != opened.st_ino)))
-        return -ESTALE;
-    return error;
+    const GuestFile *file = guest_file_find(number);
+    if (!file)
+        return -EBADF;
+    struct stat status;
+    *path = file->path;
+    return stat_by_path(file, &status);
 }

@@ -19,7 +19,8 @@ typedef enum __attribute__((packed)) {
     KIND_STDERR,
     KIND_NULL,
     KIND_RANDOM,
-    KIND_ENDED, /* Closed, but Java keeps the number until the threads that use it have noticed. */
+    KIND_ENDED,    /* Closed, but Java keeps the number until the threads that use it have noticed. */
+    KIND_DETACHED, /* Known by its path and identity only, which is all that a directory needs once it has been read. */
     /* With one. */
     KIND_REGULAR,
     KIND_DIRECTORY,
@@ -42,6 +43,8 @@ typedef struct GuestFile {
     bool connect_started;
     int flags; /* As it was opened. With `path`, enough to open a read-only file again. */
     uint32_t path_size;
+    dev_t device;
+    ino_t inode;
     int64_t last_seek;
     int64_t paid_size; /* A write that starts at or below this offset leaves no hole that is not paid for. */
     EarlyInterest *early_interests;
@@ -76,9 +79,13 @@ int guest_files_reserve(Thread *thread, uint32_t count);
 /* Takes over `kernel` and returns the new number. */
 int32_t guest_file_add(GuestFileKind kind, int kernel, int flags, const char *path);
 
-/* These two return a number, and block like guest_files_reserve. `path` is not in the heap. */
+/* Returns a number, and blocks like guest_files_reserve. `path` is not in the heap. */
 int32_t guest_file_open(Thread *thread, const char *path, int flags, mode_t mode);
-int32_t guest_file_duplicate(Thread *thread, int32_t number);
+
+/* A detached file does not count against the limit. Programs often leave the stream of Files.list open, which has no
+ * cleaner, and HotSpot lets them. */
+void guest_file_detach(int32_t number);
+int32_t guest_file_detached_copy(int32_t number);
 
 /* Closes the kernel's side and wakes the threads that wait for it. The number stays taken. */
 int guest_file_end(int32_t number);

@@ -124,19 +124,34 @@ int path_canonicalize(const char *path, Path *out)
     return 0;
 }
 
+/* Reads until the buffer is full, so that a small directory is detached before its first name is seen. */
+static int listing_refill(Listing *listing)
+{
+    listing->next = listing->end = 0;
+    while (!listing->is_complete && sizeof listing->entries - listing->end >= sizeof(struct dirent64)) {
+        int kernel = guest_file_kernel(listing->number, -ENOTDIR);
+        if (kernel < 0)
+            return kernel;
+        int64_t size =
+            kernel_result(getdents64(kernel, listing->entries + listing->end, sizeof listing->entries - listing->end));
+        if (size > 0) {
+            listing->end += (uint32_t)size;
+        } else if (size == 0 || size == -ENOENT) { /* A directory that was removed is empty. */
+            listing->is_complete = true;
+            guest_file_detach(listing->number);
+        } else {
+            return (int)size;
+        }
+    }
+    return 0;
+}
+
 int listing_next(Listing *listing, const char **name)
 {
     for (;;) {
-        if (listing->next == listing->end) {
-            int kernel = guest_file_kernel(listing->number, -ENOTDIR);
-            if (kernel < 0)
-                return kernel;
-            int64_t size = kernel_result(getdents64(kernel, listing->entries, sizeof listing->entries));
-            if (size <= 0)
-                return size == -ENOENT ? 0 : (int)size; /* A directory that was removed is empty. */
-            listing->next = 0;
-            listing->end = (uint32_t)size;
-        }
+        int error = listing->next == listing->end ? listing_refill(listing) : 0;
+        if (error < 0 || listing->end == 0)
+            return error;
         const char *entry = listing->entries + listing->next;
         uint16_t size;
         memcpy(&size, entry + offsetof(struct dirent64, d_reclen), sizeof size);

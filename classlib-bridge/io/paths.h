@@ -34,6 +34,7 @@ typedef struct {
     int32_t number;
     uint32_t next;
     uint32_t end;
+    bool is_complete;
     _Alignas(8) char entries[8 * KIB];
 } Listing;
 

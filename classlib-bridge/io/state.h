@@ -10,7 +10,9 @@ typedef struct {
         uint32_t capacity;
         uint32_t lowest_free; /* No number below it is free. */
         uint32_t open;
-        uint32_t class_path_jars; /* Those of `open` that the open-files limit leaves out. */
+        /* Those of `open` that the open-files limit leaves out. */
+        uint32_t class_path_jars;
+        uint32_t detached;
     } files;
     struct {
         struct Mapping *sorted;

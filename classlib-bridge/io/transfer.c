@@ -35,7 +35,8 @@ static int64_t try_read(const GuestFile *file, void *into, size_t size, int64_t 
     switch (file->kind) {
     case KIND_STDIN: return size ? host_input_read(into, size) : 0;
     case KIND_STDOUT:
-    case KIND_STDERR: return -EBADF;
+    case KIND_STDERR:
+    case KIND_DETACHED: return -EBADF;
     case KIND_NULL:
     case KIND_ENDED: return 0;
     case KIND_RANDOM: return kernel_result(getrandom(into, size, 0));

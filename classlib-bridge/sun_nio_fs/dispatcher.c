@@ -54,9 +54,10 @@ NATIVE(dispatcher_open_at)
     return int_or_unix_exception(thread, number);
 }
 
+/* The library duplicates only the directory of a DirectoryStream, to name files from there. */
 NATIVE(dispatcher_duplicate)
 {
-    return int_or_unix_exception(thread, guest_file_duplicate(thread, arguments[0].i));
+    return int_or_unix_exception(thread, guest_file_detached_copy(arguments[0].i));
 }
 
 NATIVE(dispatcher_close)

@@ -41,6 +41,7 @@ public class OpenFilesLimit {
         held.clear();
         for (int i = 0; i < 100; i++) {
             equal((int) 'x', new FileInputStream("file").read());
+            equal(Path.of("./file"), Files.list(Path.of(".")).findAny().orElseThrow());
         }
     }
 }

@@ -104,6 +104,7 @@ public class Trees {
             tree.newByteChannel(Path.of("made"), Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE)).close();
             show("size", () -> tree.getFileAttributeView(Path.of("back"), BasicFileAttributeView.class).readAttributes().size());
             tree.deleteFile(Path.of("back"));
+            show("itself", () -> tree.getFileAttributeView(BasicFileAttributeView.class).readAttributes().isDirectory());
             attempt("delete twice", () -> tree.deleteFile(Path.of("back")));
         }
     }
