@@ -38,9 +38,10 @@ static void add_rules(scmp_filter_ctx filter)
 #include "policy/syscalls.def"
 #ifdef CORDON_SANITIZE
     /* The sanitizers manage shadow memory, and read the program's own files to explain what they find. */
-    const int wider[] = {SCMP_SYS(mmap),   SCMP_SYS(mprotect),  SCMP_SYS(madvise),    SCMP_SYS(open),
-                         SCMP_SYS(openat), SCMP_SYS(stat),      SCMP_SYS(newfstatat), SCMP_SYS(readlink),
-                         SCMP_SYS(ioctl),  SCMP_SYS(prlimit64), SCMP_SYS(pipe),       SCMP_SYS(futex)};
+    const int wider[] = {
+        SCMP_SYS(mmap), SCMP_SYS(mprotect),   SCMP_SYS(madvise),          SCMP_SYS(open),  SCMP_SYS(openat),
+        SCMP_SYS(stat), SCMP_SYS(newfstatat), SCMP_SYS(readlink),         SCMP_SYS(ioctl), SCMP_SYS(prlimit64),
+        SCMP_SYS(pipe), SCMP_SYS(futex),      SCMP_SYS(sched_getaffinity)};
     for (size_t index = 0; index < COUNT_OF(wider); index++)
         CHECK(seccomp_rule_add(filter, SCMP_ACT_ALLOW, wider[index], 0) == 0);
 #endif
