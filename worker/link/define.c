@@ -28,7 +28,7 @@ NO_INLINE static ClassFile *parse(Thread *thread, const Definition *definition, 
 {
     Span bytes = definition->bytes;
     if (definition->origin != ORIGIN_IMAGE) {
-        if (!heap_make_room(thread, ARENA_METADATA, (size_t)bytes.size * METADATA_PER_BYTE + sizeof(Class)))
+        if (!heap_make_room_blocking(thread, ARENA_METADATA, (size_t)bytes.size * METADATA_PER_BYTE + sizeof(Class)))
             return NULL;
         if (definition->array)
             bytes.data = ARRAY_DATA(uint8_t, definition->array) + definition->array_offset;
