@@ -59,7 +59,7 @@ static void settle_class_path(const Site *site, RunArguments *arguments, Grants 
         free(folder);
         text_replace(&job->main, text_copy(main_path));
     }
-    if (arguments->is_source)
+    if (arguments->is_source || job->form == LAUNCH_CLASS_FILE)
         grants_add(grants, REACH_READ, main_path);
     free(main_path);
 }
