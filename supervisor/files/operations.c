@@ -103,7 +103,8 @@ static int locate(Call *call, Place *place, const char *path, bool follow, Acces
     ResolveGuard guard = {grants, may_leave, may_have_made};
     resolve_path(&place->resolution, call->broker->job->working_directory, path, follow, &guard);
     place->access = grants_access(grants, place->resolution.path);
-    if (place->resolution.refused || place->access < needed)
+    Access to_look = call->request.operation == FILE_MKDIR ? ACCESS_WAYPOINT : needed; /* See do_mkdir. */
+    if (place->resolution.refused || place->access < to_look)
         return refuse_path(call, path, needed);
     if (place->resolution.error)
         return -place->resolution.error;
@@ -220,8 +221,13 @@ static int do_readlink(Call *call)
     return 0;
 }
 
+/* Files.createDirectories also asks for folders that exist, and must hear so even where the guest may not write. */
 static int do_mkdir(Call *call)
 {
+    if (!call->place.missing)
+        return -EEXIST;
+    if (call->place.access < ACCESS_WRITE)
+        return refuse_path(call, call->place.resolution.path, ACCESS_WRITE);
     charge_if_new(call, &call->place);
     return result_of(mkdirat(call->place.directory, call->place.name, (mode_t)call->request.mode & MODE_BITS));
 }

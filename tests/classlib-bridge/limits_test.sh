@@ -24,6 +24,13 @@ for route in stream files copy length seek offset map; do
     (($(cat "$work/folder"/* | wc -c) <= 1024 * 1024)) || die "$route wrote past the limit"
 done
 
+# The class loader opens every jar before it finds the class, and none of them counts.
+mkdir "$work/jars"
+for number in {1..30}; do
+    { printf 'PK\005\006' && head -c 18 /dev/zero; } >"$work/jars/empty$number.jar"
+done
+"$cordon" run --open-files 8 -cp "$work/jars/*:$work/classes" Filler print 0
+
 hotspot -cp "$work/classes" Filler print 8000 >"$work/expected"
 expect output_limit print 8000 --output 123456 >"$work/actual"
 head -c 123456 "$work/expected" | cmp - "$work/actual"

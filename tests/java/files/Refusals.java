@@ -46,6 +46,9 @@ public class Refusals {
         String ownClass = System.getProperty("java.class.path") + "/files/Refusals.class";
         that(new File(ownClass).canRead() && !new File(ownClass).canWrite(), "the class path is read-only");
         names("--write", FileNotFoundException.class, () -> new RandomAccessFile(ownClass, "rw"));
+        Path ownFolder = Files.createDirectories(Path.of(ownClass).getParent());
+        Files.createDirectories(here.getParent());
+        names("--write", AccessDeniedException.class, () -> Files.createDirectories(ownFolder.resolve("made")));
         processes();
     }
 
