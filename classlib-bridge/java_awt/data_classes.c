@@ -1,5 +1,6 @@
 /* The parts of AWT that are plain Java: colours, geometry, and images as arrays of pixels, which ImageIO reads and
- * writes. Their classes only announce their fields to native code that Cordon does not have. Whatever draws finds no native and throws UnsatisfiedLinkError. */
+ * writes. Their classes only announce their fields to native code that Cordon does not have. Whatever draws finds no
+ * native and throws UnsatisfiedLinkError. */
 #include "classlib-bridge/natives.h"
 
 #define PLAIN_JAVA(class_name) NATIVE_CLASS(class_name, NOTHING_TO_DO("initIDs", "()V"))

@@ -21,8 +21,10 @@ public class StreamMemory {
                 that(held.size() < 128, "streams of 256 KiB count against 32 MiB");
             }
         });
-        held.forEach(Deflater::end);
-        that(held.size() > 32, "most of the limit was usable, but only " + held.size() + " fit");
+        for (int i = 0; i < held.size(); i++) {
+            held.get(i).end();
+        }
+        that(held.size() > 32, "much of the limit was usable");
         new Deflater().end();
     }
 }
