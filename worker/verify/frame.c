@@ -7,10 +7,11 @@ bool frame_at_entry(Verifier *verifier)
     const Code *code = verifier->code;
     /* A method's descriptor_index comes just before its attributes. */
     const Signature *signature = signature_of(verifier, bytes_u2(method->attributes - 2));
-    Type *slots = METHOD_NEW(verifier, Type, (size_t)code->max_locals + code->max_stack);
-    REQUIRE(signature && slots);
+    Type *slots = METHOD_NEW(verifier, Type, code->max_locals);
+    Type *stack = METHOD_NEW(verifier, Type, code->max_stack);
+    REQUIRE(signature && slots && stack);
     Frame *frame = &verifier->frame;
-    *frame = (Frame){.locals = slots, .stack = slots + code->max_locals};
+    *frame = (Frame){.locals = slots, .stack = stack};
     if (!(method->access & ACC_STATIC)) {
         frame->this_uninitialized = method->name->text[0] == '<' && verifier->this_type != OBJECT;
         slots[frame->local_count++] = frame->this_uninitialized ? UNINITIALIZED_THIS : verifier->this_type;

@@ -362,6 +362,21 @@ static bool prepare(Verifier *verifier, Inference *inference)
     return inference->states && inference->running.words && inference->returned_locals;
 }
 
+static bool check_unreached_calls(Verifier *verifier, const Inference *inference)
+{
+    const Code *code = verifier->code;
+    uint32_t *depths = METHOD_NEW(verifier, uint32_t, code->length);
+    REQUIRE(depths);
+    for (uint32_t bci = 0; bci < code->length; bci++)
+        depths[bci] = inference->states[bci] ? inference->states[bci]->frame.depth + 1 : 0;
+    for (const Call *call = inference->calls; call; call = call->next) {
+        if (call->ret)
+            REQUIRE(dead_code_reach(verifier, depths, call->bci + bytecode_length(code->bytes, call->bci),
+                                    depths[call->ret - 1] - 1));
+    }
+    return dead_code_follow(verifier, depths);
+}
+
 bool infer_method(Verifier *verifier)
 {
     Inference *inference = METHOD_NEW(verifier, Inference, 1);
@@ -378,5 +393,5 @@ bool infer_method(Verifier *verifier)
             REQUIRE(infer_block(verifier, bci));
         }
     }
-    return true;
+    return !inference->calls || check_unreached_calls(verifier, inference);
 }

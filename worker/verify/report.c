@@ -189,6 +189,16 @@ void report_unreadable_map(Verifier *verifier, const char *fault)
     APPEND(verifier->error->message, "StackMapTable format error: %s", fault);
 }
 
+void report_unlinkable(Verifier *verifier)
+{
+    if (!begin_error(verifier, "java/lang/LinkageError"))
+        return;
+    verifier->is_final = true;
+    APPEND(verifier->error->message,
+           "Illegal class file encountered: the stack's depth is inconsistent after an unreachable jsr in method %s.%s",
+           verified_name(verifier), verifier->method->member.name->text);
+}
+
 void report_limit(Verifier *verifier, const char *exception, const char *resource)
 {
     if (!begin_error(verifier, exception))

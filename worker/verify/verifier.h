@@ -115,6 +115,7 @@ COLD PRINTF_LIKE(2, 3) void report_verify_error(Verifier *verifier, const char *
 COLD PRINTF_LIKE(2, 3) void report_format_error(Verifier *verifier, const char *format, ...);
 /* A stack map that cannot be decoded. This outranks a lesser fault in the same frame. */
 COLD void report_unreadable_map(Verifier *verifier, const char *fault);
+COLD void report_unlinkable(Verifier *verifier);
 COLD void report_limit(Verifier *verifier, const char *exception, const char *resource);
 
 #define REJECT(verifier, ...) (report_verify_error(verifier, __VA_ARGS__), false)
@@ -265,6 +266,12 @@ typedef struct {
 
 /* The verifier's frame is that of the method's entry. */
 MUST_CHECK bool stack_map_read(Verifier *verifier, StackMap *map);
+
+/* ---- dead_code.c. `depths` holds one more than the stack's depth at each bci where that is known. ---- */
+
+MUST_CHECK bool dead_code_reach(Verifier *verifier, uint32_t *depths, uint32_t bci, uint32_t depth);
+/* Goes on from what dead_code_reach found to be new. */
+MUST_CHECK bool dead_code_follow(Verifier *verifier, uint32_t *depths);
 
 /* ---- checking.c and inference.c. Each starts from the frame of the method's entry. ---- */
 

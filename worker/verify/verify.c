@@ -1,10 +1,19 @@
 /* worker/verify/verify.c: chooses the algorithm for a class, and keeps it within its budget. */
 #include "worker/verify/verifier.h"
 
+#include <sanitizer/asan_interface.h>
+
 /* What one class may take. The costliest real classes need a few thousandths of either. */
 #define WORK_LIMIT ((int64_t)1 << 29)
 #define SCRATCH_LIMIT (64 * MIB)
 #define CHUNK_SIZE (16 * KIB)
+
+/* Under ASan, poisoned bytes follow each block. */
+#ifdef CORDON_SANITIZE
+enum { RED_ZONE = 16 };
+#else
+enum { RED_ZONE = 0 };
+#endif
 
 typedef struct ScratchChunk {
     struct ScratchChunk *previous;
@@ -26,17 +35,19 @@ static NO_INLINE bool scratch_grow(Verifier *verifier, Scratch *scratch, size_t 
     verifier->scratch_size += size;
     *chunk = (ScratchChunk){.previous = scratch->chunks, .size = size};
     *scratch = (Scratch){.chunks = chunk, .next = (uint8_t *)(chunk + 1), .left = size - sizeof *chunk};
+    ASAN_POISON_MEMORY_REGION(scratch->next, scratch->left);
     return true;
 }
 
 void *verifier_allocate(Verifier *verifier, Scratch *scratch, size_t size)
 {
-    size = align_up(MAX(size, 1), 8);
-    if (!verifier_spend(verifier, size / 8) || (size > scratch->left && !scratch_grow(verifier, scratch, size)))
+    size_t taken = align_up(MAX(size, 1), 8) + RED_ZONE;
+    if (!verifier_spend(verifier, taken / 8) || (taken > scratch->left && !scratch_grow(verifier, scratch, taken)))
         return NULL;
     void *block = scratch->next;
-    scratch->next += size;
-    scratch->left -= size;
+    scratch->next += taken;
+    scratch->left -= taken;
+    ASAN_UNPOISON_MEMORY_REGION(block, size);
     return memset(block, 0, size);
 }
 
@@ -45,6 +56,7 @@ static void free_chunks(Verifier *verifier, ScratchChunk *chunk)
     while (chunk) {
         ScratchChunk *previous = chunk->previous;
         verifier->scratch_size -= chunk->size;
+        ASAN_UNPOISON_MEMORY_REGION(chunk, chunk->size);
         memory_free(ARENA_SCRATCH, chunk, chunk->size);
         chunk = previous;
     }
@@ -60,6 +72,7 @@ static void scratch_rewind(Verifier *verifier, Scratch *scratch)
     chunk->previous = NULL;
     scratch->next = (uint8_t *)(chunk + 1);
     scratch->left = chunk->size - sizeof *chunk;
+    ASAN_POISON_MEMORY_REGION(scratch->next, scratch->left);
 }
 
 static void verify_methods(Verifier *verifier, bool inferring)

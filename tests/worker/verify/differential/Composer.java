@@ -4,6 +4,7 @@ import static java.lang.constant.ConstantDescs.CD_long;
 import static java.lang.constant.ConstantDescs.CD_void;
 import static java.lang.constant.ConstantDescs.MTD_void;
 
+import java.io.IOException;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
@@ -11,6 +12,8 @@ import java.lang.classfile.instruction.DiscontinuedInstruction.JsrInstruction;
 import java.lang.classfile.instruction.DiscontinuedInstruction.RetInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -65,6 +68,14 @@ final class Composer {
             } catch (IllegalArgumentException | IndexOutOfBoundsException noStackMapFits) {
                 continue;
             }
+        }
+    }
+
+    /** Composer FOLDER COUNT: writes classes for the fuzzer to start from. */
+    public static void main(String[] args) throws IOException {
+        Random random = new Random(1);
+        for (int i = 0; i < Integer.parseInt(args[1]); i++) {
+            Files.write(Path.of(args[0], "composed-" + i), compose(random));
         }
     }
 

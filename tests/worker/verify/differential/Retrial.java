@@ -44,6 +44,9 @@ public final class Retrial {
                 Library.Verdict expected = new Library.Verdict(in.readUTF(), in.readUTF());
                 Library.Verdict actual = library.judge(name, bytes);
                 String difference = difference(expected, actual);
+                if ("EXTRA LOADS".equals(difference) && bytes[7] == 50) {
+                    difference = "other loads before the fallback"; // HotSpot takes methods in no fixed order.
+                }
                 counts.merge("HotSpot: " + expected.outcome(), 1, Integer::sum);
                 if (difference == null) {
                     continue;
