@@ -71,6 +71,7 @@ static const Pass passes[] = {
     {"after value numbering", number_values, TIER_OPTIMIZING, true},
     {"after hoisting", hoist_invariants, TIER_OPTIMIZING, true},
     {"after counting loops", count_loops, TIER_OPTIMIZING, false},
+    {"after vectorizing", vectorize_loops, TIER_OPTIMIZING, true},
     {"after dropping entry states", drop_entry_states, TIER_QUICK, false},
 };
 

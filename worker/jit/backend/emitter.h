@@ -179,6 +179,7 @@ void emit_conversion(Emitter *emitter, Node *node);
 void emit_access(Emitter *emitter, Node *node);
 void emit_object_operation(Emitter *emitter, Node *node);
 void emit_control(Emitter *emitter, Node *node);
+void emit_vector_loop(Emitter *emitter, Node *node);
 void emit_select(Emitter *emitter, Node *node);
 /* Sets the flags, and returns the code that says that the test holds. */
 ConditionCode emit_test(Emitter *emitter, Test test);

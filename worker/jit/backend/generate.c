@@ -53,6 +53,7 @@ static void emit_node(Emitter *emitter, Node *node)
     case IR_LOAD_FIELD ... IR_STORE_RAW: emit_access(emitter, node); break;
     case IR_MIRROR ... IR_NEWEST_LOCK:
     case IR_NEW_OBJECT ... IR_UNLOCK: emit_object_operation(emitter, node); break;
+    case IR_VECTOR_LOOP: emit_vector_loop(emitter, node); break;
     case IR_FENCE:
     case IR_KEEP_ALIVE: break;
     default: emit_control(emitter, node); break;

@@ -82,6 +82,7 @@ enum {
     X(STORE_FIELD,     0)                  /* as the loads, with the value last */ \
     X(STORE_ELEMENT,   0) \
     X(STORE_RAW,       0) \
+    X(VECTOR_LOOP,     0)                  /* see vector.h */ \
     X(FENCE,           0)                  /* later loads see what other threads have done */ \
     X(KEEP_ALIVE,      0) \
     X(NEW_OBJECT,      IS_REMOVABLE | IS_SAFEPOINT) /* class */ \
@@ -191,6 +192,7 @@ struct Node {
         Method *method;
         JumpTable *table;
         Node *locked;
+        const struct VectorLoop *vector;
     };
     Class *bound; /* A reference is null or an instance of this. NULL for Object. */
     struct Fact *facts;

@@ -75,19 +75,19 @@ static bool match_counter(CountedLoop *counted, Test test)
 }
 
 /* Looks at each test that a round must pass, the earliest last. */
-static void find_counter(CountedLoop *counted)
+CountedLoop counted_loop_find(Loop *loop)
 {
-    const Block *header = counted->loop->header;
-    for (const Block *block = loop_common_latch(counted->loop);; block = block->dominator) {
+    CountedLoop counted = {.loop = loop};
+    for (const Block *block = loop_common_latch(loop);; block = block->dominator) {
         for (const Node *node = block->last; node; node = node->previous) {
             if (node->operation == IR_GUARD && node->reason == TRAP_UNREACHED)
-                match_counter(counted, test_of(node));
+                match_counter(&counted, test_of(node));
         }
-        if (block == header)
-            return;
+        if (block == loop->header)
+            return counted;
         const Node *branch = block->predecessors[0]->last;
         if (block->predecessor_count == 1 && branch->operation == IR_BRANCH)
-            match_counter(counted,
+            match_counter(&counted,
                           branch->block->successors[0] == block ? test_of(branch) : test_negated(test_of(branch)));
     }
 }
@@ -130,8 +130,7 @@ static bool require_no_overflow_after(Graph *graph, const CountedLoop *counted, 
 
 CountedLoop counted_loop_enter(Graph *graph, Loop *loop)
 {
-    CountedLoop counted = {.loop = loop};
-    find_counter(&counted);
+    CountedLoop counted = counted_loop_find(loop);
     if (!counted.counter)
         return counted;
     bool rises = is_rising(&counted);
@@ -149,7 +148,6 @@ CountedLoop counted_loop_enter(Graph *graph, Loop *loop)
     return counted;
 }
 
-/* How often the counter goes into an index that is otherwise invariant, modulo 2^32. False if it is not so simple. */
 static bool scale_of(const CountedLoop *counted, const Node *index, int depth, int64_t *scale)
 {
     *scale = index == counted->counter;
@@ -173,13 +171,17 @@ static bool scale_of(const CountedLoop *counted, const Node *index, int depth, i
     return *scale > -MAX_SCALE && *scale < MAX_SCALE;
 }
 
-/* The index as it is in the first round. */
-static Node *first_index(Graph *graph, const CountedLoop *counted, Node *index)
+bool counted_scale_of(const CountedLoop *counted, const Node *index, int64_t *scale)
+{
+    return scale_of(counted, index, MAX_INDEX_DEPTH, scale);
+}
+
+Node *counted_first_value(Graph *graph, const CountedLoop *counted, Node *index)
 {
     if (index == counted->counter || is_invariant(counted->loop, index))
         return index == counted->counter ? counted->first : index;
-    Node *left = first_index(graph, counted, index->inputs[0]);
-    return add_binary(graph, index->operation, left, first_index(graph, counted, index->inputs[1]));
+    Node *left = counted_first_value(graph, counted, index->inputs[0]);
+    return add_binary(graph, index->operation, left, counted_first_value(graph, counted, index->inputs[1]));
 }
 
 /* How far the counter moves from its first value to its last, as a long. Of the wrong sign if the loop makes no round.
@@ -202,7 +204,7 @@ bool counted_loop_covers(Graph *graph, const CountedLoop *counted, Node *guard)
     int64_t scale;
     if (!counted->counter || guard->condition != IF_BELOW || index->kind != KIND_INT ||
         guard->reason != TRAP_EXCEPTION || !may_check_early(loop) || !is_invariant(loop, length) ||
-        !scale_of(counted, index, MAX_INDEX_DEPTH, &scale) || !scale)
+        !counted_scale_of(counted, index, &scale) || !scale)
         return false;
     /* A check on one side of a branch often relies on that branch to stay in bounds. */
     bool every_round = block_dominates(guard->block, loop_common_latch(loop));
@@ -213,7 +215,7 @@ bool counted_loop_covers(Graph *graph, const CountedLoop *counted, Node *guard)
         return false;
 
     move_to_preheader(graph, loop);
-    Node *first = widened(graph, first_index(graph, counted, index));
+    Node *first = widened(graph, counted_first_value(graph, counted, index));
     Node *last = add_binary(graph, IR_ADD, first,
                             add_with_constant(graph, IR_MULTIPLY, distance_covered(graph, counted), scale));
     bool rises = (scale > 0) == is_rising(counted);

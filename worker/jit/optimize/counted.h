@@ -27,6 +27,12 @@ static inline bool is_invariant(const Loop *loop, const Node *value)
 /* With the cursor at the end of the preheader: a guard that restarts the loop in the interpreter. */
 void add_early_guard(Graph *graph, const Loop *loop, Test test, TrapReason reason);
 
+CountedLoop counted_loop_find(Loop *loop);
+/* How often the counter goes into an index that is otherwise invariant, modulo 2^32. False if it is not so simple. */
+bool counted_scale_of(const CountedLoop *counted, const Node *index, int64_t *scale);
+/* Adds nodes for what such an index is in the first round. */
+Node *counted_first_value(Graph *graph, const CountedLoop *counted, Node *index);
+
 /* With the cursor at the start of the header: finds the counter, makes sure that it cannot overflow, and learns its
  * range. */
 CountedLoop counted_loop_enter(Graph *graph, Loop *loop);

@@ -17,4 +17,7 @@ void simplify(Graph *graph, bool counts_loops);
 /* Moves what does not change in a loop to its preheader. Needs the facts that `simplify` or the builder left. */
 void hoist_invariants(Graph *graph);
 
+/* Puts a vector loop before each counted loop that allows one. The last pass that may add a guard comes before it. */
+void vectorize_loops(Graph *graph);
+
 #endif

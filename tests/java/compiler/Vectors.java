@@ -1,0 +1,109 @@
+package compiler;
+
+import java.util.Arrays;
+import java.util.SplittableRandom;
+
+/** Loops that the compiler runs in vectors, over every remainder, offset and overlap. */
+public class Vectors {
+    private interface Kernel {
+        long run(int from, int to, int shift, boolean same);
+    }
+
+    private static final int SIZE = 200;
+    private static final SplittableRandom RANDOM = new SplittableRandom(7);
+    private static final int[] INTS = RANDOM.ints(SIZE).toArray();
+    private static final int[] OTHER_INTS = RANDOM.ints(SIZE).toArray();
+    private static final long[] LONGS = RANDOM.longs(SIZE).toArray();
+    private static final double[] DOUBLES = RANDOM.doubles(SIZE, -9, 9).toArray();
+    private static final float[] FLOATS = new float[SIZE];
+    private static final byte[] BYTES = new byte[SIZE];
+    private static final byte[] OTHER_BYTES = new byte[SIZE];
+    private static final short[] SHORTS = new short[SIZE];
+    private static final char[] CHARS = new char[SIZE];
+
+    private static void shifted(int[] to, int[] from, int first, int end, int shift) {
+        for (int i = first; i < end; i++) to[i + shift] = from[i] * 3 + (from[i] >>> 7 ^ i);
+    }
+
+    private static void storeThenLoad(int[] to, int[] from, int[] out, int first, int end, int shift) {
+        for (int i = first; i < end; i++) {
+            to[i] += 5;
+            out[i] = from[i + shift] - Integer.rotateLeft(out[i], 9);
+        }
+    }
+
+    private static void bytes(byte[] to, byte[] from, int first, int end, int shift) {
+        for (int i = first; i < end; i++) to[i + shift] = (byte) (to[i + shift] + 7 ^ from[i]);
+    }
+
+    private static long narrowAndWide(int from, int to) {
+        for (int i = from; i < to; i++) BYTES[i] = (byte) (INTS[i] >> 3);
+        for (int i = from; i < to; i++) SHORTS[i] = (short) (INTS[i] + BYTES[i] + CHARS[i]);
+        for (int i = from; i < to; i++) CHARS[i] = (char) (CHARS[i] * 5 + (SHORTS[i] << 2));
+        for (int i = from; i < to; i++) OTHER_BYTES[i] = (byte) (OTHER_BYTES[i] + BYTES[i] >> 1);
+        for (int i = from; i < to; i++) INTS[i] += (byte) OTHER_INTS[i] - (char) INTS[i] + (short) i;
+        return Arrays.hashCode(SHORTS) + Arrays.hashCode(CHARS) + Arrays.hashCode(OTHER_BYTES);
+    }
+
+    private static long reductions(int from, int to) {
+        int sum = 11;
+        int least = 1 << 30;
+        int bits = 5;
+        long total = -3;
+        long mixed = 9;
+        for (int i = from; i < to; i++) sum += Math.abs(INTS[i] - OTHER_INTS[i]);
+        for (int i = from; i < to; i++) least = Math.min(least, INTS[i] + i);
+        for (int i = from; i < to; i++) bits ^= -INTS[i];
+        for (int i = from; i < to; i++) total = total - INTS[i] + (OTHER_INTS[i] & 0xffffffffL);
+        for (int i = from; i < to; i++) mixed ^= LONGS[i] << 5 | LONGS[i] >>> 17;
+        INTS[from] += sum;
+        return sum + 31L * least + 961L * bits + total * 7 + mixed;
+    }
+
+    private static long floating(int from, int to) {
+        for (int i = from; i < to; i++) FLOATS[i] = (float) DOUBLES[i] * 0.3f - Math.abs(FLOATS[i]) / 3 + (INTS[i] >> 28);
+        for (int i = from; i < to; i++) DOUBLES[i] = -Math.sqrt(Math.abs(DOUBLES[i])) + FLOATS[i] / 7.0 + (i & 3);
+        return Arrays.hashCode(FLOATS) + Arrays.hashCode(DOUBLES);
+    }
+
+    private static long selections(int from, int to) {
+        for (int i = from; i < to; i++) INTS[i] = INTS[i] > OTHER_INTS[i] ? INTS[i] * 77 : OTHER_INTS[i] + i;
+        for (int i = from; i < to; i++) OTHER_INTS[i] = (INTS[i] & 1) != 0 ? OTHER_INTS[i] * 31 : INTS[i];
+        for (int i = from; i < to; i++) INTS[i] = INTS[i] <= 0 ? INTS[i] * 1001 : ~INTS[i] * 3;
+        return Arrays.hashCode(INTS);
+    }
+
+    private static void sweep(String name, Kernel kernel) {
+        long hash = 0;
+        for (int round = 0; round < 6000; round++) {
+            int from = 40 + round % 5;
+            int length = round < 3000 ? 100 : round % 107 - 3;
+            hash = hash * 31 + kernel.run(from, from + length, round % 71 - 35, round % 3 == 0);
+        }
+        System.out.println(name + " " + Long.toHexString(hash));
+    }
+
+    public static void main(String[] args) {
+        sweep("shifted", (from, to, shift, same) -> {
+            shifted(INTS, same ? INTS : OTHER_INTS, from, to, shift);
+            return Arrays.hashCode(INTS);
+        });
+        sweep("store then load", (from, to, shift, same) -> {
+            storeThenLoad(INTS, same ? INTS : OTHER_INTS, OTHER_INTS, from, to, shift);
+            return Arrays.hashCode(OTHER_INTS);
+        });
+        sweep("narrow and wide", (from, to, shift, same) -> narrowAndWide(from, to));
+        sweep("bytes", (from, to, shift, same) -> {
+            bytes(BYTES, same ? BYTES : OTHER_BYTES, from, to, shift);
+            return Arrays.hashCode(BYTES);
+        });
+        sweep("reductions", (from, to, shift, same) -> reductions(from, to));
+        sweep("floating", (from, to, shift, same) -> floating(from, to));
+        sweep("selections", (from, to, shift, same) -> selections(from, to));
+        try {
+            shifted(INTS, OTHER_INTS, 0, SIZE, 1);
+        } catch (ArrayIndexOutOfBoundsException e) {
+            System.out.println(e.getMessage() + " " + Arrays.hashCode(INTS));
+        }
+    }
+}
