@@ -39,6 +39,15 @@ static void start_main(Thread *thread, Class *class, Method *method, const Strin
         interpreter_start(thread, class_select(class, method), (Value[]){{.ref = instance}, {.ref = array}});
 }
 
+static void start_function(Thread *thread, Ref handler)
+{
+    ROOT(thread, handler);
+    Class *runner = boot_class(thread, "jdk/internal/cordon/FunctionRunner");
+    if (runner && class_initialize(thread, runner))
+        interpreter_start(thread, class_declared_method(runner, "run", "(Ljava/lang/String;)V"),
+                          &(Value){.ref = handler});
+}
+
 void launcher_start(Thread *thread, const Job *job)
 {
     if (job->form == LAUNCH_VERSION) {
@@ -51,6 +60,10 @@ void launcher_start(Thread *thread, const Job *job)
     Value name = {.ref = string_of(thread, job->main)};
     if (thread->exception)
         return;
+    if (job->form == LAUNCH_FUNCTION) {
+        start_function(thread, name.ref);
+        return;
+    }
     Ref launcher =
         java_call_static(thread, LAUNCHER_CLASS, finders[job->form], "(Ljava/lang/String;)L" LAUNCHER_CLASS ";", &name)
             .ref;

@@ -202,3 +202,21 @@ Status policy_fit_under(Policy *policy, const Policy *ceiling, Problem *problem)
     string_list_add_all(&policy->deny, &ceiling->deny);
     return STATUS_OK;
 }
+
+void policy_clamp(Policy *policy, const Policy *ceiling)
+{
+    for (const Setting *setting = policy_settings; setting->key; setting++) {
+        if (setting->kind == SETTING_LIMIT) {
+            *limit_in(setting, policy) = MIN(setting_limit(setting, policy), setting_limit(setting, ceiling));
+            continue;
+        }
+        StringList *asked = list_in(setting, policy);
+        StringList kept = {0};
+        for (size_t index = 0; index < asked->count; index++)
+            if (is_entry_within(setting, asked->items[index], ceiling))
+                string_list_add(&kept, asked->items[index]);
+        string_list_free(asked);
+        *asked = kept;
+    }
+    string_list_add_all(&policy->deny, &ceiling->deny);
+}

@@ -48,6 +48,9 @@ void policy_complete(Policy *policy, const Policy *ceiling);
  * ceiling's deny list too. Paths are compared by what they resolve to now. */
 MUST_CHECK Status policy_fit_under(Policy *policy, const Policy *ceiling, Problem *problem);
 
+/* Cuts a complete policy down to a complete ceiling: it lowers limits and drops grants. */
+void policy_clamp(Policy *policy, const Policy *ceiling);
+
 /* Writes 256m, 2s or none. */
 UnitText limit_format(Unit unit, uint64_t value);
 

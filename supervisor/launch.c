@@ -74,6 +74,7 @@ static Status open_channel(const WorkerPlan *plan, Launched *launched, Link *lin
     Buffer job = {0};
     job_encode(plan->job, &job);
     link_open(link, channel, job, link->reply_bell, link->room_bell, plan->job->policy.limits.output);
+    link->takes_events = plan->job->form == LAUNCH_FUNCTION;
     return STATUS_OK;
 }
 
@@ -89,6 +90,7 @@ static Status spawn(const WorkerPlan *plan, const int *descriptors, Launched *la
     size_t jars = 1;
     for (const char *next = plan->job->class_path; *next; next++)
         jars += *next == ':';
+    bool has_cpu_total = limits->cpu_time != LIMIT_NONE && plan->job->form != LAUNCH_FUNCTION;
     const ResourceLimit resources[] = {
 #ifndef CORDON_SANITIZE /* The sanitizers map terabytes of shadow memory. */
         {RLIMIT_DATA, fixed_at(limits->memory, WORKER_MEMORY_ALLOWANCE)},
@@ -96,7 +98,7 @@ static Status spawn(const WorkerPlan *plan, const int *descriptors, Launched *la
 #endif
         {RLIMIT_STACK, fixed_at(WORKER_STACK_SIZE, 0)},
         /* The supervisor is exact; this stops the worker even if the supervisor is not running. */
-        {RLIMIT_CPU, fixed_at(limits->cpu_time == LIMIT_NONE ? LIMIT_NONE : limits->cpu_time / SECOND, 2)},
+        {RLIMIT_CPU, fixed_at(has_cpu_total ? limits->cpu_time / SECOND : LIMIT_NONE, 2)},
         /* The file broker raises this for a file that is large already. The worker cannot. */
         {RLIMIT_FSIZE, {fixed_at(limits->disk, 0).rlim_cur, RLIM_INFINITY}},
         {RLIMIT_NOFILE, fixed_at(limits->open_files, SPARE_DESCRIPTORS + jars)},

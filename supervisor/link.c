@@ -27,7 +27,12 @@ static Status send_job_part(Link *link)
         return STATUS_PROTOCOL;
     const uint8_t *part = link->job.bytes + link->job_sent;
     link->job_sent += size;
-    return reply(link, link->job_sent == link->job.size ? MESSAGE_JOB_END : MESSAGE_JOB_PART, part, size);
+    if (link->job_sent < link->job.size)
+        return reply(link, MESSAGE_JOB_PART, part, size);
+    Status status = reply(link, MESSAGE_JOB_END, part, size);
+    buffer_free(&link->job);
+    link->job_sent = 0;
+    return status;
 }
 
 void link_open(Link *link, Channel *channel, Buffer job, int reply_bell, int room_bell, uint64_t output_limit)
@@ -47,6 +52,7 @@ void link_close(Link *link)
     descriptor_close(&link->room_bell);
     buffer_free(&link->job);
     buffer_free(&link->output);
+    buffer_free(&link->event);
 }
 
 static Status take_denial(Reader in, Outcome *outcome)
@@ -121,19 +127,33 @@ bool link_has_output_room(const Link *link)
     return link->output.size < OUTPUT_HELD;
 }
 
+static Status take_message(Link *link, RingHeader header, const uint8_t *payload)
+{
+    if (header.kind == MESSAGE_STDOUT || header.kind == MESSAGE_STDERR)
+        link_add_output(link, header.kind, payload, header.size);
+    else if (!link->takes_events)
+        return STATUS_PROTOCOL;
+    else if (header.kind == MESSAGE_EVENT_PART && link->event.size + header.size <= 1 + PAYLOAD_MAX_SIZE)
+        buffer_append(&link->event, payload, header.size);
+    else if (header.kind == MESSAGE_EVENT && header.size == 1 && *payload >= EVENT_READY && *payload <= EVENT_REFUSED)
+        link->event_kind = *payload;
+    else
+        return STATUS_PROTOCOL;
+    return STATUS_OK;
+}
+
 Status link_collect_output(Link *link, bool all)
 {
     Ring *ring = &link->rings.output;
     uint64_t start = ring->position;
-    while (ring->position - start < ring->capacity && (all || link_has_output_room(link))) {
+    while (ring->position - start < ring->capacity && !link->event_kind && (all || link_has_output_room(link))) {
         RingHeader header;
         uint8_t payload[MESSAGE_MAX_SIZE];
         Status status = ring_pop(ring, &header, payload, sizeof payload);
         if (status == STATUS_EMPTY)
             break;
-        if (status != STATUS_OK || (header.kind != MESSAGE_STDOUT && header.kind != MESSAGE_STDERR))
-            return STATUS_PROTOCOL;
-        link_add_output(link, header.kind, payload, header.size);
+        TRY(status);
+        TRY(take_message(link, header, payload));
     }
     if (ring->position == start)
         return STATUS_EMPTY;
@@ -175,4 +195,25 @@ Status link_supply_input(Link *link, MessageKind kind, Reader bytes, uint64_t wa
     link->input_wish = INPUT_NOT_WANTED;
     atomic_store(&link->channel->input_waiting, waiting);
     return reply(link, kind, bytes.next, bytes.left);
+}
+
+Status link_send_command(Link *link, Command command, Reader payload)
+{
+    if (link->job.size > 0)
+        return STATUS_PROTOCOL; /* It is READY without having taken the last one. */
+    command.payload_size = payload.left;
+    buffer_append(&link->job, &command, sizeof command);
+    buffer_append(&link->job, payload.next, payload.left);
+    return send_job_part(link);
+}
+
+EventKind link_take_event(Link *link, Buffer *bytes)
+{
+    EventKind kind = link->event_kind;
+    if (kind) {
+        *bytes = link->event;
+        link->event = (Buffer){0};
+        link->event_kind = 0;
+    }
+    return kind;
 }

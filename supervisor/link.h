@@ -3,6 +3,7 @@
 #ifndef CORDON_SUPERVISOR_LINK_H
 #define CORDON_SUPERVISOR_LINK_H
 
+#include "shared/function.h"
 #include "shared/text.h"
 #include "supervisor/outcome.h"
 
@@ -22,6 +23,9 @@ typedef struct {
     size_t last_run;
     uint64_t output_room; /* What is left of the output limit. */
     bool output_cut;
+    Buffer event;         /* A function's, as far as it has come. */
+    EventKind event_kind; /* 0 until it is complete. Nothing after it is collected before link_take_event. */
+    bool takes_events;
 } Link;
 
 /* Takes over `job`, which is encoded, and the bells; and queues the job's first part. */
@@ -49,5 +53,11 @@ void link_consume_output(Link *link, size_t size);
 /* Answers `input_wish` with up to MESSAGE_MAX_SIZE bytes; `kind` is MESSAGE_INPUT or MESSAGE_INPUT_END. `waiting`
  * more are at hand. */
 MUST_CHECK Status link_supply_input(Link *link, MessageKind kind, Reader bytes, uint64_t waiting);
+
+/* For a function that is READY. */
+MUST_CHECK Status link_send_command(Link *link, Command command, Reader payload);
+
+/* Returns 0 if no event is complete. Otherwise the caller frees `*bytes`. */
+EventKind link_take_event(Link *link, Buffer *bytes);
 
 #endif

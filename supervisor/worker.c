@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define WATCH_INTERVAL (10 * MILLISECOND)
+#define IDLE_WATCH_INTERVAL (2 * SECOND)
 
 /* While output flows, the supervisor looks this often instead of having the worker ring for every line. */
 enum { NAP_MILLISECONDS = 1 };
@@ -23,8 +24,13 @@ struct Worker {
     Launched process;
     Link link;
     Brokers brokers;
+    Limits limits; /* Of this period, like the next two. */
     uint64_t started;
+    uint64_t cpu_before;
     uint64_t next_watch;
+    uint64_t memory_held;
+    bool is_idle;
+    bool is_settled; /* It has been measured while idle. */
     uint64_t files_in_ram;
     bool output_flowing;
     bool decided; /* The supervisor has given the verdict, which the worker's own then cannot change. */
@@ -34,7 +40,7 @@ struct Worker {
 
 static const Limits *limits_of(const Worker *worker)
 {
-    return &worker->plan.job->policy.limits;
+    return &worker->limits;
 }
 
 static void decide(Worker *worker, Verdict verdict, const char *message)
@@ -76,6 +82,7 @@ Worker *worker_start(const WorkerPlan *plan)
 {
     Worker *worker = checked_allocate(sizeof *worker);
     worker->plan = *plan;
+    worker->limits = plan->job->policy.limits;
     worker->brokers = brokers_none();
     worker->link = (Link){.reply_bell = -1, .room_bell = -1};
     worker->started = monotonic_now();
@@ -104,17 +111,25 @@ static uint64_t measure_memory(Worker *worker)
     return memory.held + shared;
 }
 
+static uint64_t cpu_time_so_far(const Worker *worker)
+{
+    return process_cpu_time(worker->process.pid) + brokers_cpu_time(&worker->brokers);
+}
+
 static void watch(Worker *worker, uint64_t now)
 {
     const Limits *limits = limits_of(worker);
     uint64_t wall_time = now - worker->started;
-    if (measure_memory(worker) > limits->memory + WORKER_MEMORY_ALLOWANCE)
+    worker->memory_held = measure_memory(worker);
+    worker->is_settled = worker->is_idle;
+    if (worker->memory_held > limits->memory + WORKER_MEMORY_ALLOWANCE)
         decide(worker, VERDICT_MEMORY_LIMIT, "");
-    if (process_cpu_time(worker->process.pid) + brokers_cpu_time(&worker->brokers) > limits->cpu_time)
+    if (cpu_time_so_far(worker) - worker->cpu_before > limits->cpu_time)
         decide(worker, VERDICT_CPU_LIMIT, "");
     if (wall_time >= limits->wall_time)
         decide(worker, VERDICT_WALL_LIMIT, "");
-    worker->next_watch = now + MIN(WATCH_INTERVAL, limits->wall_time - wall_time);
+    worker->next_watch =
+        now + MIN(worker->is_idle ? IDLE_WATCH_INTERVAL : WATCH_INTERVAL, limits->wall_time - wall_time);
 }
 
 /* Returns whether there may be more. */
@@ -185,6 +200,7 @@ static void end(Worker *worker)
     kill(worker->process.pid, SIGKILL);
     brokers_stop(&worker->brokers, &worker->outcome.cpu_time);
     int wait_status = process_end(worker->process.pid, &worker->outcome.cpu_time);
+    worker->outcome.cpu_time -= MIN(worker->cpu_before, worker->outcome.cpu_time);
     while (take_notices(worker))
         ;
     expect_protocol(worker, link_serve_requests(&worker->link, &worker->outcome));
@@ -278,6 +294,49 @@ void worker_supply_input(Worker *worker, MessageKind kind, Reader bytes, uint64_
 void worker_close_stream(Worker *worker, MessageKind stream)
 {
     atomic_fetch_or(&worker->process.channel->closed_streams, 1U << stream);
+}
+
+void worker_begin_period(Worker *worker, const Limits *limits, Outcome *finished)
+{
+    CHECK(!worker->ended);
+    uint64_t now = monotonic_now();
+    uint64_t cpu_time = cpu_time_so_far(worker);
+    *finished = worker->outcome;
+    finished->cpu_time = cpu_time - MIN(worker->cpu_before, cpu_time);
+    finished->wall_time = now - worker->started;
+    worker->outcome = (Outcome){.peak_memory = finished->peak_memory};
+    worker->started = now;
+    worker->cpu_before = cpu_time;
+    worker->is_idle = !limits;
+    worker->is_settled = false;
+    if (limits)
+        worker->limits = *limits;
+    else
+        worker->limits.wall_time = LIMIT_NONE;
+    worker->link.output_room = worker->limits.output;
+    worker->next_watch = MIN(worker->next_watch, now + MIN(WATCH_INTERVAL, worker->limits.wall_time));
+}
+
+void worker_send_command(Worker *worker, Command command, Reader payload)
+{
+    expect_protocol(worker, link_send_command(&worker->link, command, payload));
+    if (worker->decided)
+        end(worker);
+}
+
+uint64_t worker_memory_held(const Worker *worker)
+{
+    return worker->memory_held;
+}
+
+uint64_t worker_memory_bound(const Worker *worker)
+{
+    return worker->is_settled ? MIN(worker->memory_held, worker->limits.memory) : worker->limits.memory;
+}
+
+pid_t worker_pid(const Worker *worker)
+{
+    return worker->process.pid;
 }
 
 void worker_stop(Worker *worker, Verdict verdict, const char *message)

@@ -46,6 +46,20 @@ void worker_supply_input(Worker *worker, MessageKind kind, Reader bytes, uint64_
 /* Makes the guest's later writes to the stream fail, as they do when a pipe's reader is gone. */
 void worker_close_stream(Worker *worker, MessageKind stream);
 
+/* ---- A function's worker lives in periods, each with its own time and output: the first begins at its start. ---- */
+
+/* Ends a period and begins the next. `finished` gets the figures and refusals of the one that ends, and the caller
+ * frees it. With `limits` NULL the worker is idle: it has no wall time, and is looked at seldom. */
+void worker_begin_period(Worker *worker, const Limits *limits, Outcome *finished);
+
+void worker_send_command(Worker *worker, Command command, Reader payload);
+
+/* What it held when last measured; and the same if it has been idle since before that, or else its limit. */
+uint64_t worker_memory_held(const Worker *worker);
+uint64_t worker_memory_bound(const Worker *worker);
+
+pid_t worker_pid(const Worker *worker);
+
 /* Ends the worker now, unless it has ended. */
 void worker_stop(Worker *worker, Verdict verdict, const char *message);
 

@@ -17,7 +17,7 @@ import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
 
 /**
- * Runs as a guest: {@code SourceCompiler SOURCE OUTPUT CLASS_PATH}. Prints the class to launch, which as for
+ * Runs as a guest: {@code SourceCompiler OUTPUT CLASS_PATH SOURCE...}. Prints the class to launch, which as for
  * {@code java FILE.java} is the first one if that has a main method, and else the one that is named like the file. Exits
  * with 1 if javac refuses the source.
  */
@@ -31,11 +31,15 @@ final class SourceCompiler implements TaskListener {
     }
 
     public static void main(String[] arguments) throws IOException {
-        Path path = Path.of(arguments[0]);
-        List<String> options = List.of("-d", arguments[1], "-cp", arguments[2], "-sourcepath", "", "-proc:none",
+        Path path = Path.of(arguments[2]);
+        List<Source> sources = new ArrayList<>();
+        for (int index = 2; index < arguments.length; index++) {
+            sources.add(new Source(Path.of(arguments[index])));
+        }
+        List<String> options = List.of("-d", arguments[0], "-cp", arguments[1], "-sourcepath", "", "-proc:none",
                 "-Xdiags:verbose", "-Xlint:-options");
         JavacTask task = (JavacTask) ToolProvider.getSystemJavaCompiler()
-                .getTask(null, null, null, options, null, List.of(new Source(path)));
+                .getTask(null, null, null, options, null, sources);
         SourceCompiler compiler = new SourceCompiler(task);
         task.addTaskListener(compiler);
         if (!task.call()) {

@@ -11,7 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define COMPILER_MEMORY (768 * MIB)
 #define COMPILER_TIME (60 * SECOND)
 
 /* SourceCompiler.java, as the build compiled it. */
@@ -46,35 +45,30 @@ static Status prepare_folders(const Site *site, Compiled *compiled, Problem *pro
     return STATUS_OK;
 }
 
-/* The compiler prints the name of the class to launch. */
-static Outcome run_compiler(const Site *site, const Job *job, const Grants *readable, const char *scratch,
-                            Buffer *printed)
+Status source_plan(const Site *site, const StringList *sources, const char *class_path, const Grants *readable,
+                   Compiled *compiled, Job *compiler, Grants *grants, Problem *problem)
 {
-    Job compiler = job_default();
-    compiler.policy.limits.memory = COMPILER_MEMORY;
-    compiler.policy.limits.cpu_time = COMPILER_TIME;
-    compiler.policy.limits.wall_time = 2 * COMPILER_TIME;
-    compiler.policy.limits.output = MIB;
-    site_complete_job(site, &compiler);
-    text_replace(&compiler.main, text_copy("SourceCompiler"));
-    text_replace(&compiler.class_path, path_absolute(scratch, "compiler"));
-    string_list_add(&compiler.arguments, job->main);
-    string_list_adopt(&compiler.arguments, path_absolute(scratch, "classes"));
-    string_list_add(&compiler.arguments, job->class_path);
+    TRY(prepare_folders(site, compiled, problem));
+    compiler->policy.limits.memory = COMPILER_MEMORY;
+    compiler->policy.limits.cpu_time = COMPILER_TIME;
+    compiler->policy.limits.wall_time = 2 * COMPILER_TIME;
+    compiler->policy.limits.output = MIB;
+    site_complete_job(site, compiler);
+    text_replace(&compiler->main, text_copy("SourceCompiler"));
+    text_replace(&compiler->class_path, path_absolute(compiled->path, "compiler"));
+    string_list_adopt(&compiler->arguments, path_absolute(compiled->path, "classes"));
+    string_list_add(&compiler->arguments, class_path);
+    string_list_add_all(&compiler->arguments, sources);
 
-    Grants grants = {0};
     for (size_t index = 0; index < readable->count; index++)
-        grants_add(&grants, readable->items[index].reach, readable->items[index].path);
-    grants_add(&grants, REACH_OWN_READ, compiler.class_path);
-    grants_add(&grants, REACH_OWN_WRITE, compiler.arguments.items[1]);
-    Outcome outcome = console_run(&(WorkerPlan){site->programs, &compiler, &grants, false}, printed);
-    grants_free(&grants);
-    job_free(&compiler);
-    return outcome;
+        grants_add(grants, readable->items[index].reach, readable->items[index].path);
+    grants_add(grants, REACH_OWN_READ, compiler->class_path);
+    grants_add(grants, REACH_OWN_WRITE, compiler->arguments.items[0]);
+    return STATUS_OK;
 }
 
 /* Only javac's refusal, or a source that exhausts it, is the guest's fault. */
-static Outcome judge(const Outcome *compiler, const char *source)
+Outcome source_judge(const Outcome *compiler, const char *source)
 {
     enum { JAVAC_REFUSED = 1 };
     Outcome outcome = {0};
@@ -83,11 +77,32 @@ static Outcome judge(const Outcome *compiler, const char *source)
     } else if (outcome_is_stop(compiler) && outcome_exit_status(compiler) == EXIT_LIMIT) {
         outcome_set(&outcome, VERDICT_COMPILE_ERROR, "compiling %s passed the compiler's own %s", source,
                     verdict_name(compiler->verdict));
-        fprintf(stderr, "error: %s\n", outcome.message);
     } else if (compiler->verdict != VERDICT_OK) {
         outcome_set(&outcome, VERDICT_INTERNAL_ERROR, "the compiler failed: %s: %s", verdict_name(compiler->verdict),
                     compiler->message);
     }
+    return outcome;
+}
+
+void source_add_classes(const Compiled *compiled, Job *job, Grants *grants)
+{
+    /* The broker follows a link where a grant points. The compiler cannot have left one: it may not make it there. */
+    char *classes = path_absolute(compiled->path, "classes");
+    grants_add(grants, REACH_OWN_READ, classes);
+    text_replace(&job->class_path, text_format("%s:%s", classes, job->class_path));
+    free(classes);
+}
+
+static Outcome run_compiler(const WorkerPlan *plan, Job *job)
+{
+    Buffer printed = {0};
+    Outcome compiler = console_run(plan, &printed);
+    Outcome outcome = source_judge(&compiler, job->main);
+    if (outcome.verdict == VERDICT_COMPILE_ERROR && outcome_is_stop(&compiler))
+        fprintf(stderr, "error: %s\n", outcome.message);
+    outcome_free(&compiler);
+    buffer_append_string(&printed, "");
+    text_replace(&job->main, (char *)printed.bytes);
     return outcome;
 }
 
@@ -100,22 +115,18 @@ Outcome source_compile(const Site *site, Job *job, Grants *grants, Compiled *com
         fprintf(stderr, "error: %s\n", outcome.message);
         return outcome;
     }
-    if (prepare_folders(site, compiled, &problem) != STATUS_OK) {
+    Job compiler = job_default();
+    Grants compiler_grants = {0};
+    if (source_plan(site, &(StringList){&job->main, 1}, job->class_path, grants, compiled, &compiler, &compiler_grants,
+                    &problem) == STATUS_OK) {
+        outcome =
+            run_compiler(&(WorkerPlan){.programs = site->programs, .job = &compiler, .grants = &compiler_grants}, job);
+        source_add_classes(compiled, job, grants);
+    } else {
         outcome_set(&outcome, VERDICT_INTERNAL_ERROR, "%s", problem.text);
-        return outcome;
     }
-    Buffer printed = {0};
-    Outcome compiler = run_compiler(site, job, grants, compiled->path, &printed);
-    outcome = judge(&compiler, job->main);
-    outcome_free(&compiler);
-    buffer_append_string(&printed, "");
-    text_replace(&job->main, (char *)printed.bytes);
-
-    /* The broker follows a link where a grant points. The compiler cannot have left one: it may not make it there. */
-    char *classes = path_absolute(compiled->path, "classes");
-    grants_add(grants, REACH_OWN_READ, classes);
-    text_replace(&job->class_path, text_format("%s:%s", classes, job->class_path));
-    free(classes);
+    grants_free(&compiler_grants);
+    job_free(&compiler);
     return outcome;
 }
 

@@ -72,9 +72,10 @@ PRINTF_LIKE(2, 3) void host_printf(HostStream stream, const char *format, ...);
 
 /* ---- Functions: see shared/function.h ---- */
 
-/* Returns NULL if no command has come: then wait for host_input_descriptor and call again. The command stays valid
- * until the next one. Its payload must be read, whole, before an event is sent; with NULL it is dropped. */
-const Command *host_command_take(void);
+/* Blocks the whole process until a command comes. Its payload must be read before an event is sent; with NULL it is
+ * dropped. host_command gives the latest command again. */
+const Command *host_command_await(void);
+const Command *host_command(void);
 void host_command_read(void *payload);
 
 /* An event is the parts since the last one. Both block until all is queued. */

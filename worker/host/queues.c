@@ -107,11 +107,20 @@ void host_receive_job(void)
 
 static Command command;
 
-const Command *host_command_take(void)
+const Command *host_command(void)
 {
+    return &command;
+}
+
+const Command *host_command_await(void)
+{
+    /* The scheduler's timer would wake an idle worker for nothing. */
+    sigset_t timer;
+    sigemptyset(&timer);
+    sigaddset(&timer, SIGALRM);
     silence_reply_bell();
-    if (!take_reply())
-        return NULL;
+    while (!take_reply())
+        ppoll(&(struct pollfd){.fd = DESCRIPTOR_REPLY_BELL, .events = POLLIN}, 1, NULL, &timer);
     memcpy(&command, reply.bytes, sizeof command);
     reply.taken = sizeof command;
     return &command;

@@ -174,6 +174,12 @@ _Noreturn void runtime_halt(Thread *thread, int status)
     host_finish(VERDICT_EXIT, status, NULL, NULL);
 }
 
+void runtime_finish_if_out_of_memory(Thread *thread, Ref exception)
+{
+    if (exception_is_memory_limit(exception))
+        finish_with(thread, VERDICT_MEMORY_LIMIT, exception);
+}
+
 _Noreturn void runtime_fail_boot(Thread *thread)
 {
     enum { MAX_CAUSES = 8 };

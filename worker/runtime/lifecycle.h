@@ -22,6 +22,8 @@ int64_t *thread_id_counter(void);
 
 /* Ends the run at once with the guest's exit status. */
 _Noreturn void runtime_halt(Thread *thread, int status);
+/* Ends the run as VERDICT_MEMORY_LIMIT if `exception` reports that the limit was reached. May run Java code. */
+void runtime_finish_if_out_of_memory(Thread *thread, Ref exception);
 /* Ends the run for the exception that is pending while the JDK starts. */
 _Noreturn void runtime_fail_boot(Thread *thread);
 

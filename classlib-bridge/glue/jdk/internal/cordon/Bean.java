@@ -1,0 +1,165 @@
+package jdk.internal.cordon;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The properties of a guest's class: a record's components, or public fields, getters and setters. */
+final class Bean {
+    static final class Property {
+        final String name;
+        Field field;
+        Method getter;
+        Method setter;
+        Type type; // Null if it cannot be set.
+
+        private Property(String name) {
+            this.name = name;
+        }
+
+        boolean isReadable() {
+            return getter != null || (field != null && Modifier.isPublic(field.getModifiers()));
+        }
+
+        Object get(Object bean) throws ReflectiveOperationException {
+            return getter != null ? getter.invoke(bean) : field.get(bean);
+        }
+
+        void set(Object bean, Object value) throws ReflectiveOperationException {
+            if (setter != null) {
+                setter.invoke(bean, value);
+            } else {
+                field.set(bean, value);
+            }
+        }
+    }
+
+    private static final Map<Class<?>, Bean> KNOWN = new HashMap<>();
+
+    final List<Property> properties = new ArrayList<>();
+    private final Map<String, Property> byName = new LinkedHashMap<>();
+    private final Class<?> type;
+    private Constructor<?> constructor;
+
+    private Bean(Class<?> type) {
+        this.type = type;
+        if (type.isRecord()) {
+            for (RecordComponent component : type.getRecordComponents()) {
+                Property property = property(component.getName());
+                property.getter = component.getAccessor();
+                property.getter.setAccessible(true);
+                property.type = component.getGenericType();
+            }
+        } else {
+            addFields(type);
+            addMethods();
+        }
+        for (Property property : byName.values()) {
+            if (property.isReadable() || property.setter != null) {
+                properties.add(property);
+            }
+        }
+    }
+
+    static Bean of(Class<?> type) {
+        Bean bean = KNOWN.get(type);
+        if (bean == null) {
+            if (!GenericType.isGuests(type)) {
+                throw new IllegalArgumentException(type.getName() + " has no JSON form");
+            }
+            bean = new Bean(type);
+            KNOWN.put(type, bean);
+        }
+        return bean;
+    }
+
+    private Property property(String name) {
+        Property property = byName.get(name);
+        if (property == null) {
+            property = new Property(name);
+            byName.put(name, property);
+        }
+        return property;
+    }
+
+    /** A field that is not public gives its property a place in the order, and a way to be set without a setter. */
+    private void addFields(Class<?> owner) {
+        if (owner == null || !GenericType.isGuests(owner)) {
+            return;
+        }
+        addFields(owner.getSuperclass());
+        for (Field field : owner.getDeclaredFields()) {
+            if ((field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0 && !field.isSynthetic()) {
+                field.setAccessible(true);
+                Property property = property(field.getName());
+                property.field = field;
+                property.type = field.getGenericType();
+            }
+        }
+    }
+
+    private void addMethods() {
+        Map<String, Method> sorted = new TreeMap<>();
+        for (Method method : type.getMethods()) {
+            if (GenericType.isGuests(method.getDeclaringClass()) && !Modifier.isStatic(method.getModifiers())) {
+                // A bridge comes first, and so counts only where it is all there is.
+                sorted.put(method.getName() + (method.isBridge() ? " 0" : " 1") + method, method);
+            }
+        }
+        for (Method method : sorted.values()) {
+            String name = method.getName();
+            int count = method.getParameterCount();
+            if (count == 1 && name.startsWith("set") && name.length() > 3) {
+                Property property = accessedBy(method, 3);
+                if (property.setter == null || property.setter.isBridge()
+                        || (property.getter != null && property.getter.getReturnType() == method.getParameterTypes()[0])) {
+                    property.setter = method;
+                    property.type = method.getGenericParameterTypes()[0];
+                }
+            } else if (count == 0 && name.startsWith("get") && name.length() > 3 && method.getReturnType() != void.class) {
+                accessedBy(method, 3).getter = method;
+            } else if (count == 0 && name.startsWith("is") && name.length() > 2
+                    && (method.getReturnType() == boolean.class || method.getReturnType() == Boolean.class)) {
+                accessedBy(method, 2).getter = method;
+            }
+        }
+    }
+
+    /** As in Jackson, all the leading capitals are lowered: getURL is url. */
+    private Property accessedBy(Method method, int prefix) {
+        method.setAccessible(true);
+        String name = method.getName();
+        int end = prefix;
+        while (end < name.length() && Character.isUpperCase(name.charAt(end))) {
+            end++;
+        }
+        return property(name.substring(prefix, end).toLowerCase(Locale.ROOT) + name.substring(end));
+    }
+
+    /** A record takes its components; any other class takes nothing. */
+    Object construct(Object... components) throws ReflectiveOperationException {
+        if (constructor == null) {
+            Class<?>[] types = new Class<?>[components.length];
+            for (int index = 0; index < types.length; index++) {
+                types[index] = properties.get(index).getter.getReturnType();
+            }
+            try {
+                constructor = type.getDeclaredConstructor(types);
+            } catch (NoSuchMethodException e) {
+                throw new NoSuchMethodException(type.getName() + " needs a constructor without parameters, to be read from JSON");
+            }
+            constructor.setAccessible(true);
+        }
+        return constructor.newInstance(components);
+    }
+}

@@ -1,0 +1,191 @@
+package jdk.internal.cordon;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.Type;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import sun.invoke.util.Wrapper;
+
+/** Turns what JsonParser gives into a handler's types. As on Lambda, unknown members are ignored. */
+final class JsonBinder {
+    private static final int MOST_WHOLE_DIGITS = 1000;
+
+    private JsonBinder() {}
+
+    static Object bind(Object value, Type type) throws ReflectiveOperationException {
+        return bind(value, type, "the body");
+    }
+
+    private static Object bind(Object value, Type type, String place) throws ReflectiveOperationException {
+        GenericType generic = GenericType.of(type);
+        Class<?> raw = generic.raw();
+        if (raw == Optional.class) {
+            return Optional.ofNullable(bind(value, generic.argument(0), place));
+        }
+        if (value == null || raw == Void.class) {
+            return raw.isPrimitive() ? Array.get(Array.newInstance(raw, 1), 0) : null;
+        }
+        Object bound;
+        if (value instanceof Map<?, ?> members) {
+            bound = bindObject(members, generic, place);
+        } else if (value instanceof List<?> elements) {
+            bound = bindArray(elements, generic, place);
+        } else {
+            try {
+                bound = bindScalar(value, raw.isPrimitive() ? Wrapper.asWrapperType(raw) : raw);
+            } catch (ArithmeticException | IllegalArgumentException | DateTimeException e) {
+                bound = null;
+            }
+        }
+        if (bound == null) {
+            String found = value instanceof Map ? "an object" : value instanceof List ? "an array" : "'" + value + "'";
+            throw new IllegalArgumentException(place + " is " + found + ", which cannot be read as " + raw.getTypeName());
+        }
+        return bound;
+    }
+
+    // Each of the methods below returns null if the value does not suit the type.
+
+    private static Object bindObject(Map<?, ?> members, GenericType type, String place)
+            throws ReflectiveOperationException {
+        Class<?> raw = type.raw();
+        if (GenericType.isGuests(raw) && !raw.isArray() && !raw.isEnum() && !Map.class.isAssignableFrom(raw)) {
+            return bindBean(members, type);
+        }
+        Map<Object, Object> map = raw.isAssignableFrom(LinkedHashMap.class) ? new LinkedHashMap<>()
+                : raw.isAssignableFrom(TreeMap.class) ? new TreeMap<>() : null;
+        if (map != null) {
+            for (Map.Entry<?, ?> member : members.entrySet()) {
+                map.put(bind(member.getKey(), type.argument(0), place),
+                        bind(member.getValue(), type.argument(1), (String) member.getKey()));
+            }
+        }
+        return map;
+    }
+
+    private static Object bindBean(Map<?, ?> members, GenericType type) throws ReflectiveOperationException {
+        Bean bean = Bean.of(type.raw());
+        if (type.raw().isRecord()) {
+            Object[] components = new Object[bean.properties.size()];
+            for (int index = 0; index < components.length; index++) {
+                Bean.Property property = bean.properties.get(index);
+                components[index] = bind(members.get(keyOf(members, property.name)), type.resolve(property.type), property.name);
+            }
+            return bean.construct(components);
+        }
+        Object instance = bean.construct();
+        for (Bean.Property property : bean.properties) {
+            Object key = property.type == null ? null : keyOf(members, property.name);
+            if (key != null) {
+                property.set(instance, bind(members.get(key), type.resolve(property.type), property.name));
+            }
+        }
+        return instance;
+    }
+
+    /** Lambda's events spell some names with a capital, such as Records. */
+    private static Object keyOf(Map<?, ?> members, String name) {
+        if (members.containsKey(name)) {
+            return name;
+        }
+        for (Object key : members.keySet()) {
+            if (name.equalsIgnoreCase((String) key)) {
+                return key;
+            }
+        }
+        return null;
+    }
+
+    private static Object bindArray(List<?> elements, GenericType type, String place)
+            throws ReflectiveOperationException {
+        Class<?> raw = type.raw();
+        if (raw.isArray()) {
+            Object array = Array.newInstance(raw.getComponentType(), elements.size());
+            for (int index = 0; index < elements.size(); index++) {
+                Array.set(array, index, bind(elements.get(index), type.argument(0), place));
+            }
+            return array;
+        }
+        Collection<Object> collection = raw.isAssignableFrom(ArrayList.class) ? new ArrayList<>()
+                : raw.isAssignableFrom(LinkedHashSet.class) ? new LinkedHashSet<>()
+                : raw.isAssignableFrom(TreeSet.class) ? new TreeSet<>()
+                : raw.isAssignableFrom(LinkedList.class) ? new LinkedList<>() : null;
+        if (collection != null) {
+            for (Object element : elements) {
+                collection.add(bind(element, type.argument(0), place));
+            }
+        }
+        return collection;
+    }
+
+    private static Object bindScalar(Object value, Class<?> type) {
+        if (type.isInstance(value)) {
+            return value instanceof BigDecimal number && type != BigDecimal.class ? natural(number) : value;
+        }
+        String text = value.toString();
+        if (type.isEnum() && (GenericType.isGuests(type) || type.getModule().isExported(type.getPackageName()))) {
+            for (Object constant : type.getEnumConstants()) {
+                if (((Enum<?>) constant).name().equals(text)) {
+                    return constant;
+                }
+            }
+        }
+        return switch (type.getName()) {
+            case "java.lang.String" -> text;
+            case "java.lang.Boolean" -> text.equals("true") ? Boolean.TRUE : text.equals("false") ? Boolean.FALSE : null;
+            case "java.lang.Character" -> text.length() == 1 ? Character.valueOf(text.charAt(0)) : null;
+            case "java.lang.Byte" -> new BigDecimal(text).byteValueExact();
+            case "java.lang.Short" -> new BigDecimal(text).shortValueExact();
+            case "java.lang.Integer" -> new BigDecimal(text).intValueExact();
+            case "java.lang.Long" -> value instanceof Integer small ? small.longValue() : new BigDecimal(text).longValueExact();
+            case "java.lang.Float" -> Float.valueOf(text);
+            case "java.lang.Double" -> Double.valueOf(text);
+            case "java.math.BigDecimal" -> new BigDecimal(text);
+            case "java.math.BigInteger" -> whole(new BigDecimal(text));
+            case "[B" -> value instanceof String ? Base64.getDecoder().decode(text) : null;
+            case "java.util.UUID" -> UUID.fromString(text);
+            case "java.time.Duration" -> Duration.parse(text);
+            case "java.time.Instant" -> Instant.parse(text);
+            case "java.time.LocalDate" -> LocalDate.parse(text);
+            case "java.time.LocalDateTime" -> LocalDateTime.parse(text);
+            case "java.time.LocalTime" -> LocalTime.parse(text);
+            case "java.time.OffsetDateTime" -> OffsetDateTime.parse(text);
+            case "java.time.ZonedDateTime" -> ZonedDateTime.parse(text);
+            default -> null;
+        };
+    }
+
+    /** A short exponent could otherwise ask for a billion digits. */
+    private static BigInteger whole(BigDecimal number) {
+        return Math.abs((long) number.scale()) > MOST_WHOLE_DIGITS ? null : number.toBigIntegerExact();
+    }
+
+    /** What a number is where no type says: Long or BigInteger if it has no point or exponent, else Double. */
+    private static Number natural(BigDecimal number) {
+        if (number.scale() != 0) {
+            return number.doubleValue();
+        }
+        BigInteger whole = number.toBigInteger();
+        return whole.bitLength() < Long.SIZE ? (Number) whole.longValue() : whole;
+    }
+}
