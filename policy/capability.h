@@ -34,6 +34,7 @@ typedef enum { REFUSAL_SECURITY_EXCEPTION, REFUSAL_IO_EXCEPTION, REFUSAL_LINK_ER
     X(SIGNAL, "signal", OPT_IN, SECURITY_EXCEPTION, NULL, "handling and raising signals inside its own VM")           \
     X(NETWORK_LISTEN, "network.listen", NEVER, IO_EXCEPTION, NULL, "listening, datagram and Unix-domain sockets")     \
     X(PROCESS, "process", NEVER, IO_EXCEPTION, NULL, "starting, inspecting and ending other processes")               \
+    X(MACHINE, "machine", NEVER, IO_EXCEPTION, NULL, "the terminal, mounts, control groups, file notifications")      \
     X(NATIVE_LIBRARY, "native_library", NEVER, LINK_ERROR, NULL, "loading machine code")                              \
     X(VM_INTERNALS, "vm_internals", NEVER, SECURITY_EXCEPTION, NULL, "raw memory, and the insides of the JDK's classes")
 

@@ -134,6 +134,21 @@ NATIVE(event_drain)
     return count < 0 && count != -EAGAIN ? throw_error(thread, IO_EXCEPTION, count) : boolean_value(count > 0);
 }
 
+/* An asynchronous channel group wakes its threads through a pipe, with one byte for each. */
+NATIVE(pipe_put_byte)
+{
+    uint8_t byte = (uint8_t)arguments[1].i;
+    return int_or_io_exception(thread, guest_file_write(thread, arguments[0].i, bytes_at(&byte, 1), AT_POSITION));
+}
+
+NATIVE(pipe_take_byte)
+{
+    uint8_t byte;
+    int kernel = guest_file_kernel(arguments[0].i, -EINVAL);
+    int64_t count = kernel < 0 ? kernel : kernel_result(read(kernel, &byte, 1));
+    return int_or_io_exception(thread, count == -EAGAIN ? 0 : count);
+}
+
 /* Returns the reading end in the high half and the writing end in the low half. */
 NATIVE(pipe_new)
 {
@@ -148,4 +163,6 @@ NATIVE(pipe_new)
 }
 
 NATIVE_CLASS("sun/nio/ch/IOUtil", ROW("drain", "(I)Z", CAPABILITY_STDIO, event_drain),
+             ROW("write1", "(IB)I", CAPABILITY_STDIO, pipe_put_byte),
+             ROW("drain1", "(I)I", CAPABILITY_STDIO, pipe_take_byte),
              ROW("makePipe", "(Z)J", CAPABILITY_STDIO, pipe_new));

@@ -80,6 +80,17 @@ NATIVE(dispatcher_list_descriptor)
     return listing_new(thread, arguments[0].i);
 }
 
+NATIVE(dispatcher_list_path)
+{
+    int32_t number = guest_file_open(thread, path_argument(arguments[0]), O_RDONLY, 0);
+    if (number < 0)
+        return throw_unix_exception(thread, number);
+    Value listing = listing_new(thread, number);
+    if (thread->exception)
+        guest_file_close(number);
+    return listing;
+}
+
 NATIVE(dispatcher_next_name)
 {
     const char *name;
@@ -168,12 +179,13 @@ NATIVE_CLASS(DISPATCHER, ROW("init", "()I", CAPABILITY_COMPUTE, dispatcher_featu
              ROW("getcwd", "()[B", CAPABILITY_COMPUTE, dispatcher_working_directory),
              READS("open0", "(JII)I", dispatcher_open), READS("openat0", "(IJII)I", dispatcher_open_at),
              HELD("dup", "(I)I", dispatcher_duplicate), HELD("close0", "(I)V", dispatcher_close),
-             HELD("fdopendir", "(I)J", dispatcher_list_descriptor), HELD("readdir0", "(J)[B", dispatcher_next_name),
-             HELD("closedir", "(J)V", dispatcher_close_listing), READS("readlink0", "(J)[B", dispatcher_read_link),
-             READS("realpath0", "(J)[B", dispatcher_real_path), WRITES("link0", "(JJ)V", dispatcher_link),
-             WRITES("symlink0", "(JJ)V", dispatcher_symbolic_link), WRITES("unlink0", "(J)V", dispatcher_unlink),
-             WRITES("unlinkat0", "(IJI)V", dispatcher_unlink_at), WRITES("rename0", "(JJ)V", dispatcher_rename),
-             WRITES("renameat0", "(IJIJ)V", dispatcher_rename_at), WRITES("mkdir0", "(JI)V", dispatcher_make_directory),
+             READS("opendir0", "(J)J", dispatcher_list_path), HELD("fdopendir", "(I)J", dispatcher_list_descriptor),
+             HELD("readdir0", "(J)[B", dispatcher_next_name), HELD("closedir", "(J)V", dispatcher_close_listing),
+             READS("readlink0", "(J)[B", dispatcher_read_link), READS("realpath0", "(J)[B", dispatcher_real_path),
+             WRITES("link0", "(JJ)V", dispatcher_link), WRITES("symlink0", "(JJ)V", dispatcher_symbolic_link),
+             WRITES("unlink0", "(J)V", dispatcher_unlink), WRITES("unlinkat0", "(IJI)V", dispatcher_unlink_at),
+             WRITES("rename0", "(JJ)V", dispatcher_rename), WRITES("renameat0", "(IJIJ)V", dispatcher_rename_at),
+             WRITES("mkdir0", "(JI)V", dispatcher_make_directory),
              WRITES("rmdir0", "(J)V", dispatcher_remove_directory),
              WRITES("mknod0", "(JIJ)V", dispatcher_make_special_file));
 

@@ -6,10 +6,12 @@ import static support.Check.print;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousChannelGroup;
 import java.nio.channels.Pipe;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import support.Check;
 
 /** Pipes and selectors: a thread that waits stops no other, and wakes for data, a close or an interrupt. */
@@ -29,6 +31,14 @@ public class Selectors {
             reader.join();
             select(builder);
         }
+        channelGroup();
+    }
+
+    /** A group's threads wait in epoll, and are woken through a pipe to end. */
+    static void channelGroup() throws Exception {
+        AsynchronousChannelGroup group = AsynchronousChannelGroup.withFixedThreadPool(3, Thread::new);
+        group.shutdown();
+        Check.print("group ended", group.awaitTermination(30, TimeUnit.SECONDS));
     }
 
     /** Starts a thread, and returns when it is inside a method of a channel or selector that waits. */
