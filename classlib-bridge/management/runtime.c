@@ -128,7 +128,7 @@ NATIVE(open_descriptors)
 
 NATIVE(process_time)
 {
-    return long_value(accounting_process_usage().cpu_time);
+    return long_value(clock_processor_time());
 }
 
 /* The guest's process is all of its system. */

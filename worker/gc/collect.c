@@ -20,6 +20,7 @@
 typedef struct {
     CollectionStatistics statistics;
     size_t free_after_full;
+    int64_t last_processor_time[COLLECTION_KIND_COUNT];
     bool verify;
 } Collector;
 
@@ -29,6 +30,7 @@ typedef struct {
     CollectionKind kind;
     CollectionCause cause;
     int64_t start;
+    int64_t start_processor_time;
     size_t used_before;
 } Pause;
 
@@ -98,7 +100,7 @@ static Pause begin_pause(CollectionKind kind, CollectionCause cause)
         collector->statistics.kinds[kind].before[part] = collect_usage(part);
     if (collector->verify)
         check_heap("before a collection");
-    return (Pause){kind, cause, clock_now(), spaces_used()};
+    return (Pause){kind, cause, clock_now(), clock_processor_time(), spaces_used()};
 }
 
 static void log_pause(const Pause *pause, int64_t now)
@@ -130,13 +132,22 @@ static void end_pause(const Pause *pause)
         check_heap("after a collection");
 }
 
+/* Sizing goes by processor time, which other processes on a busy host do not stretch. */
+static PauseCost measure(const Pause *pause)
+{
+    int64_t now = clock_processor_time();
+    int64_t *last = &collector->last_processor_time[pause->kind];
+    PauseCost cost = {now - pause->start_processor_time, now - *last};
+    *last = now;
+    return cost;
+}
+
 void collect_young(CollectionCause cause)
 {
     Pause pause = begin_pause(COLLECTION_YOUNG, cause);
     AgeTable ages;
     copy_young(sizing_tenuring_age(), &ages);
-    int64_t now = clock_now();
-    sizing_after_young(&ages, now - pause.start, now - collector->statistics.kinds[COLLECTION_YOUNG].last_end);
+    sizing_after_young(&ages, measure(&pause));
     end_pause(&pause);
 }
 
@@ -150,8 +161,7 @@ void collect_full(CollectionCause cause, size_t wanted, bool clear_soft_referenc
     for (const ClassGroup *group = class_groups(); group; group = group->next)
         collector->statistics.unloaded_classes += group->marked ? 0 : collect_count_classes(group);
     class_groups_unload();
-    int64_t now = clock_now();
-    sizing_after_full(wanted, now - pause.start, now - collector->statistics.kinds[COLLECTION_FULL].last_end);
+    sizing_after_full(wanted, measure(&pause));
     collector->free_after_full = sizing_free();
     end_pause(&pause);
 }

@@ -54,10 +54,11 @@ static ALWAYS_INLINE Ref evacuate(Copier *copier, Ref object)
     if (age_mark < copier->tenuring_mark && words <= copier->to_end - copier->to_top) {
         copy = copier->to_top;
         copier->to_top += (Ref)words;
-        copier->ages->words[(age_mark >> MARK_AGE_SHIFT) + 1] += words;
+        copier->ages->kept[age_mark >> MARK_AGE_SHIFT] += words;
         header.mark += 1 << MARK_AGE_SHIFT;
     } else {
         copy = promote(words);
+        copier->ages->promoted[age_mark >> MARK_AGE_SHIFT] += words;
     }
     object_move(copy, object, words);
     object_header(copy)->mark = header.mark;

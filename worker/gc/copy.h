@@ -7,9 +7,10 @@
 
 enum { AGE_MAX = MARK_AGE_MASK >> MARK_AGE_SHIFT };
 
-/* The words that stayed young, by their new age. */
+/* In words, by the age that objects had when the collection began. */
 typedef struct {
-    size_t words[AGE_MAX + 1];
+    size_t kept[AGE_MAX + 1]; /* These stayed young. */
+    size_t promoted[AGE_MAX + 1];
 } AgeTable;
 
 /* Promotes objects that have reached `tenuring_age`, which is at most AGE_MAX, and those that find no room. The ledger

@@ -7,16 +7,18 @@
 #define HEAP_MIN (2 * MIB)
 #define YOUNG_MAX (1536 * MIB)
 #define EDEN_INITIAL (4 * MIB)
-#define OLD_SLACK_INITIAL (24 * MIB)
+#define OLD_SLACK_INITIAL (48 * MIB)
 #define METADATA_SLACK (24 * MIB)
 #define NATIVE_SLACK (64 * MIB)
 
 enum {
     DEFAULT_SURVIVOR_RATIO = 4,
     DEFAULT_TENURING_AGE = 7,
-    /* A generation grows when collecting it takes more than one part in this many of the time. */
-    YOUNG_TIME_PARTS = 32,
+    /* A generation may grow only while collecting it takes more than one part in this many of the time. */
+    YOUNG_TIME_PARTS = 50,
     FULL_TIME_PARTS = 16,
+    /* Objects of an age at which this share survives are taken to be long-lived. */
+    LASTING_PERCENT = 70,
 };
 
 typedef struct {
@@ -26,6 +28,10 @@ typedef struct {
     size_t large_size;
     size_t old_slack;   /* The least that the old space may grow between full collections. */
     size_t old_trigger; /* A full collection is due when the old space holds this much. */
+    /* Nanoseconds of collection since each generation last grew. */
+    int64_t young_cost;
+    int64_t full_cost;
+    AgeTable last_ages;
     size_t metadata_trigger;
     size_t native_trigger;
     unsigned max_tenuring_age;
@@ -144,24 +150,42 @@ void sizing_give_back(size_t size)
         space_resize(order[index], minus(space_size(order[index]), spaces_size() - goal));
 }
 
-/* The lowest age at which the younger objects fill half of a survivor space. */
+/* The lowest age at which the younger objects fill half of a survivor space, or that few objects die at. */
 static unsigned choose_tenuring_age(const AgeTable *ages)
 {
     size_t total = 0;
     for (unsigned age = 1; age < sizing->max_tenuring_age; age++) {
-        total += words_to_bytes(ages->words[age]);
-        if (total > space_size(survivor_space()) / 2)
+        total += words_to_bytes(ages->kept[age - 1]);
+        size_t survived = ages->kept[age] + ages->promoted[age];
+        if (total > space_size(survivor_space()) / 2 ||
+            survived * 100 > sizing->last_ages.kept[age - 1] * LASTING_PERCENT)
             return age;
     }
     return sizing->max_tenuring_age;
 }
 
-void sizing_after_young(const AgeTable *ages, int64_t pause, int64_t period)
+/* Fresh memory is not free: the kernel clears it, and under a hypervisor that can take longer than collecting it. So
+ * `size` doubles only once collections at that size have cost as much as the new memory will. The price starts at a
+ * millisecond for each MiB, and rises with the size, since a large footprint costs the operator too. */
+static size_t grown(size_t size, int64_t *cost, int64_t pause)
 {
-    if (pause * YOUNG_TIME_PARTS > period && !spaces->poison)
-        sizing->eden_target = MIN(2 * sizing->eden_target, space_max_size(EDEN_SPACE));
+    enum { NANOSECONDS_PER_MIB = 1000000, PRICE_DOUBLES_AT_MIB = 32 };
+    size_t price = size / MIB * NANOSECONDS_PER_MIB * (PRICE_DOUBLES_AT_MIB + size / MIB) / PRICE_DOUBLES_AT_MIB;
+    *cost += pause;
+    if ((size_t)*cost < price || spaces->poison)
+        return size;
+    *cost = 0;
+    return 2 * size;
+}
+
+void sizing_after_young(const AgeTable *ages, PauseCost cost)
+{
+    if (cost.pause * YOUNG_TIME_PARTS > cost.period)
+        sizing->eden_target =
+            MIN(grown(sizing->eden_target, &sizing->young_cost, cost.pause), space_max_size(EDEN_SPACE));
     sizing_fit(0);
     sizing->tenuring_age = choose_tenuring_age(ages);
+    sizing->last_ages = *ages;
 }
 
 static size_t watch(Account account, size_t slack)
@@ -180,10 +204,10 @@ static void set_triggers(size_t wanted)
     sizing->native_trigger = watch(ACCOUNT_NATIVE, NATIVE_SLACK);
 }
 
-void sizing_after_full(size_t wanted, int64_t pause, int64_t period)
+void sizing_after_full(size_t wanted, PauseCost cost)
 {
-    if (wanted && pause * FULL_TIME_PARTS > period)
-        sizing->old_slack = MIN(2 * sizing->old_slack, sizing->max_heap);
+    if (wanted && cost.pause * FULL_TIME_PARTS > cost.period)
+        sizing->old_slack = MIN(grown(sizing->old_slack, &sizing->full_cost, cost.pause), sizing->max_heap);
     wanted = sizing_has_room_for_objects(wanted) ? wanted : 0;
     set_triggers(wanted);
     space_resize(OLD_SPACE, MIN(space_size(OLD_SPACE), align_up(sizing->old_trigger, HUGE_PAGE_BYTES)));

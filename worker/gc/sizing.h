@@ -1,7 +1,7 @@
 /* worker/gc/sizing.h: how large each space is, and when each kind of collection is due.
  *
  * The heap may use whatever the ledger has left, and gives back on demand what it does not use. Eden starts small
- * enough to stay in the cache and doubles while collecting it is a noticeable share of the time. It is kept small
+ * enough to stay in the cache and doubles when collecting it has cost more than growing it would. It is kept small
  * enough that all young objects could be promoted, so it shrinks as the old space fills; where they could not, a full
  * collection runs instead. A young collection therefore never fails halfway. Nothing here moves an object. */
 #ifndef CORDON_WORKER_GC_SIZING_H
@@ -28,10 +28,15 @@ bool sizing_old_is_full(size_t size);
 /* Whether metadata or native memory has grown so much that a full collection is due. */
 bool sizing_is_under_pressure(void);
 
-/* `pause` is how long the collection took, and `period` the time since the last of its kind. `wanted` is the size of
- * the allocation that is waiting. */
-void sizing_after_young(const AgeTable *ages, int64_t pause, int64_t period);
-void sizing_after_full(size_t wanted, int64_t pause, int64_t period);
+/* In nanoseconds of processor time. */
+typedef struct {
+    int64_t pause;
+    int64_t period; /* Since the end of the last collection of the same kind. */
+} PauseCost;
+
+/* `wanted` is the size of the allocation that is waiting. */
+void sizing_after_young(const AgeTable *ages, PauseCost cost);
+void sizing_after_full(size_t wanted, PauseCost cost);
 
 /* Sizes the young spaces for what is free now, keeping `kept` bytes for the old space. */
 void sizing_fit(size_t kept);

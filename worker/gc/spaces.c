@@ -8,6 +8,8 @@
 /* As a class id it is unmapped, and as a reference it lies beyond every space. */
 enum { POISON_BYTE = 0xfb };
 
+#define SMALL_PAGES_BYTES (4 * MIB)
+
 static size_t table_size(size_t entry_size)
 {
     return align_up((spaces->all[SPACE_COUNT - 1].limit >> BLOCK_SHIFT) * entry_size, PAGE_BYTES);
@@ -73,8 +75,10 @@ static bool map_more(Space *space, size_t size)
         ledger_refund(ACCOUNT_HEAP, size);
         return false;
     }
-    /* Only advice: a kernel without huge pages refuses it. */
-    (void)madvise(address, size, MADV_HUGEPAGE);
+    /* A short run touches little, and one huge page can cost it more than all of its small ones. */
+    size_t small = MIN(size, SMALL_PAGES_BYTES - MIN(space_size(space), SMALL_PAGES_BYTES));
+    if (size > small)
+        (void)madvise(address + small, size - small, MADV_HUGEPAGE);
     space->end += (Ref)(size >> WORD_SHIFT);
     return true;
 }

@@ -33,13 +33,19 @@ void accounting_thread_ended(const Thread *thread)
     accounting->threads.live -= !thread->is_virtual;
 }
 
+int64_t clock_processor_time(void)
+{
+    struct timespec used;
+    CHECK(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used) == 0);
+    return used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
 Usage accounting_process_usage(void)
 {
     /* The clock comes first: reading it brings up to date the figures that getrusage divides. */
-    struct timespec cpu;
+    int64_t cpu_time = clock_processor_time();
     struct rusage usage;
-    CHECK(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu) == 0 && getrusage(RUSAGE_SELF, &usage) == 0);
-    int64_t cpu_time = cpu.tv_sec * 1000000000 + cpu.tv_nsec;
+    CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
     int64_t user_time = usage.ru_utime.tv_sec * 1000000000 + usage.ru_utime.tv_usec * 1000;
     return (Usage){cpu_time, user_time, (int64_t)(collect_statistics()->freed_bytes + heap_used_size())};
 }
@@ -67,7 +73,7 @@ double accounting_recent_load(void)
     int64_t since = accounting->load_clock ? accounting->load_clock : collect_statistics()->start_time;
     int64_t used_before = accounting->load_cpu_time;
     accounting->load_clock = clock_now();
-    accounting->load_cpu_time = accounting_process_usage().cpu_time;
+    accounting->load_cpu_time = clock_processor_time();
     double load = (double)(accounting->load_cpu_time - used_before) / (double)MAX(accounting->load_clock - since, 1);
     return MIN(load, 1.0);
 }

@@ -176,6 +176,8 @@ void thread_retry_in(Thread *thread, ThreadQueue *queue);
 
 /* Nanoseconds on the one clock of System.nanoTime and all deadlines. */
 int64_t clock_now(void);
+/* Nanoseconds of processor time that the worker has used. A system call. */
+int64_t clock_processor_time(void);
 
 /* Blocks until the kernel's `descriptor` has one of poll's `events`, `deadline` passes, or thread_cancel_wait. Returns
  * poll's revents, or zero in the other two cases. A negative descriptor never has events. */

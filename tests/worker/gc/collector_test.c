@@ -49,6 +49,11 @@ int64_t clock_now(void)
     return now++;
 }
 
+int64_t clock_processor_time(void)
+{
+    return clock_now() * 1000000;
+}
+
 Thread *thread_current(void)
 {
     return &main_thread;
