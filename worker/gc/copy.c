@@ -8,7 +8,7 @@
 #include "worker/gc/trace.h"
 #include "worker/runtime/stack.h"
 
-enum { PREFETCH_SLOTS = 8 };
+enum { PREFETCH_SLOTS = 8, PREFETCH_BYTES = 384 };
 
 /* The loops work on a local copy, which the compiler can keep in registers. */
 typedef struct {
@@ -47,6 +47,9 @@ static ALWAYS_INLINE Ref evacuate(Copier *copier, Ref object)
     ObjectHeader header = *object_header(object);
     if (header.mark & MARK_COLLECTOR)
         return header.class;
+    /* Objects that were made together tend to survive together, and to be reached in either direction. */
+    __builtin_prefetch(object_address(object) + PREFETCH_BYTES, 1);
+    __builtin_prefetch(object_address(object) - PREFETCH_BYTES, 1);
     const Class *class = class_at(header.class);
     size_t words = object_words(object, class);
     uint32_t age_mark = header.mark & MARK_AGE_MASK;
