@@ -53,9 +53,9 @@ public class Client {
             print(socket.getTcpNoDelay(), socket.getKeepAlive(), socket.getSendBufferSize(), socket.getSoLinger(),
                     socket.getOption(ExtendedSocketOptions.TCP_KEEPIDLE), socket.getTrafficClass());
             print(socket.getLocalAddress(), socket.getLocalPort() > 0, socket.getInputStream().available());
+            socket.sendUrgentData(1);
             Future<byte[]> reply = pool.submit(() -> socket.getInputStream().readAllBytes());
             socket.getOutputStream().write(new byte[3_000_000]);
-            socket.sendUrgentData(1);
             socket.shutdownOutput();
             print(reply.get().length);
         }
