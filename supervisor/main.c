@@ -8,14 +8,14 @@ static const struct {
     int (*run)(const Site *site, int count, char **words);
     const char *usage;
 } commands[] = {
-    {"run", command_run, "run a Java program in a sandbox, as `java` would run it"},
+    {"run", command_run, "run a Java program in a sandbox, as `java` would; see its --help"},
     {"policy", command_policy, "check a policy, suggest one, or list what it governs"},
     {"doctor", command_doctor, "check the kernel and the JDK"},
 };
 
 static void print_usage(FILE *stream)
 {
-    fputs("usage: cordon COMMAND [--help]\n\n", stream);
+    fputs("usage: cordon COMMAND ...\n\n", stream);
     for (size_t index = 0; index < COUNT_OF(commands); index++)
         fprintf(stream, "  %-8s %s\n", commands[index].name, commands[index].usage);
 }

@@ -18,8 +18,8 @@ import javax.tools.ToolProvider;
 
 /**
  * Runs as a guest: {@code SourceCompiler OUTPUT CLASS_PATH SOURCE...}. Prints the class to launch, which as for
- * {@code java FILE.java} is the first one if that has a main method, and else the one that is named like the file. Exits
- * with 1 if javac refuses the source.
+ * {@code java FILE.java} is the first one if that has a main method, and else the one that is named like the file.
+ * Exits with 1 if javac refuses the source.
  */
 final class SourceCompiler implements TaskListener {
     private final List<TypeElement> classes = new ArrayList<>();

@@ -30,7 +30,8 @@ check_grants() {
     gives 'data ok' 'data ok' 'data ok' ok ENOENT ENOTDIR -- \
         read in/data + read "$work/in/sub/../data" + read way-in/data + list in + read in/absent + read in/data/
     gives ok 'text ok' ok ok ok ok ok -- \
-        write out/a text + read out/a + mkdir out/d + rename out/a out/d/b + link out/d/b out/c + unlink out/d/b + rmdir out/d
+        write out/a text + read out/a + mkdir out/d + rename out/a out/d/b + link out/d/b out/c + \
+        unlink out/d/b + rmdir out/d
     gives ok ok 'text ok' -- write TMP/a text + rename TMP/a out/moved + read out/moved
 
     # Outside the grants, what exists and what does not are refused alike, metadata too.
@@ -44,7 +45,8 @@ check_grants() {
     for verb in truncate unlink chmod utimes; do
         gives "denied by the sandbox: grant it with --write $work/in/data" -- $verb in/data
     done
-    gives "$denied" "$denied" "$denied" "$denied" -- write in/new x + rename in/data out/x + link in/data out/x + rename out/c in/x
+    gives "$denied" "$denied" "$denied" "$denied" -- \
+        write in/new x + rename in/data out/x + link in/data out/x + rename out/c in/x
 
     # A path is judged by what it resolves to, and a refusal does not say what that is.
     gives "denied by the sandbox: grant it with --read $work/in/leak" ok -- read in/leak + readlink in/leak
@@ -75,7 +77,8 @@ expect ok 'hidden ok' --policy "$stage/suggested.json" file read secret/key
 expect ok "$denied" --write out --deny file.write file write out/a x
 
 # A grant of a file that is not there yet grants neither its folder nor a link in its place.
-expect ok "ok"$'\n'"$denied"$'\n'"ok"$'\n'"$denied" --write new file write new x + write other x + unlink new + symlink new secret/key
+expect ok "ok"$'\n'"$denied"$'\n'"ok"$'\n'"$denied" --write new \
+    file write new x + write other x + unlink new + symlink new secret/key
 
 # A named class path can be read, but not through its links; the implicit one gives only class files.
 expect ok "answer ok" -cp classes file read classes/expected.out

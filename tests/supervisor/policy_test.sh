@@ -10,17 +10,20 @@ for sample in "$root"/etc/*.json; do
 done
 
 mkdir folder
-printf '\xef\xbb\xbf{"files": {"read": ["data"]},\r\n "env": {"TOKEN": "hush"}, "limits": {"memory": "1.5 GB"}}\r\n' >folder/policy.json
+printf '\xef\xbb\xbf{"files": {"read": ["data"]},\r\n "env": {"TOKEN": "hush"}, "limits": {"memory": "1.5 GB"}}\r\n' \
+    >folder/policy.json
 same "$("$cordon" policy check folder/policy.json | xargs)" "*read: ? $work/folder/data ?*env: ? TOKEN ?*memory: 1536m*"
 echo '{}' >none.json
-same "$("$cordon" policy check folder/policy.json --ceiling none.json 2>&1; echo $?)" $'cordon: files.read asks for *\n1'
+same "$("$cordon" policy check folder/policy.json --ceiling none.json 2>&1; echo $?)" \
+    $'cordon: files.read asks for *\n1'
 echo '{"limits": {"cpu-time": 1}}' >typo.json
-same "$("$cordon" policy check typo.json 2>&1)" "cordon: typo.json: unknown key 'limits.cpu-time'; did you mean 'limits.cpu_time'?"
+same "$("$cordon" policy check typo.json 2>&1)" \
+    "cordon: typo.json: unknown key 'limits.cpu-time'; did you mean 'limits.cpu_time'?"
 same "$("$cordon" policy check /dev/zero 2>&1)" '*larger than 8 MiB'
 same "$("$cordon" policy suggest none.json 2>&1)" '*not a report*'
 
-echo '{"denied": [{"capability": "network.connect", "target": "example.com:PORT"}, {"capability": "process", "target": "ls"},
-      {"capability": "file.write", "target": "/srv/out"}]}' >report.json
+echo '{"denied": [{"capability": "network.connect", "target": "example.com:PORT"},
+      {"capability": "process", "target": "ls"}, {"capability": "file.write", "target": "/srv/out"}]}' >report.json
 same "$("$cordon" policy suggest report.json 2>&1 | xargs)" \
     'cordon: no grant covers process (ls) { files: { write: ? /srv/out ? }, network: { connect: ? example.com:[*] ? } }'
 

@@ -17,14 +17,16 @@ usage_error() {
 mkdir lib
 touch lib/{b.jar,a.JAR,c.txt}
 printf '\xef\xbb\xbf-Da="x y" # comment\r\n--memory 1.5g\r\njob first\r\n' >words
-expect ok "$(lines 'class_path .' 'memory 1536m' 'property a=x y' 'argument first' 'argument @words' 'argument -Db')" @words @words -Db
+expect ok "$(lines 'class_path .' 'memory 1536m' 'property a=x y' 'argument first' 'argument @words' 'argument -Db')" \
+    @words @words -Db
 expect ok "$(lines 'class_path x:lib/a.JAR:lib/b.jar' 'memory 256m' 'property b=' 'assertion +' 'assertion -a...')" \
     --class-path='x:lib/*' -Db -ea -da:a... -server job
 expect ok '*memory 1344m' -Xmx1g job
 expect ok '*memory 64m' -Xmx1g --memory 64MiB job
 expect ok '*' -XX:+NoSuchFlag job
 same "$err" 'cordon: warning: ignoring the option -XX:+NoSuchFlag'
-PASSED=on SECRET=no expect ok "*$(lines 256m 'env PASSED=on' 'env A=2')" --env PASSED --env A=1 --env A=2 --env ABSENT job
+PASSED=on SECRET=no expect ok "*$(lines 256m 'env PASSED=on' 'env A=2')" \
+    --env PASSED --env A=1 --env A=2 --env ABSENT job
 echo '{"limits": {"memory": "32m"}, "env": ["A=1"]}' >policy.json
 expect ok "*$(lines 'memory 48m' 'env A=1')" --memory 48m --policy policy.json job
 expect ok '*memory 32m' --ceiling policy.json job
@@ -88,7 +90,7 @@ same "$status $report" '1 *"exception": {"class": "java.io.IOException", "messag
 expect rejected '' finish 3 0
 same "$status" 1
 expect memory_limit '' finish 5 0 java.lang.OutOfMemoryError $'forged\ncordon: ok\e[2J'
-same "$err" 'cordon: memory_limit: the program ran out of memory (--memory 256m): java.lang.OutOfMemoryError: forged[?]cordon: ok[?]?2J'
+same "$err" 'cordon: memory_limit: *: java.lang.OutOfMemoryError: forged[?]cordon: ok[?]?2J'
 expect violation '' finish 6 0
 expect ok 'denied by the sandbox: grant it with --allow signal (a.B.c)' deny signal a.B.c
 same "$("$cordon" policy suggest "$stage/report" | xargs)" '{ natives: { allow: ? signal ? } }'

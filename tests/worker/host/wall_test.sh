@@ -27,7 +27,7 @@ if is_sanitized; then
     exit
 fi
 
-# Every call that is not listed. The kernel lets the two calls of its own probes past any filter, and refuses them itself.
+# Every call that is not listed. The kernel lets the two calls of its probes past any filter, and itself refuses them.
 allowed=' 335 336 '
 for name in $("$cordon" policy syscalls | cut -d '|' -f 4 | tr , '\n' | cut -s -d '`' -f 2); do
     allowed+="${numbers[$name]} "
