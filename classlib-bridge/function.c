@@ -7,7 +7,9 @@
  * flags. */
 NATIVE(await_command)
 {
+    int64_t paused_at = clock_pause();
     const Command *command = host_command_await();
+    clock_resume(paused_at);
     return int_value((int32_t)(command->kind | command->flags << 8));
 }
 

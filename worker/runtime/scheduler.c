@@ -32,6 +32,7 @@ MODULE_STATE(Scheduler, scheduler, STATE_THREADS);
 
 /* The state of this process, which is no part of the VM's. */
 static uint8_t *carrier_base;
+static int64_t skipped_nanos;
 static volatile sig_atomic_t tick_is_pending;
 /* When the interval timer first fires: NO_DEADLINE if it is off, EVERY_SLICE if it is sharing out the carrier. */
 static int64_t alarm_time = NO_DEADLINE;
@@ -41,7 +42,7 @@ int64_t clock_now(void)
 {
     struct timespec now;
     CHECK(clock_gettime(CLOCK_MONOTONIC, &now) == 0);
-    return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec;
+    return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec - skipped_nanos;
 }
 
 /* The timer repeats even when it is set for one deadline, since a thread whose stack is growing can miss a request. */
@@ -67,6 +68,19 @@ static void advance_alarm(void)
 {
     if (alarm_time != EVERY_SLICE && wanted_alarm() < alarm_time)
         set_alarm(wanted_alarm());
+}
+
+int64_t clock_pause(void)
+{
+    if (alarm_time != NO_DEADLINE)
+        set_alarm(NO_DEADLINE);
+    return clock_now();
+}
+
+void clock_resume(int64_t paused_at)
+{
+    skipped_nanos += clock_now() - paused_at;
+    advance_alarm();
 }
 
 void thread_set_status(Thread *thread, ThreadStatus status)
