@@ -107,7 +107,7 @@ final class Programs {
                     parkForGood();
                 }
                 case "heap-then-exit" -> {
-                    Thread.currentThread().setUncaughtExceptionHandler((thread, thrown) -> Runtime.getRuntime().halt(0));
+                    Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> Runtime.getRuntime().halt(0));
                     fillHeap();
                 }
                 case "stack" -> new Thread(null, () -> recurse(0), "deep", 1L << 30).start();

@@ -48,7 +48,8 @@ final class Launcher {
             return findInClassPath(name.trim());
         } catch (IOException e) {
             boolean isReadable = e instanceof ZipException || new File(path).canRead();
-            throw reject((isReadable ? "Error: Invalid or corrupt jarfile " : "Error: Unable to access jarfile ") + path, e);
+            String problem = isReadable ? "Invalid or corrupt" : "Unable to access";
+            throw reject("Error: " + problem + " jarfile " + path, e);
         }
     }
 
@@ -95,7 +96,8 @@ final class Launcher {
         try {
             method = MethodFinder.findMainMethod(mainClass);
         } catch (LinkageError | SecurityException e) {
-            throw reject("Error: Unable to initialize main class " + mainClass.getName() + "\nCaused by: " + describe(e), e);
+            throw reject("Error: Unable to initialize main class " + mainClass.getName()
+                    + "\nCaused by: " + describe(e), e);
         }
         if (method == null) {
             throw reject("Error: Main method not found in class " + mainClass.getName()
@@ -107,7 +109,8 @@ final class Launcher {
 
     private static void checkInstantiable(Class<?> mainClass, String name) {
         if (Modifier.isAbstract(mainClass.getModifiers())) {
-            throw reject("Error: abstract class " + name + " can not be instantiated\nplease use a concrete class", null);
+            throw reject("Error: abstract class " + name + " can not be instantiated\nplease use a concrete class",
+                    null);
         }
         if (mainClass.isMemberClass() && !Modifier.isStatic(mainClass.getModifiers())) {
             throw reject("Error: non-static inner class " + name + " constructor can not be invoked \n"
