@@ -8,7 +8,7 @@
 #define YOUNG_MAX (1536 * MIB)
 #define EDEN_INITIAL (4 * MIB)
 #define OLD_SLACK_INITIAL (48 * MIB)
-#define METADATA_SLACK (24 * MIB)
+#define METADATA_SLACK (48 * MIB)
 #define NATIVE_SLACK (64 * MIB)
 
 enum {
