@@ -12,9 +12,8 @@ java_compile -d "$work/classes" tests/classlib-bridge/limits/Filler.java
 expect() {
     rm -rf "$work/folder"
     mkdir "$work/folder"
-    (cd "$work/folder" &&
-        "$cordon" run --write . --report "$work/report" "${@:4}" -cp "$work/classes" Filler "$2" "$3") 2>"$work/stderr" ||
-        true
+    (cd "$work/folder" && "$cordon" run --write . --report ../report "${@:4}" -cp ../classes Filler "$2" "$3") \
+        2>"$work/stderr" || true
     grep -Eq "\"status\": *\"$1\"" "$work/report" || die "$2 of $3 KiB is not $1: $(cat "$work/report" "$work/stderr")"
 }
 

@@ -61,7 +61,8 @@ public class Channels {
     static void transfers(FileChannel channel) throws IOException {
         try (FileChannel other = FileChannel.open(Path.of("other"), CREATE, READ, WRITE)) {
             channel.write(bytes("0123456789".repeat(10_000)), 8);
-            print(channel.transferTo(4, Long.MAX_VALUE, other), other.transferFrom(channel.position(0), 1, 3), other.size());
+            print(channel.transferTo(4, Long.MAX_VALUE, other), other.transferFrom(channel.position(0), 1, 3),
+                    other.size());
         }
         print(Files.readString(Path.of("other")).substring(0, 16));
     }

@@ -25,7 +25,8 @@ public class Images {
                 BufferedImage image = new BufferedImage(8, 5, type);
                 image.setRGB(3, 2, Color.YELLOW.getRGB());
                 File file = File.createTempFile("image", "." + format);
-                print(format, ImageIO.write(image, format, file), new Color(ImageIO.read(file).getRGB(3, 2)), file.delete());
+                print(format, ImageIO.write(image, format, file), new Color(ImageIO.read(file).getRGB(3, 2)),
+                        file.delete());
             }
         }
     }

@@ -28,7 +28,8 @@ public class Libraries {
         print(UUID.randomUUID().version(), UUID.randomUUID().equals(UUID.randomUUID()));
         for (String algorithm : new String[] {"NativePRNG", "DRBG", "SHA1PRNG"}) {
             SecureRandom random = SecureRandom.getInstance(algorithm);
-            print(algorithm, random.nextLong() == random.nextLong(), Arrays.equals(random.generateSeed(16), new byte[16]));
+            print(algorithm, random.nextLong() == random.nextLong(),
+                    Arrays.equals(random.generateSeed(16), new byte[16]));
             random.setSeed(1);
         }
         print(new SecureRandom().getAlgorithm(), Instant.EPOCH.atZone(ZoneId.of("Asia/Kolkata")));
@@ -39,7 +40,8 @@ public class Libraries {
         logger.addHandler(handler);
         logger.warning("written down");
         handler.close();
-        print(Files.readString(Path.of("log.txt")).contains("<message>written down</message>"), new File("log.txt.lck").exists());
+        print(Files.readString(Path.of("log.txt")).contains("<message>written down</message>"),
+                new File("log.txt.lck").exists());
 
         Files.writeString(Path.of("part.xml"), "<b>inside</b>");
         Files.writeString(Path.of("whole.xml"), "<!DOCTYPE a [<!ENTITY part SYSTEM 'part.xml'>]><a>&part;</a>");

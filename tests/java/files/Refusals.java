@@ -30,7 +30,8 @@ public class Refusals {
 
         Files.createSymbolicLink(Path.of("up"), Path.of(".."));
         Files.createSymbolicLink(Path.of("absolute"), here.resolveSibling(neighbour));
-        for (String name : List.of("../" + neighbour, "inner/../../" + neighbour, "up/" + neighbour, "absolute", "../absent")) {
+        for (String name :
+                List.of("../" + neighbour, "inner/../../" + neighbour, "up/" + neighbour, "absolute", "../absent")) {
             hidden(name);
         }
         equal(null, new File("up").list());

@@ -91,7 +91,8 @@ public class Streams {
     }
 
     static void devices() throws IOException {
-        try (FileOutputStream out = new FileOutputStream("/dev/null"); FileInputStream in = new FileInputStream("/dev/null")) {
+        try (FileOutputStream out = new FileOutputStream("/dev/null");
+                FileInputStream in = new FileInputStream("/dev/null")) {
             out.write(new byte[100]);
             print("null device", in.read(), new File("/dev/null").exists(), new File("/dev/null").isFile());
         }

@@ -68,7 +68,8 @@ public class Trees {
         Files.setLastModifiedTime(FILE, FileTime.from(Instant.parse("2001-02-03T04:05:06.123456789Z")));
         Files.setPosixFilePermissions(FILE, PosixFilePermissions.fromString("rwxr-----"));
         Files.setOwner(FILE, Files.getOwner(FILE));
-        print(Files.getLastModifiedTime(FILE), mode(FILE), Files.size(FILE), Files.isExecutable(FILE), Files.isWritable(FILE));
+        print(Files.getLastModifiedTime(FILE), mode(FILE), Files.size(FILE), Files.isExecutable(FILE),
+                Files.isWritable(FILE));
         FileStore store = Files.getFileStore(FILE);
         print(store.getTotalSpace() > 0, store.isReadOnly(), store.supportsFileAttributeView("posix"));
         print(Files.probeContentType(Path.of("page.html")));
@@ -79,7 +80,8 @@ public class Trees {
         print(Files.mismatch(FILE, copy), mode(copy), Files.getLastModifiedTime(copy));
         print(Files.isSymbolicLink(Files.copy(Path.of("tree/soft"), Path.of("tree/soft2"), NOFOLLOW_LINKS)));
         print(Files.isDirectory(Files.copy(FILE.getParent(), Path.of("tree/empty"), COPY_ATTRIBUTES)));
-        print(Files.readAllLines(Files.move(copy, Path.of("tree/empty/moved"), ATOMIC_MOVE)).size(), Files.exists(copy));
+        print(Files.readAllLines(Files.move(copy, Path.of("tree/empty/moved"), ATOMIC_MOVE)).size(),
+                Files.exists(copy));
     }
 
     static void failures() {
@@ -102,9 +104,11 @@ public class Trees {
             }
             tree.deleteDirectory(Path.of("empty"));
             tree.newByteChannel(Path.of("made"), Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE)).close();
-            show("size", () -> tree.getFileAttributeView(Path.of("back"), BasicFileAttributeView.class).readAttributes().size());
+            BasicFileAttributeView view = tree.getFileAttributeView(Path.of("back"), BasicFileAttributeView.class);
+            show("size", () -> view.readAttributes().size());
             tree.deleteFile(Path.of("back"));
-            show("itself", () -> tree.getFileAttributeView(BasicFileAttributeView.class).readAttributes().isDirectory());
+            show("itself",
+                    () -> tree.getFileAttributeView(BasicFileAttributeView.class).readAttributes().isDirectory());
             attempt("delete twice", () -> tree.deleteFile(Path.of("back")));
         }
     }

@@ -59,7 +59,8 @@ public class Compression {
             while (!inflater.finished()) {
                 inflater.inflate(result.limit(result.position() + 1000));
             }
-            print(result.flip().equals(plain.flip()), inflater.getBytesWritten(), inflater.getRemaining(), deflater.getAdler());
+            print(result.flip().equals(plain.flip()), inflater.getBytesWritten(), inflater.getRemaining(),
+                    deflater.getAdler());
         }
     }
 
