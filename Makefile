@@ -39,7 +39,7 @@ OPTIMIZE += -fsanitize=fuzzer-no-link
 WARNINGS := -w
 endif
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(OPTIMIZE) -g -fno-pie -MMD -MP $(CFLAGS)
-LINK = $(CC) $(OPTIMIZE) -no-pie -Wl,-z,noexecstack,-z,relro,-z,now $(LDFLAGS)
+LINK = $(CC) $(OPTIMIZE) -no-pie -Wl,-z,noexecstack,-z,relro,-z,now,--build-id=sha1 $(LDFLAGS)
 LIBRARIES := -ljansson -lcap -lz -lm
 
 find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
@@ -49,6 +49,7 @@ COMMON_SOURCES := $(call find,shared policy,*.c)
 SUPERVISOR_SOURCES := $(call find,supervisor,*.c)
 WORKER_SOURCES := $(call find,worker classlib-bridge,*.[cS])
 GLUE_SOURCES := $(call find,classlib-bridge/glue,*.java)
+WARM_UP_SOURCES := $(call find,classlib-bridge/warm-up,*.java)
 COMPILER_SOURCES := $(call find,supervisor,*.java)
 UNIT_SOURCES := $(call find,tests,*_test.c)
 PROGRAM_SOURCES := $(call find,tests,*_program.c)
@@ -71,7 +72,7 @@ TEST_ARCHIVES := $(addprefix $(BUILD)/lib,support.a worker.a supervisor.a common
 TEST_ENVIRONMENT = CORDON_JDK=$(NEED_JDK) CORDON_BUILD=$(abspath $(BUILD))
 
 .PHONY: all objects demo test unit-test script-test java-test bench fuzz run-fuzzers lint format clean always
-all: $(BUILD)/cordon $(BUILD)/cordon-worker $(BUILD)/cordon-network
+all: $(BUILD)/cordon $(BUILD)/cordon-worker $(BUILD)/cordon-network $(BUILD)/images/prepared
 objects: $(ALL_OBJECTS)
 
 # ---- Programs ----
@@ -138,6 +139,17 @@ $(BUILD)/generated/filter.c: $(call objects,policy/filter/main.c) $(BUILD)/libco
 	@mkdir -p $(@D)
 	@$(LINK) -o $(BUILD)/compile-filter $^ -lseccomp
 	$(BUILD)/compile-filter >$@
+
+# ---- Images ----
+
+$(BUILD)/images/warm-up.jar: $(WARM_UP_SOURCES)
+	@rm -rf $(BUILD)/generated/warm-up && mkdir -p $(BUILD)/generated/warm-up $(@D)
+	$(JAVAC) -d $(BUILD)/generated/warm-up $^
+	@$(NEED_JDK)/bin/jar -J-XX:TieredStopAtLevel=1 -cfe $@ warm.Main -C $(BUILD)/generated/warm-up .
+
+$(BUILD)/images/prepared: $(BUILD)/cordon-worker $(BUILD)/images/warm-up.jar $(BUILD)/generated/jdk.c | $(BUILD)/cordon
+	CORDON_JDK=$(NEED_JDK) $(BUILD)/cordon image prepare
+	@touch $@
 
 # ---- Tests ----
 

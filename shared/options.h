@@ -41,6 +41,7 @@ typedef char OptionTEXT[256]; /* -XX:Name=text; empty if not given */
     X(pretenure_size_threshold, SIZE, "PretenureSizeThreshold", NULL, 0, "objects this large start out old")           \
     X(max_metaspace_size, SIZE, "MaxMetaspaceSize", NULL, 0, "most class metadata, inside --memory")                   \
     X(max_direct_memory_size, SIZE, "MaxDirectMemorySize", NULL, 0, "most direct-buffer memory, inside --memory")      \
+    X(no_image, FLAG, "BootWithoutImage", "-Xshare:off", false, "start the class library afresh")                      \
     X(use_serial_gc, FLAG, "UseSerialGC", NULL, true, "the serial generational collector")
 
 typedef struct {

@@ -84,6 +84,11 @@ static struct rlimit fixed_at(uint64_t limit, uint64_t extra)
     return (struct rlimit){value, value};
 }
 
+static uint64_t image_size(const WorkerPlan *plan)
+{
+    return plan->image ? plan->image->size : 0;
+}
+
 static Status spawn(const WorkerPlan *plan, const int *descriptors, Launched *launched, Problem *problem)
 {
     const Limits *limits = &plan->job->policy.limits;
@@ -91,16 +96,17 @@ static Status spawn(const WorkerPlan *plan, const int *descriptors, Launched *la
     for (const char *next = plan->job->class_path; *next; next++)
         jars += *next == ':';
     bool has_cpu_total = limits->cpu_time != LIMIT_NONE && plan->job->form != LAUNCH_FUNCTION;
+    uint64_t new_image_room = plan->new_image ? 2 * (limits->memory + image_size(plan)) : 0;
     const ResourceLimit resources[] = {
 #ifndef CORDON_SANITIZE /* The sanitizers map terabytes of shadow memory. */
-        {RLIMIT_DATA, fixed_at(limits->memory, WORKER_MEMORY_ALLOWANCE)},
+        {RLIMIT_DATA, fixed_at(limits->memory, WORKER_MEMORY_ALLOWANCE + image_size(plan))},
         {RLIMIT_AS, fixed_at(limits->memory, 2 * JOB_CODE_MAX_SIZE + MAPPED_FILES_SIZE)},
 #endif
         {RLIMIT_STACK, fixed_at(WORKER_STACK_SIZE, 0)},
         /* The supervisor is exact; this stops the worker even if the supervisor is not running. */
         {RLIMIT_CPU, fixed_at(has_cpu_total ? limits->cpu_time / SECOND : LIMIT_NONE, 2)},
         /* The file broker raises this for a file that is large already. The worker cannot. */
-        {RLIMIT_FSIZE, {fixed_at(limits->disk, 0).rlim_cur, RLIM_INFINITY}},
+        {RLIMIT_FSIZE, {fixed_at(limits->disk, new_image_room).rlim_cur, RLIM_INFINITY}},
         {RLIMIT_NOFILE, fixed_at(limits->open_files, SPARE_DESCRIPTORS + jars)},
         /* Unlike 0, this also stops a core dump that the kernel would pipe to a program. */
         {RLIMIT_CORE, fixed_at(1, 0)},
@@ -121,7 +127,7 @@ static Status spawn(const WorkerPlan *plan, const int *descriptors, Launched *la
 static Status open_and_spawn(const WorkerPlan *plan, Launched *launched, Link *link, int *broker_sockets, int *theirs,
                              Problem *problem)
 {
-    size_t code_size = align_down(MIN(plan->job->policy.limits.memory, JOB_CODE_MAX_SIZE), 64 * KIB);
+    size_t code_size = align_down(MIN(plan->job->policy.limits.memory + image_size(plan), JOB_CODE_MAX_SIZE), 64 * KIB);
     TRY(open_jimage(plan->job->java_home, &theirs[DESCRIPTOR_JIMAGE], problem));
     TRY(open_channel(plan, launched, link, theirs, problem));
     TRY(make_shared_memory("cordon-code", code_size, &launched->code, problem));
@@ -131,6 +137,8 @@ static Status open_and_spawn(const WorkerPlan *plan, Launched *launched, Link *l
     memcpy(descriptors, theirs, sizeof descriptors);
     descriptors[STDIN_FILENO] = descriptors[STDOUT_FILENO] = theirs[STDERR_FILENO];
     descriptors[DESCRIPTOR_CODE] = launched->code;
+    descriptors[DESCRIPTOR_IMAGE] = plan->image ? plan->image->descriptor : -1;
+    descriptors[DESCRIPTOR_NEW_IMAGE] = plan->new_image ? plan->new_image->descriptor : -1;
     return spawn(plan, descriptors, launched, problem);
 }
 

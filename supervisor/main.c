@@ -10,7 +10,8 @@ static const struct {
 } commands[] = {
     {"run", command_run, "run a Java program in a sandbox, as `java` would; see its --help"},
     {"policy", command_policy, "check a policy, suggest one, or list what it governs"},
-    {"doctor", command_doctor, "check the kernel and the JDK"},
+    {"image", command_image, "make images, from which programs start quickly"},
+    {"doctor", command_doctor, "check the kernel, the JDK and the images"},
 };
 
 static void print_usage(FILE *stream)

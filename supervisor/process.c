@@ -29,11 +29,14 @@ static bool place_descriptors(const ChildSetup *setup)
     int sources[MOST_DESCRIPTORS];
     for (int index = 0; index < count; index++) { /* First move aside those that sit where another must go. */
         int source = setup->descriptors[index];
-        sources[index] = source < count ? fcntl(source, F_DUPFD, count) : source;
+        sources[index] = source >= 0 && source < count ? fcntl(source, F_DUPFD, count) : source;
     }
-    for (int index = 0; index < count; index++)
-        if (dup2(sources[index], index) < 0)
+    for (int index = 0; index < count; index++) {
+        if (setup->descriptors[index] < 0)
+            close(index);
+        else if (dup2(sources[index], index) < 0)
             return false;
+    }
     return close_range((unsigned)count, ~0U, 0) == 0;
 }
 

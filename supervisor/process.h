@@ -13,7 +13,7 @@ typedef struct {
 } ResourceLimit;
 
 typedef struct {
-    const int *descriptors; /* Each becomes the child's descriptor of its index. */
+    const int *descriptors; /* Each becomes the child's descriptor of its index; -1 leaves that closed. */
     int descriptor_count;
     const ResourceLimit *limits;
     size_t limit_count;

@@ -120,9 +120,11 @@ static void watch(Worker *worker, uint64_t now)
 {
     const Limits *limits = limits_of(worker);
     uint64_t wall_time = now - worker->started;
+    /* The ledger cannot see which pages of the image have been written. */
+    uint64_t image_size = worker->plan.image ? worker->plan.image->size : 0;
     worker->memory_held = measure_memory(worker);
     worker->is_settled = worker->is_idle;
-    if (worker->memory_held > limits->memory + WORKER_MEMORY_ALLOWANCE)
+    if (worker->memory_held > limits->memory + WORKER_MEMORY_ALLOWANCE + image_size)
         decide(worker, VERDICT_MEMORY_LIMIT, "");
     if (cpu_time_so_far(worker) - worker->cpu_before > limits->cpu_time)
         decide(worker, VERDICT_CPU_LIMIT, "");

@@ -13,6 +13,7 @@
 
 #include "policy/job.h"
 #include "supervisor/files/grants.h"
+#include "supervisor/images/image.h"
 #include "supervisor/link.h"
 
 #include <poll.h>
@@ -25,7 +26,9 @@ typedef struct {
     const char *programs; /* The folder that holds cordon-worker and cordon-network. */
     const Job *job;
     const Grants *grants;
-    bool measure_at_end; /* Makes the peak memory of a short run known, at the cost of a round trip. */
+    bool measure_at_end;    /* Makes the peak memory of a short run known, at the cost of a round trip. */
+    const Image *image;     /* To start from, or NULL. */
+    const Image *new_image; /* The draft for a job that makes an image, or NULL. */
 } WorkerPlan;
 
 typedef struct Worker Worker;

@@ -1,8 +1,10 @@
 /* cordon-worker: confines itself, starts a VM and runs one job in it. */
+#include "classlib-bridge/boot_image.h"
 #include "classlib-bridge/glue.h"
 #include "classlib-bridge/launcher.h"
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
+#include "worker/image/image.h"
 #include "worker/runtime/boot.h"
 #include "worker/runtime/lifecycle.h"
 #include "worker/runtime/signals.h"
@@ -21,6 +23,14 @@ static const BuiltInClass *glue_table(void)
 static void boot_and_launch(Thread *thread)
 {
     boot_library(thread, host_jimage_descriptor(), glue_table(), glue_class_count);
+    if (host_job()->form == LAUNCH_WARM_UP)
+        boot_image_make(thread, host_job());
+    launcher_start(thread, host_job());
+}
+
+static void resume_and_launch(Thread *thread)
+{
+    boot_image_resume(thread, host_job());
     launcher_start(thread, host_job());
 }
 
@@ -46,9 +56,14 @@ int main(void)
     if (job->form == LAUNCH_LIST_NATIVES)
         list_natives(natives, class_count);
 
+    signals_initialize();
+    if (boot_image_suits(job)) {
+        image_restore();
+        native_initialize(natives, class_count);
+        threads_run(resume_and_launch);
+    }
     memory_initialize(job->policy.limits.memory);
     heap_initialize();
-    signals_initialize();
     native_initialize(natives, class_count);
     thread_create_main();
     threads_run(boot_and_launch);

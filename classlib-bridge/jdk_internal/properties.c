@@ -1,5 +1,7 @@
 /* The system properties. They come from the job alone, so a guest learns nothing of the host's user, locale or kernel.
  */
+#include "classlib-bridge/jdk_internal/properties.h"
+
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
 
@@ -100,6 +102,17 @@ static const char *execution_mode(const VmOptions *options)
     if (options->interpret_only)
         return "interpreted mode";
     return options->compile_always ? "compiled mode" : "mixed mode";
+}
+
+void properties_of_run(const Job *job, StringList *list)
+{
+    add_property(list, "user.dir", job->working_directory);
+    add_property(list, "user.home", job->temporary_directory);
+    add_property(list, "java.io.tmpdir", job->temporary_directory);
+    add_command(list, job);
+    add_definitions(list, &job->properties);
+    add_property(list, "java.class.path", job->class_path);
+    add_property(list, "java.vm.info", execution_mode(&job->options));
 }
 
 /* Names and values by turns. The last value of a name wins, so -D goes between what it may and may not override. */

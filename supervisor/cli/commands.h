@@ -7,6 +7,7 @@
 
 int command_run(const Site *site, int count, char **words);
 int command_policy(const Site *site, int count, char **words);
+int command_image(const Site *site, int count, char **words);
 int command_doctor(const Site *site, int count, char **words);
 
 #endif

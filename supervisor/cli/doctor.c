@@ -4,6 +4,7 @@
 #include "supervisor/cli/commands.h"
 #include "supervisor/cli/console.h"
 #include "supervisor/files/scratch.h"
+#include "supervisor/images/library.h"
 
 #include <errno.h>
 #include <linux/seccomp.h>
@@ -100,7 +101,7 @@ static Status check_worker(const Site *site, Problem *finding)
     site_complete_job(site, &job);
     text_replace(&job.main, text_copy("Absent"));
     text_replace(&job.class_path, text_copy(job.temporary_directory));
-    Worker *worker = worker_start(&(WorkerPlan){site->programs, &job, &(Grants){0}, false});
+    Worker *worker = worker_start(&(WorkerPlan){site->programs, &job, .grants = &(Grants){0}});
     while (!worker_outcome(worker)) {
         struct pollfd set[WORKER_POLL_COUNT];
         poll(set, WORKER_POLL_COUNT, worker_poll_set(worker, set));
@@ -115,6 +116,15 @@ static Status check_worker(const Site *site, Problem *finding)
     return status;
 }
 
+static Status check_images(const Site *site, Problem *finding)
+{
+    Image image;
+    if (library_image_open(site, IMAGE_BOOT, &image, finding) != STATUS_OK)
+        return FAIL(finding, STATUS_NOT_FOUND, "programs start slowly without one: %s", finding->text);
+    image_close(&image);
+    return FAIL(finding, STATUS_OK, "the boot image fits this build, JDK and processor");
+}
+
 int command_doctor(const Site *site, int count, char **words)
 {
     static const struct {
@@ -124,7 +134,7 @@ int command_doctor(const Site *site, int count, char **words)
     } checks[] = {
         {"kernel", check_kernel, false}, {"seccomp", check_seccomp, false},   {"Landlock", check_landlock, true},
         {"JDK", check_jdk, false},       {"programs", check_programs, false}, {"scratch", check_scratch, false},
-        {"worker", check_worker, false},
+        {"worker", check_worker, false}, {"images", check_images, true},
     };
     if (count > 0) {
         fprintf(stderr, "cordon: doctor takes no arguments, but got '%s'\n", words[0]);

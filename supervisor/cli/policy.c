@@ -105,7 +105,7 @@ static int list_natives(const Site *site)
     Job job = job_default();
     job.form = LAUNCH_LIST_NATIVES;
     site_complete_job(site, &job);
-    Outcome outcome = console_run(&(WorkerPlan){site->programs, &job, &(Grants){0}, false}, NULL);
+    Outcome outcome = console_run(&(WorkerPlan){site->programs, &job, .grants = &(Grants){0}}, NULL);
     int exit_status = console_finish(&outcome);
     outcome_free(&outcome);
     job_free(&job);

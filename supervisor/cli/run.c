@@ -6,6 +6,7 @@
 #include "supervisor/cli/commands.h"
 #include "supervisor/cli/console.h"
 #include "supervisor/cli/input.h"
+#include "supervisor/images/library.h"
 #include "supervisor/source/compile.h"
 
 #include <fcntl.h>
@@ -133,7 +134,7 @@ static Outcome launch(const Site *site, RunArguments *arguments, Grants *grants)
 {
     Job *job = &arguments->job;
     site_complete_job(site, job);
-    site_hide_state(grants);
+    site_hide_state(site, grants);
     if (job->form != LAUNCH_VERSION)
         settle_class_path(site, arguments, grants);
     Outcome outcome = {0};
@@ -141,8 +142,11 @@ static Outcome launch(const Site *site, RunArguments *arguments, Grants *grants)
     if (arguments->is_source)
         outcome = source_compile(site, job, grants, &compiled);
     if (outcome.verdict == VERDICT_OK) {
-        WorkerPlan plan = {site->programs, job, grants, .measure_at_end = arguments->report_file != NULL};
+        Image image;
+        WorkerPlan plan = {site->programs, job, grants, .measure_at_end = arguments->report_file != NULL,
+                           .image = library_image_for(site, IMAGE_BOOT, &job->options, &image)};
         outcome = console_run(&plan, NULL);
+        image_close(&image);
     }
     source_remove(&compiled);
     return outcome;

@@ -26,6 +26,15 @@ static char *directory_from(const Site *site, const char *variable, const char *
     return path;
 }
 
+static char *user_folder(const char *variable, const char *under_home)
+{
+    const char *base = variable_or(variable, "");
+    const char *home = variable_or("HOME", "");
+    if (base[0] == '/')
+        return text_format("%s/cordon", base);
+    return home[0] == '/' ? text_format("%s/%s/cordon", home, under_home) : NULL;
+}
+
 Status site_find(Site *site, Problem *problem)
 {
     *site = (Site){.working_directory = getcwd(NULL, 0)};
@@ -37,6 +46,9 @@ Status site_find(Site *site, Problem *problem)
     site->programs = path_parent(self);
     site->java_home = directory_from(site, "CORDON_JDK", jdk_found_by_build);
     site->temporary = directory_from(site, "TMPDIR", "/tmp");
+    site->images = path_absolute(site->programs, "images");
+    site->cache = user_folder("XDG_CACHE_HOME", ".cache");
+    site->has_own_jdk = text_equal(site->java_home, jdk_found_by_build);
     return STATUS_OK;
 }
 
@@ -46,6 +58,8 @@ void site_free(Site *site)
     free(site->programs);
     free(site->java_home);
     free(site->temporary);
+    free(site->images);
+    free(site->cache);
 }
 
 Status site_check_jdk(const Site *site, char *version, size_t capacity, Problem *problem)
@@ -101,19 +115,12 @@ void site_complete_job(const Site *site, Job *job)
         limits->cpus = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
 }
 
-static void hide_folder(Grants *grants, const char *variable, const char *under_home)
+void site_hide_state(const Site *site, Grants *grants)
 {
-    const char *base = variable_or(variable, "");
-    const char *home = variable_or("HOME", "");
-    if (base[0] != '/' && home[0] != '/')
-        return;
-    char *path = base[0] == '/' ? text_format("%s/cordon", base) : text_format("%s/%s/cordon", home, under_home);
-    grants_add(grants, REACH_HIDDEN, path);
-    free(path);
-}
-
-void site_hide_state(Grants *grants)
-{
-    hide_folder(grants, "XDG_STATE_HOME", ".local/state");
-    hide_folder(grants, "XDG_CACHE_HOME", ".cache");
+    char *state = user_folder("XDG_STATE_HOME", ".local/state");
+    const char *const folders[] = {state, site->cache, site->images};
+    for (size_t index = 0; index < COUNT_OF(folders); index++)
+        if (folders[index])
+            grants_add(grants, REACH_HIDDEN, folders[index]);
+    free(state);
 }

@@ -8,9 +8,12 @@
 /* Every path is absolute. */
 typedef struct {
     char *working_directory;
-    char *programs;  /* The folder of this executable. */
-    char *java_home; /* CORDON_JDK, or the JDK that the build found. */
-    char *temporary; /* TMPDIR, or /tmp. */
+    char *programs;   /* The folder of this executable. */
+    char *java_home;  /* CORDON_JDK, or the JDK that the build found. */
+    char *temporary;  /* TMPDIR, or /tmp. */
+    char *images;     /* The build's images, beside the programs. */
+    char *cache;      /* Cordon's folder in the user's cache, or NULL if there is no home. It may not exist. */
+    bool has_own_jdk; /* `java_home` is the one that the build found. */
 } Site;
 
 /* The caller frees `site` whatever the result. */
@@ -24,7 +27,7 @@ MUST_CHECK Status site_check_jdk(const Site *site, char *version, size_t capacit
  * that are passed on; and what this machine has, for memory and cores without a limit. */
 void site_complete_job(const Site *site, Job *job);
 
-/* Hides Cordon's own state and cache folders. */
-void site_hide_state(Grants *grants);
+/* Hides Cordon's own folders of state, cache and images. */
+void site_hide_state(const Site *site, Grants *grants);
 
 #endif

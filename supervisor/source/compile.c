@@ -4,6 +4,7 @@
 #include "shared/path.h"
 #include "supervisor/cli/console.h"
 #include "supervisor/files/scratch.h"
+#include "supervisor/images/library.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -119,8 +120,11 @@ Outcome source_compile(const Site *site, Job *job, Grants *grants, Compiled *com
     Grants compiler_grants = {0};
     if (source_plan(site, &(StringList){&job->main, 1}, job->class_path, grants, compiled, &compiler, &compiler_grants,
                     &problem) == STATUS_OK) {
-        outcome =
-            run_compiler(&(WorkerPlan){.programs = site->programs, .job = &compiler, .grants = &compiler_grants}, job);
+        Image image;
+        WorkerPlan plan = {site->programs, &compiler, &compiler_grants,
+                           .image = library_image_for(site, IMAGE_BOOT, &job->options, &image)};
+        outcome = run_compiler(&plan, job);
+        image_close(&image);
         source_add_classes(compiled, job, grants);
     } else {
         outcome_set(&outcome, VERDICT_INTERNAL_ERROR, "%s", problem.text);

@@ -66,7 +66,7 @@ static void run_all_at_once(const Site *site)
     Grants none = {0};
     for (size_t index = 0; index < COUNT; index++) {
         jobs[index] = job_of(site, &cases[index]);
-        workers[index] = worker_start(&(WorkerPlan){site->programs, &jobs[index], &none, false});
+        workers[index] = worker_start(&(WorkerPlan){site->programs, &jobs[index], .grants = &none});
     }
     drive(workers);
     for (size_t index = 0; index < COUNT; index++) {

@@ -164,3 +164,11 @@ size_t symbol_count(void)
 {
     return table->count;
 }
+
+void symbols_seal(void)
+{
+    for (uint32_t i = 0; i < table->capacity; i++) {
+        if (table->slots[i].symbol)
+            ((Symbol *)metadata_at(table->slots[i].symbol))->references = PINNED;
+    }
+}

@@ -32,4 +32,7 @@ size_t symbol_count(void);
         cached_ ? cached_ : (cached_ = symbol_of("" literal)); \
     })
 
+/* For an image: keeps every symbol so far for good, so that using one writes nothing. */
+void symbols_seal(void);
+
 #endif

@@ -34,7 +34,7 @@ static size_t check_header(const Checker *checker, Ref object, const Space *spac
     size_t words = object_words(object, object_class(object));
     if (words == 0 || words > space->top - object)
         fail(checker, "an impossible size", header);
-    if (space == OLD_SPACE) {
+    if (space <= OLD_SPACE) {
         for (size_t word = align_up(object, BLOCK_WORDS); word < object + words; word += BLOCK_WORDS) {
             if (spaces->starts[word >> BLOCK_SHIFT] != object)
                 fail(checker, "a wrong start for a card", &spaces->starts[word >> BLOCK_SHIFT]);
@@ -46,7 +46,7 @@ static size_t check_header(const Checker *checker, Ref object, const Space *spac
 static void record_objects(Checker *checker, const Space *space)
 {
     for (Ref object = space->first; object < space->top;) {
-        if (space == EDEN_SPACE && !OBJECT_FIELD(uint64_t, object, 0)) {
+        if ((space == EDEN_SPACE || space == IMAGE_SPACE) && !OBJECT_FIELD(uint64_t, object, 0)) {
             object++;
             continue;
         }

@@ -49,6 +49,7 @@ static int64_t uptime(int64_t now)
 void collect_initialize(const VmOptions *options)
 {
     CollectionStatistics *statistics = &collector->statistics;
+    *statistics = (CollectionStatistics){0};
     statistics->start_time = clock_now();
     statistics->verbose = options->print_gc;
     for (size_t kind = 0; kind < COLLECTION_KIND_COUNT; kind++)

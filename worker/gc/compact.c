@@ -31,7 +31,7 @@ static Ref plan(void)
 {
     Ref destination = OLD_SPACE->start;
     Ref first_moved = 0;
-    for (const Space *space = spaces->all; space < spaces->all + SPACE_COUNT; space++) {
+    for (const Space *space = OLD_SPACE; space < spaces->all + SPACE_COUNT; space++) {
         size_t end = align_up(space->top, BLOCK_WORDS) >> BLOCK_SHIFT;
         for (size_t block = space->first >> BLOCK_SHIFT; block < end; block++) {
             uint64_t bits = spaces->marks[block];
@@ -128,12 +128,38 @@ static Ref slide(const Space *space, Ref first_moved, Ref destination)
     return destination;
 }
 
+static ALWAYS_INLINE void drop_if_movable(Ref *slot, void *context)
+{
+    (void)context;
+    if (*slot >= OLD_SPACE->start)
+        *slot = 0;
+}
+
+/* Only a slot that refers to a later object is written, and its page has been copied already. */
+static void update_image(Compactor *compactor)
+{
+    for (Ref object = IMAGE_SPACE->first; object < IMAGE_SPACE->top;) {
+        if (!object_header(object)->class) {
+            object++;
+            continue;
+        }
+        const Class *class = object_class(object);
+        if (is_marked(object))
+            trace_all(object, class, forward, compactor);
+        else
+            trace_all(object, class, drop_if_movable, NULL);
+        object += (Ref)object_words(object, class);
+    }
+    memset(CARDS, CARD_CLEAN, IMAGE_SPACE->top >> BLOCK_SHIFT);
+}
+
 void compact_heap(void)
 {
     Compactor compactor = {.first_moved = plan()};
     forward_roots(&compactor);
+    update_image(&compactor);
     Ref top = OLD_SPACE->start;
-    for (const Space *space = spaces->all; space < spaces->all + SPACE_COUNT; space++)
+    for (const Space *space = OLD_SPACE; space < spaces->all + SPACE_COUNT; space++)
         top = slide(space, compactor.first_moved, top);
 
     memset(CARDS + (OLD_SPACE->start >> BLOCK_SHIFT), CARD_CLEAN,

@@ -189,10 +189,10 @@ static void scan_card(Copier *copier, Ref start, Ref end)
     }
 }
 
-static void scan_dirty_cards(Copier *copier, Ref old_top)
+static void scan_dirty_cards(Copier *copier, const Space *space, Ref old_top)
 {
     const uint8_t *end = CARDS + (align_up(old_top, BLOCK_WORDS) >> BLOCK_SHIFT);
-    for (uint8_t *card = CARDS + (OLD_SPACE->start >> BLOCK_SHIFT); card < end; card++) {
+    for (uint8_t *card = CARDS + (space->start >> BLOCK_SHIFT); card < end; card++) {
         if (*card == CARD_CLEAN && !(card = memchr(card, CARD_DIRTY, (size_t)(end - card))))
             break;
         Ref start = (Ref)(card - CARDS) << BLOCK_SHIFT;
@@ -233,7 +233,8 @@ void copy_young(unsigned tenuring_age, AgeTable *ages)
     update_threads(&copier);
     update_root(references_pending(), &copier);
     globals_visit_young(update_root, &copier);
-    scan_dirty_cards(&copier, old_top);
+    scan_dirty_cards(&copier, IMAGE_SPACE, IMAGE_SPACE->top);
+    scan_dirty_cards(&copier, OLD_SPACE, old_top);
     references_process(&discovery, &(Tracer){survivor_of, update_root, &copier});
 
     to->top = copier.to_top;

@@ -145,3 +145,8 @@ void globals_visit_young(RefVisitor visit, void *context)
             *link = chunk->next_remembered;
     }
 }
+
+void globals_visit_memory(RangeVisitor visit, void *context)
+{
+    visit(GLOBALS_BASE, globals->mapped_size, context);
+}

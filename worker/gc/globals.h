@@ -4,7 +4,7 @@
 #ifndef CORDON_WORKER_GC_GLOBALS_H
 #define CORDON_WORKER_GC_GLOBALS_H
 
-#include "worker/types.h"
+#include "worker/memory/layout.h"
 
 /* Globals that live and die together. All zeros is an empty set. */
 typedef struct {
@@ -25,5 +25,8 @@ void globals_release(GlobalSet *set);
 /* For the collector. The second visits only those globals, of any set, that may refer to young objects. */
 void globals_visit(const GlobalSet *set, RefVisitor visit, void *context);
 void globals_visit_young(RefVisitor visit, void *context);
+
+/* Visits the memory of all globals, for an image. */
+void globals_visit_memory(RangeVisitor visit, void *context);
 
 #endif

@@ -166,7 +166,8 @@ static Ref survivor_of(Ref object, void *context)
 
 static void clear_if_dead(Ref *slot, void *context)
 {
-    *slot = survivor_of(*slot, context);
+    if (!survivor_of(*slot, context))
+        *slot = 0;
 }
 
 static void clear(Ref *slot, void *context)

@@ -149,3 +149,16 @@ bool references_await_cleaners(Thread *thread)
     }
     return has_waited;
 }
+
+static void clear_timestamp(Ref object, void *context)
+{
+    (void)context;
+    if (object_class(object)->shape == SHAPE_SOFT_REFERENCE)
+        OBJECT_FIELD(int64_t, object, SOFT_FIELD("timestamp")) = 0;
+}
+
+void references_rewind_clock(void)
+{
+    heap_visit_objects(clear_timestamp, NULL);
+    references_finish(0);
+}

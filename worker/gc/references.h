@@ -42,4 +42,7 @@ Ref *references_pending(void);
 /* Where the reference handler waits for that list. */
 ThreadQueue *references_waiters(void);
 
+/* For an image: the clock of soft references will start from zero again. */
+void references_rewind_clock(void);
+
 #endif

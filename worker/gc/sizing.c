@@ -131,8 +131,8 @@ void sizing_fit(size_t kept)
     size_t survivor = round_size(eden / ratio);
     size_t old = align_down(minus(MIN(sizing->max_heap, share), eden + 2 * survivor), SPACE_STEP);
 
-    const size_t sizes[SPACE_COUNT] = {MIN(old, space_size(OLD_SPACE)), survivor, eden, survivor};
-    for (size_t index = 0; index < SPACE_COUNT; index++) {
+    const size_t sizes[SPACE_COUNT] = {0, MIN(old, space_size(OLD_SPACE)), survivor, eden, survivor};
+    for (size_t index = SPACE_OLD; index < SPACE_COUNT; index++) {
         if (sizes[index] < space_size(&spaces->all[index]))
             space_resize(&spaces->all[index], sizes[index]);
     }

@@ -15,18 +15,17 @@ static size_t table_size(size_t entry_size)
     return align_up((spaces->all[SPACE_COUNT - 1].limit >> BLOCK_SHIFT) * entry_size, PAGE_BYTES);
 }
 
-static void *map_table(uintptr_t address, size_t size)
+static void map_table(uintptr_t address, size_t size)
 {
     size_t mapped = 0;
     ledger_grow_table(ACCOUNT_HEAP, address, &mapped, size);
-    return (void *)address;
 }
 
 void spaces_initialize(size_t old_max, size_t eden_max, size_t survivor_max)
 {
-    const size_t sizes[SPACE_COUNT] = {old_max, survivor_max, eden_max, survivor_max};
-    size_t offset = HEAP_NULL_GUARD;
-    for (size_t index = 0; index < SPACE_COUNT; index++) {
+    const size_t sizes[SPACE_COUNT] = {0, old_max, survivor_max, eden_max, survivor_max};
+    size_t offset = MAX(align_up(words_to_bytes(IMAGE_SPACE->top), HUGE_PAGE_BYTES), HEAP_NULL_GUARD);
+    for (size_t index = SPACE_OLD; index < SPACE_COUNT; index++) {
         Ref start = (Ref)(offset >> WORD_SHIFT);
         Ref limit = start + (Ref)(align_up(sizes[index], SPACE_STEP) >> WORD_SHIFT);
         spaces->all[index] = (Space){start, start, start, start, limit, start};
@@ -40,7 +39,9 @@ void spaces_initialize(size_t old_max, size_t eden_max, size_t survivor_max)
     size_t destinations_size = table_size(sizeof(Ref));
     size_t stack_size = align_up(old_max / 256, PAGE_BYTES);
     map_table(CARDS_BASE, table_size(1));
-    uint8_t *tables = map_table(COLLECTOR_BASE, starts_size + marks_size + destinations_size + stack_size);
+    size_t in_image = starts_size_below(IMAGE_SPACE->top);
+    map_table(COLLECTOR_BASE + in_image, starts_size - in_image + marks_size + destinations_size + stack_size);
+    uint8_t *tables = (uint8_t *)COLLECTOR_BASE;
     spaces->starts = (Ref *)tables;
     spaces->marks = (uint64_t *)(tables + starts_size);
     spaces->destinations = (Ref *)(tables + starts_size + marks_size);
@@ -62,7 +63,7 @@ size_t spaces_used(void)
 size_t spaces_size(void)
 {
     size_t size = 0;
-    for (size_t index = 0; index < SPACE_COUNT; index++)
+    for (size_t index = SPACE_OLD; index < SPACE_COUNT; index++)
         size += space_size(&spaces->all[index]);
     return size;
 }

@@ -1,13 +1,15 @@
 /* worker/gc/spaces.h: where objects live, and the tables beside them. For the collector's own files.
  *
- * From low addresses to high: the null guard; room for objects that never move; the old space; one survivor space,
- * eden, and the other survivor space. So a reference is young if it is at least `young_start`, and eden with either
- * survivor space is one range. Each space is mapped from its start to its end, and is charged to the ledger so far.
+ * From low addresses to high: the null guard; the objects of the image, which never move; the old space; one survivor
+ * space, eden, and the other survivor space. So a reference is young if it is at least `young_start`, and eden with
+ * either survivor space is one range. Each space is mapped from its start to its end, and all but the image's are
+ * charged to the ledger so far.
  *
  * Between collections:
  * - Every reference in every object, dead or alive, is null or the start of an object.
- * - Objects lie end to end from `first` to `top`. Only in eden may zero words lie between them.
- * - An old object that refers to a young one has a dirty card, and a global that does is remembered.
+ * - Objects lie end to end from `first` to `top`. Only in eden and the image may zero words lie between them.
+ * - An old object, or one of the image, that refers to a young one has a dirty card, and a global that does is
+ * remembered.
  * - The mark bitmap is clear, and no header has MARK_COLLECTOR. */
 #ifndef CORDON_WORKER_GC_SPACES_H
 #define CORDON_WORKER_GC_SPACES_H
@@ -31,7 +33,7 @@ typedef struct {
 } Space;
 
 /* In address order. */
-typedef enum { SPACE_OLD, SPACE_LOW_SURVIVOR, SPACE_EDEN, SPACE_HIGH_SURVIVOR, SPACE_COUNT } SpaceIndex;
+typedef enum { SPACE_IMAGE, SPACE_OLD, SPACE_LOW_SURVIVOR, SPACE_EDEN, SPACE_HIGH_SURVIVOR, SPACE_COUNT } SpaceIndex;
 
 typedef struct {
     Space all[SPACE_COUNT];
@@ -48,6 +50,7 @@ typedef struct {
 
 MODULE_STATE(Spaces, spaces, STATE_SPACES);
 
+#define IMAGE_SPACE (&spaces->all[SPACE_IMAGE])
 #define OLD_SPACE (&spaces->all[SPACE_OLD])
 #define EDEN_SPACE (&spaces->all[SPACE_EDEN])
 #define CARDS ((uint8_t *)CARDS_BASE)
@@ -87,7 +90,13 @@ static inline size_t space_max_size(const Space *space)
     return words_to_bytes(space->limit - space->start);
 }
 
-/* Lays out empty spaces that can grow to the given sizes, and maps and charges their tables. */
+/* The image has the part of `starts` that lies below the old space. */
+static inline size_t starts_size_below(size_t word)
+{
+    return align_up(word, HUGE_PAGE_BYTES >> WORD_SHIFT) / BLOCK_WORDS * sizeof(Ref);
+}
+
+/* Lays out empty spaces above the image that can grow to the given sizes, and maps and charges their tables. */
 void spaces_initialize(size_t old_max, size_t eden_max, size_t survivor_max);
 size_t spaces_used(void);
 size_t spaces_size(void);

@@ -29,6 +29,10 @@ const Job *host_job(void);
 /* $JAVA_HOME/lib/modules, open for reading. */
 int host_jimage_descriptor(void);
 
+/* The image that the supervisor handed over, or -1; and the file for a job that makes one. */
+int host_image_descriptor(void);
+int host_new_image_descriptor(void);
+
 /* Ends the run. `exit_code` counts for VERDICT_EXIT and VERDICT_EXCEPTION; VERDICT_EXIT with 0 is VERDICT_OK. Either
  * text may be NULL. With `exception_class` (java.io.IOException), `message` is that exception's. The supervisor puts
  * one line on stderr for a limit, an internal error or a crash; for any other verdict the VM has printed what `java`
@@ -48,6 +52,8 @@ _Noreturn void host_crash(int signal_number, siginfo_t *info, void *context);
 
 /* The size of each view: the memory limit, up to HOST_CODE_MAX_SIZE. */
 size_t host_code_size(void);
+/* So much of the executable view shows the image's code instead, and cannot be written. */
+size_t host_image_code_size(void);
 
 /* ---- Standard streams ---- */
 

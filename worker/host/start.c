@@ -1,7 +1,9 @@
 /* From exec to a confined process that has its job. The supervisor has set the resource limits already. */
 #include "policy/kernel.h"
+#include "shared/image_file.h"
 #include "worker/host/state.h"
 
+#include <errno.h>
 #include <linux/seccomp.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -37,13 +39,32 @@ static Status map_code_view(uintptr_t address, int protection, Problem *problem)
     return STATUS_OK;
 }
 
+/* This comes before confinement, which refuses new executable pages; so it reads one number of the image, no more. */
+static Status map_image_code(Problem *problem)
+{
+    uint64_t size;
+    host_state.has_image = pread(DESCRIPTOR_IMAGE, &size, sizeof size, IMAGE_DIRECTORY_OFFSET) == sizeof size;
+    if (!host_state.has_image || size == 0)
+        return STATUS_OK;
+    if (size > host_state.code_size)
+        return FAIL(problem, STATUS_MALFORMED, "the image has more compiled code than a worker can hold");
+    host_state.image_code_size = size;
+    if (mmap((void *)HOST_CODE_EXECUTABLE, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, DESCRIPTOR_IMAGE,
+             IMAGE_CODE_OFFSET) != MAP_FAILED)
+        return STATUS_OK;
+    /* A file system that is mounted noexec. */
+    if (errno == EPERM && pread(DESCRIPTOR_IMAGE, (void *)HOST_CODE_WRITABLE, size, IMAGE_CODE_OFFSET) == (ssize_t)size)
+        return STATUS_OK;
+    return FAIL(problem, STATUS_SYSTEM, "cannot map the compiled code of the image: %m");
+}
+
 static Status map_code(Problem *problem)
 {
     host_state.code_size = (size_t)lseek(DESCRIPTOR_CODE, 0, SEEK_END);
     TRY(map_code_view(HOST_CODE_EXECUTABLE, PROT_READ | PROT_EXEC, problem));
     TRY(map_code_view(HOST_CODE_WRITABLE, PROT_READ | PROT_WRITE, problem));
     close(DESCRIPTOR_CODE);
-    return STATUS_OK;
+    return map_image_code(problem);
 }
 
 static Status confine(Problem *problem)
@@ -83,4 +104,19 @@ int host_jimage_descriptor(void)
 size_t host_code_size(void)
 {
     return host_state.code_size;
+}
+
+size_t host_image_code_size(void)
+{
+    return host_state.image_code_size;
+}
+
+int host_image_descriptor(void)
+{
+    return host_state.has_image ? DESCRIPTOR_IMAGE : -1;
+}
+
+int host_new_image_descriptor(void)
+{
+    return DESCRIPTOR_NEW_IMAGE;
 }

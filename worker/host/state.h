@@ -11,6 +11,8 @@ typedef struct {
     ChannelRings rings;
     Job job;
     size_t code_size;
+    size_t image_code_size;
+    bool has_image;
     char refusal[2 * DENIAL_TARGET_CAPACITY]; /* The words of the latest one. */
 } HostState;
 

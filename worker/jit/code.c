@@ -5,6 +5,7 @@
 #include "worker/jit/jit.h"
 #include "worker/jit/stubs.h"
 #include "worker/jit/tiering.h"
+#include "worker/memory/ledger.h"
 
 /* The unit of allocation in the code arena, and of the map from addresses to code. */
 enum { SEGMENT_SIZE = 128 };
@@ -46,6 +47,12 @@ static bool grow(uint32_t size)
     return true;
 }
 
+/* Below this lie the stubs and the code of the image. */
+static uint32_t first_writable(void)
+{
+    return (uint32_t)MAX(STUB_COUNT * STUB_SIZE, host_image_code_size());
+}
+
 /* Returns zero, which the stubs occupy, if there is no room. */
 static uint32_t take_range(uint32_t size)
 {
@@ -66,6 +73,9 @@ static uint32_t take_range(uint32_t size)
         if (!grow(STUB_COUNT * STUB_SIZE))
             return 0;
         stubs_generate();
+        /* A job that cannot start from its image has the image's code mapped all the same, with these same stubs. */
+        if (!grow(first_writable() - arena->top))
+            return 0;
     }
     return grow(size) ? arena->top - size : 0;
 }
@@ -84,7 +94,7 @@ static void gather_free_ranges(void)
         arena->free_ranges = range->next;
         memory_free(ARENA_METADATA, range, sizeof *range);
     }
-    for (uint32_t start = arena->top; start > STUB_COUNT * STUB_SIZE;) {
+    for (uint32_t start = arena->top; start > first_writable();) {
         start -= SEGMENT_SIZE;
         if (arena->owners[start / SEGMENT_SIZE])
             continue;
@@ -198,6 +208,19 @@ static Ref embedded_object(const CompiledMethod *code, size_t index)
     return *(const Ref *)metadata_at(code->objects[index].global);
 }
 
+static void invalidate(CompiledMethod *code, const char *reason)
+{
+    code_retire(code, reason);
+    code->state = CODE_INVALID;
+    arena->epoch++;
+}
+
+void code_invalidate_all(const char *reason)
+{
+    for (CompiledMethod *code = arena->all; code; code = code->next)
+        invalidate(code, reason);
+}
+
 static void invalidate_dependents(AssumptionKind kind, uint32_t subject, const char *reason)
 {
     for (CompiledMethod *code = arena->all; code; code = code->next) {
@@ -206,9 +229,7 @@ static void invalidate_dependents(AssumptionKind kind, uint32_t subject, const c
             if (assumption->kind != kind ||
                 subject != (kind == ASSUME_TARGET ? embedded_object(code, assumption->object) : assumption->subject))
                 continue;
-            code_retire(code, reason);
-            code->state = CODE_INVALID;
-            arena->epoch++;
+            invalidate(code, reason);
         }
     }
 }
@@ -222,6 +243,51 @@ void jit_method_overridden(Method *method)
 void jit_call_site_changed(Ref call_site)
 {
     invalidate_dependents(ASSUME_TARGET, call_site, "call site changed");
+}
+
+/* An object that the code only read from while it was compiled has no global, and is found through its parent. */
+static Ref find_embedded(const CompiledMethod *code, size_t index)
+{
+    const EmbeddedObject *object = &code->objects[index];
+    if (object->global)
+        return embedded_object(code, index);
+    Ref parent = find_embedded(code, object->parent);
+    return parent ? object_load(parent, object->source) : 0;
+}
+
+static bool has_folded(const CompiledMethod *code, const Field *field)
+{
+    for (const Assumption *fact = code->assumptions; fact < code->assumptions + code->assumption_count; fact++) {
+        if (fact->kind != ASSUME_VALUE || fact->subject != field->offset)
+            continue;
+        Ref holder = find_embedded(code, fact->object);
+        if (field->access & ACC_STATIC ? holder == *field->owner->mirror : object_is_instance(holder, field->owner))
+            return true;
+    }
+    return false;
+}
+
+static void invalidate_folders(const Field *field)
+{
+    for (CompiledMethod *code = arena->all; code; code = code->next) {
+        if (code->state != CODE_INVALID && has_folded(code, field))
+            invalidate(code, "constant changed");
+    }
+}
+
+void jit_class_uninitialized(Class *class)
+{
+    invalidate_dependents(ASSUME_INITIALIZED, metadata_id(class), "class uninitialized");
+    for (Field *field = class->fields; field < class->fields + class->field_count; field++) {
+        if (field->access & ACC_STATIC)
+            invalidate_folders(field);
+    }
+}
+
+void jit_field_varies(Field *field)
+{
+    field->varies = true;
+    invalidate_folders(field);
 }
 
 /* Calls `visit` with a copy of each of the code's weak references. */
@@ -270,4 +336,11 @@ void jit_forget_dead(void)
     if (freed)
         gather_free_ranges();
     scripts_forget_dead();
+}
+
+size_t code_seal(void)
+{
+    arena->free_ranges = NULL;
+    CHECK(!arena->top || grow((uint32_t)align_up(arena->top, PAGE_BYTES) - arena->top));
+    return arena->top;
 }

@@ -139,6 +139,8 @@ void code_install(CompiledMethod *code);
 void code_discard(CompiledMethod *code);
 void code_retire(CompiledMethod *code, const char *reason);
 
+void code_invalidate_all(const char *reason);
+
 /* The method's active code for `loop_bci`, or NULL. */
 CompiledMethod *code_of(const Method *method, int32_t loop_bci);
 /* The code that holds `address`, or NULL. Async-signal-safe. */
@@ -150,5 +152,8 @@ uint32_t code_epoch(void);
 
 /* For a full collection: the code is in use, and with it every class and object that it mentions. */
 void code_keep_alive(CompiledMethod *code, RefVisitor visit, void *context);
+
+/* For an image: returns the size of the arena, in whole pages. No code is written there afterwards. */
+size_t code_seal(void);
 
 #endif

@@ -9,6 +9,13 @@ void jit_method_overridden(Method *method);
 /* The target of a mutable or volatile CallSite has changed. */
 void jit_call_site_changed(Ref call_site);
 
+/* The class is to be initialized again. */
+void jit_class_uninitialized(Class *class);
+/* The field is no constant from now on, whatever its modifiers say. */
+void jit_field_varies(Field *field);
+/* In a VM that comes from an image: drops the image's code unless the job compiles as it did. */
+void jit_restore(void);
+
 /* In a full collection, after weak globals are cleared and before class_groups_unload: drops the compiled code and
  * profiles that mention a dead group or object, and frees code that no frame uses. */
 void jit_forget_dead(void);

@@ -83,6 +83,29 @@ int32_t tiering_first_budget(void)
     return highest_tier() ? clamp_budget(call_threshold() * BUDGET_PER_CALL) : INT32_MAX;
 }
 
+static void restart_scripts(const Class *class)
+{
+    for (const Method *method = class->methods; method < class->methods + class->method_count; method++) {
+        if (method->kind == METHOD_BYTECODE && method->script) {
+            method->script->budget = tiering_first_budget();
+            method->script->tier_state = 0;
+        }
+    }
+}
+
+void jit_restore(void)
+{
+    *tiering = (Tiering){0};
+    if (highest_tier() >= TIER_OPTIMIZING && call_threshold() == DEFAULT_CALL_THRESHOLD && !*options()->compile_only &&
+        options()->max_inline_size == OPTION_UNSET)
+        return;
+    code_invalidate_all("other options than the image's");
+    for (const ClassGroup *group = class_groups(); group && highest_tier(); group = group->next) {
+        for (const Class *class = group->classes; class; class = class->next_in_group)
+            restart_scripts(class);
+    }
+}
+
 static const char *qualified_name(const Method *method, char *buffer, size_t size)
 {
     size_t length = strlen(class_external_name(method->owner, buffer, size));

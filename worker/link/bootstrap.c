@@ -71,6 +71,8 @@ static const char *map_image(int descriptor)
     void *bytes = mmap((void *)JIMAGE_BASE, size, PROT_READ, MAP_PRIVATE | MAP_FIXED_NOREPLACE, descriptor, 0);
     if (bytes == MAP_FAILED)
         return strerror(errno);
+    if (linker->image.base)
+        return NULL;
     const char *problem = jimage_open(&linker->image, bytes, size);
     Span object;
     if (!problem && jimage_find_class(&linker->image, "java.base", "java/lang/Object", &object) == JIMAGE_MISSING)
@@ -127,7 +129,7 @@ static bool create_primitive(Thread *thread, Loader *boot, BasicType type)
     return give_mirror(thread, class) && (type == TYPE_VOID || class_array_of(thread, class));
 }
 
-bool link_initialize(Thread *thread, int jimage_descriptor, const BuiltInClass *glue, size_t glue_count)
+void link_restore(int jimage_descriptor)
 {
     linker->start_time = clock_now();
     const char *problem = map_image(jimage_descriptor);
@@ -136,6 +138,11 @@ bool link_initialize(Thread *thread, int jimage_descriptor, const BuiltInClass *
         snprintf(message, sizeof message, "cannot use the JDK's lib/modules: %s", problem);
         host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, message);
     }
+}
+
+bool link_initialize(Thread *thread, int jimage_descriptor, const BuiltInClass *glue, size_t glue_count)
+{
+    link_restore(jimage_descriptor);
     Loader *boot = loader_create(LOADER_BOOT, 0);
     linker->java_base = module_create(boot, symbol_of("java.base"), NULL, symbol_of("jrt:/java.base"));
     copy_glue(&boot->group.pool, glue, glue_count);

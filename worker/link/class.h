@@ -26,7 +26,8 @@ struct Field {
     uint32_t offset; /* In an instance, or for a static field in the owner's mirror. */
     uint16_t access;
     BasicType type;
-    bool injected; /* The VM's own: invisible to resolution, reflection and sun.misc.Unsafe. */
+    bool varies : 1;   /* Each run from an image sets it anew, even if it is final. */
+    bool injected : 1; /* The VM's own: invisible to resolution, reflection and sun.misc.Unsafe. */
 };
 
 typedef enum __attribute__((packed)) {
@@ -63,9 +64,9 @@ struct Method {
     uint8_t argument_slots;
     BasicType result_type;
     MethodKind kind;
-    bool bound;        /* native_bind has seen it. */
-    bool overridden;   /* Some loaded class may select another method for it. Set before that class has instances. */
-    bool assumed_leaf; /* Compiled code relies on !overridden: call jit_method_overridden when it is set. */
+    bool bound;         /* native_bind has seen it. */
+    bool overridden;    /* Some loaded class may select another method for it. Set before that class has instances. */
+    bool assumed_leaf;  /* Compiled code relies on !overridden: call jit_method_overridden when it is set. */
     uint16_t intrinsic; /* The compiler's. */
 };
 

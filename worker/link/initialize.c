@@ -1,6 +1,9 @@
 /* Class initialization (JVMS 5.5). Threads switch only where Java code runs, so a class's state needs no lock. */
+#include "worker/jit/jit.h"
 #include "worker/link/state.h"
 #include "worker/link/wording.h"
+
+#include <string.h>
 
 #define THROWABLE_OFFSET(field) FIELD_OFFSET("java/lang/Throwable", field)
 
@@ -121,4 +124,15 @@ bool class_initialize(Thread *thread, Class *class)
         linker_ascend(thread);
     }
     return !thread->exception;
+}
+
+void class_uninitialize(Class *class)
+{
+    if (class->state != CLASS_INITIALIZED)
+        return;
+    size_t first = class->static_references.offset;
+    memset(object_address(*class->mirror) + first, 0, class->mirror_words * sizeof(uint64_t) - first);
+    class->state = CLASS_LINKED;
+    class->gate = CLASS_GATE_CLOSED;
+    jit_class_uninitialized(class);
 }

@@ -36,6 +36,9 @@ typedef struct {
  * name. Ends the run as an internal error if the image is not usable. */
 MUST_CHECK bool link_initialize(Thread *thread, int jimage_descriptor, const BuiltInClass *glue, size_t glue_count);
 
+/* The same for a VM that comes from an image, and has its classes. */
+void link_restore(int jimage_descriptor);
+
 Class *core_class(CoreClass which);
 Class *primitive_class(BasicType type);
 Class *primitive_array_class(BasicType type);
@@ -70,6 +73,8 @@ Class *mirror_class(Ref mirror);
 MUST_CHECK bool class_link(Thread *thread, Class *class);
 /* JVMS 5.5. Returns at once when class_is_open_to(class, thread). */
 MUST_CHECK bool class_initialize(Thread *thread, Class *class);
+/* For an image: clears the statics, so that the next use runs the initializer again. No instance may outlast this. */
+void class_uninitialize(Class *class);
 
 /* Each of these resolves entry `index` of the constant pool on first use, checks access and the rules of `opcode`, and
  * remembers success or failure. None initializes a class. */

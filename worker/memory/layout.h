@@ -61,6 +61,8 @@ typedef enum {
 
 enum { STATE_SLOT_SIZE = 4096 };
 
+#define STATE_SIZE align_up((size_t)STATE_SLOT_COUNT *STATE_SLOT_SIZE, 4 * KIB)
+
 /* Declares `name`, a constant pointer to the module's state. */
 #define MODULE_STATE(Type, name, slot)                                          \
     _Static_assert(sizeof(Type) <= STATE_SLOT_SIZE, #Type " outgrew its slot"); \
@@ -77,5 +79,8 @@ static inline void *metadata_at(uint32_t id)
 {
     return (void *)(VM_BASE + id);
 }
+
+/* Called for memory that belongs in an image, in ascending order of address. */
+typedef void (*RangeVisitor)(uintptr_t address, size_t size, void *context);
 
 #endif

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#define STATE_SIZE ((size_t)STATE_SLOT_COUNT * STATE_SLOT_SIZE)
 #define RESERVE_MIN (512 * KIB)
 #define RESERVE_MAX (16 * MIB)
 
@@ -38,13 +37,24 @@ void pages_unmap(uintptr_t address, size_t size)
         ledger_exhausted();
 }
 
-void ledger_open(size_t limit)
+void ledger_set_limit(size_t limit)
 {
-    CHECK(pages_map(STATE_BASE, STATE_SIZE));
     size_t reserve = MIN(MAX(limit / 32, RESERVE_MIN), RESERVE_MAX);
     ledger->limit = limit;
     ledger->budget = limit > reserve ? limit - reserve : 0;
+}
+
+void ledger_open(size_t limit)
+{
+    CHECK(pages_map(STATE_BASE, STATE_SIZE));
+    ledger_set_limit(limit);
     ledger->total = ledger->charged[ACCOUNT_METADATA] = STATE_SIZE;
+}
+
+void ledger_seal(size_t size)
+{
+    size += ledger->charged[ACCOUNT_IMAGE];
+    *ledger = (Ledger){.total = size, .charged[ACCOUNT_IMAGE] = size};
 }
 
 void ledger_set_hooks(const LedgerHooks *new_hooks)

@@ -20,6 +20,7 @@ typedef enum {
     ACCOUNT_CODE,
     ACCOUNT_HEAP,  /* With the collector's tables. */
     ACCOUNT_FILES, /* Private file mappings, and files that live in memory. */
+    ACCOUNT_IMAGE, /* The pages of the image that the worker may come to hold a copy of. */
     ACCOUNT_COUNT,
 } Account;
 
@@ -35,6 +36,10 @@ typedef struct {
 
 /* Maps the state arena. For memory_initialize. */
 void ledger_open(size_t limit);
+/* For an image: closes every account but ACCOUNT_IMAGE, which grows by `size`. */
+void ledger_seal(size_t size);
+/* Opens the ledger of an image that has been mapped. */
+void ledger_set_limit(size_t limit);
 void ledger_set_hooks(const LedgerHooks *hooks);
 
 /* The limit without the reserve. */

@@ -30,6 +30,13 @@ void memory_initialize(size_t limit)
     ledger_open(limit);
 }
 
+void memory_seal(void)
+{
+    CHECK(allocator->used[ARENA_SCRATCH] == 0);
+    *allocator = (Allocator){0};
+    spans_seal();
+}
+
 static unsigned class_for(size_t size)
 {
     if (size <= LINEAR_MAX)
@@ -152,7 +159,7 @@ void *memory_try_allocate(Arena arena, size_t size)
 
 void memory_free(Arena arena, void *block, size_t size)
 {
-    if (!block)
+    if (!block || spans_are_sealed_at(arena, block))
         return;
     allocator->used[arena] -= memory_block_size(size);
     if (size <= SMALL_MAX)

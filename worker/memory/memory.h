@@ -20,6 +20,9 @@ typedef enum {
 /* Maps the state arena and opens the ledger. The first call of a VM's life. */
 void memory_initialize(size_t limit);
 
+/* Leaves every block so far to an image. Whoever maps that allocates elsewhere, and freeing its blocks does nothing. */
+void memory_seal(void);
+
 void *memory_allocate(Arena arena, size_t size);
 MUST_CHECK void *memory_try_allocate(Arena arena, size_t size);
 /* `size` is what the block was allocated with. NULL is ignored. */

@@ -23,7 +23,8 @@ typedef struct {
 
 typedef struct {
     size_t table_size;
-    size_t idle; /* Granules that are mapped and empty. */
+    size_t sealed; /* So many granules are an image's, and have no entry in the table. */
+    size_t idle;   /* Granules that are mapped and empty. */
     /* No granule below first_fit[n] has room for n + 1 pages. */
     size_t first_fit[GRANULE_PAGES];
 } SpanArena;
@@ -247,4 +248,37 @@ void span_free(Arena arena, void *span, size_t count)
         state->first_fit[index] = MIN(state->first_fit[index], first_granule);
     if (spans_idle_size(arena) > IDLE_MAX)
         unmap_idle(arena, first_granule, end);
+}
+
+void spans_visit(Arena arena, RangeVisitor visit, void *context)
+{
+    size_t sealed = spans->arenas[arena].sealed;
+    if (sealed)
+        visit(granule_address(arena, 0), sealed * GRANULE_BYTES, context);
+    for (size_t index = sealed; index < table_length(arena); index++) {
+        size_t start = index;
+        while (granule_at(arena, index).used)
+            index++;
+        if (index > start)
+            visit(granule_address(arena, start), (index - start) * GRANULE_BYTES, context);
+    }
+}
+
+void spans_seal(void)
+{
+    for (Arena arena = 0; arena < ARENA_COUNT; arena++) {
+        SpanArena *state = &spans->arenas[arena];
+        size_t sealed = state->sealed;
+        for (size_t index = sealed; arena != ARENA_SCRATCH && index < table_length(arena); index++)
+            sealed = table_of(arena)[index].used ? index + 1 : sealed;
+        *state = (SpanArena){.sealed = sealed};
+        for (size_t index = 0; index < GRANULE_PAGES; index++)
+            state->first_fit[index] = sealed;
+    }
+    spans->runs = 0;
+}
+
+bool spans_are_sealed_at(Arena arena, const void *address)
+{
+    return (uintptr_t)address < granule_address(arena, spans->arenas[arena].sealed);
 }

@@ -19,4 +19,10 @@ void spans_trim(void);
 /* The bytes that spans_trim would refund to `arena`. */
 size_t spans_idle_size(Arena arena);
 
+/* Visits the arena's granules for an image. */
+void spans_visit(Arena arena, RangeVisitor visit, void *context);
+/* Leaves every granule so far to the image, so that later spans lie above them. */
+void spans_seal(void);
+bool spans_are_sealed_at(Arena arena, const void *address);
+
 #endif

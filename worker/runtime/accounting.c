@@ -40,6 +40,12 @@ int64_t clock_processor_time(void)
     return used.tv_sec * 1000000000 + used.tv_nsec;
 }
 
+void accounting_seal(void)
+{
+    uint32_t live = accounting->threads.live;
+    *accounting = (Accounting){.threads = {.started = live, .live = live, .peak = live}};
+}
+
 Usage accounting_process_usage(void)
 {
     /* The clock comes first: reading it brings up to date the figures that getrusage divides. */

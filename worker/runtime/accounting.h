@@ -15,6 +15,9 @@ ThreadCounts *accounting_threads(void);
 void accounting_thread_started(const Thread *thread);
 void accounting_thread_ended(const Thread *thread);
 
+/* For an image: forgets all but the threads that live. */
+void accounting_seal(void);
+
 /* Measuring each thread costs system calls at every switch, so it begins only with this call. What has been used until
  * then counts as the running thread's. */
 void accounting_start(Thread *running);

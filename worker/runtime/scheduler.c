@@ -83,6 +83,16 @@ void clock_resume(int64_t paused_at)
     advance_alarm();
 }
 
+void scheduler_restore(int64_t elapsed)
+{
+    for (uint32_t index = 1; index <= scheduler->timers.count; index++) {
+        int64_t *deadline = &scheduler->timers.entries[index].deadline;
+        if (__builtin_add_overflow(*deadline, elapsed, deadline))
+            *deadline = NO_DEADLINE - 1;
+    }
+    advance_alarm();
+}
+
 void thread_set_status(Thread *thread, ThreadStatus status)
 {
     enum { WAITING_BIT = 0x80 };

@@ -39,6 +39,9 @@ void scheduler_withdraw(Thread *thread);
 void scheduler_wake(Thread *thread);
 bool scheduler_is_suspended(const Thread *thread);
 
+/* In a VM that comes from an image: puts every deadline off by the nanoseconds that have passed since. */
+void scheduler_restore(int64_t elapsed);
+
 /* For the handler of the interval timer's signal. Async-signal-safe. */
 void scheduler_tick(void);
 

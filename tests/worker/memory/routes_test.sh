@@ -30,11 +30,13 @@ done
 # FAILURE_STEP=1 tries every allocation.
 stopped=0
 for ((n = 1; n < 200000; n += ${FAILURE_STEP:-1 + n / 5})); do
-    case $(status_of -XX:FailAllocation=$n Hoarder nothing) in
-    memory_limit) stopped=$((stopped + 1)) ;;
-    ok) ;;
-    *) unexpected "allocation $n" ;;
-    esac
+    for start in -Xshare:off -Xshare:on; do
+        case $(status_of $start -XX:FailAllocation=$n Hoarder nothing) in
+        memory_limit) stopped=$((stopped + 1)) ;;
+        ok) ;;
+        *) unexpected "allocation $n with $start" ;;
+        esac
+    done
 done
 ((stopped > 30)) || die "only $stopped failed allocations stopped the run"
 echo "ok   memory routes"

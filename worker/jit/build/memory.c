@@ -152,7 +152,7 @@ static bool is_constant_field(Graph *graph, const Node *object, const Field *fie
     Class *owner = field->owner;
     bool is_static = field->access & ACC_STATIC;
     /* The builder goes on for a little after a cast that cannot succeed. */
-    if (!is_static && !object_is_instance(constant_object(graph, object), owner))
+    if (field->varies || (!is_static && !object_is_instance(constant_object(graph, object), owner)))
         return false;
     if (!is_static && owner->trusted && !field->injected && is_call_site_target(field)) {
         assume_target(graph, object);

@@ -19,7 +19,7 @@ import jdk.internal.misc.MethodFinder;
  */
 final class Launcher {
     private final Class<?> mainClass;
-    private final Method mainMethod;
+    final Method mainMethod;
 
     private Launcher(Class<?> mainClass) {
         Method method = findMainMethod(mainClass);
@@ -31,10 +31,14 @@ final class Launcher {
     }
 
     static Launcher findInClassPath(String name) {
-        return new Launcher(load(name.replace('/', '.'), null));
+        return new Launcher(load(ClassLoader.getSystemClassLoader(), name, null));
     }
 
     static Launcher findInJar(String path) {
+        return findInJar(path, ClassLoader.getSystemClassLoader());
+    }
+
+    static Launcher findInJar(String path, ClassLoader loader) {
         // While the jar is open here, the class loader shares its index and does not read it again.
         try (JarFile jar = new JarFile(path, false)) {
             Manifest manifest = jar.getManifest();
@@ -45,7 +49,7 @@ final class Launcher {
             if (name == null) {
                 throw reject("no main manifest attribute, in " + path, null);
             }
-            return findInClassPath(name.trim());
+            return new Launcher(load(loader, name.trim(), null));
         } catch (IOException e) {
             boolean isReadable = e instanceof ZipException || new File(path).canRead();
             String problem = isReadable ? "Invalid or corrupt" : "Unable to access";
@@ -73,12 +77,12 @@ final class Launcher {
         String classPath = rest.isEmpty() ? root : root + File.pathSeparator + rest;
         System.setProperty("java.class.path", classPath);
         setClassPath(ClassLoaders.appClassLoader(), classPath);
-        return new Launcher(load(name.replace('/', '.'), isInPlace ? null : bytes));
+        return new Launcher(load(ClassLoader.getSystemClassLoader(), name, isInPlace ? null : bytes));
     }
 
     /** Loads the class from the class path, or from {@code bytes} if there are any. */
-    private static Class<?> load(String name, byte[] bytes) {
-        ClassLoader loader = ClassLoader.getSystemClassLoader();
+    private static Class<?> load(ClassLoader loader, String typedName, byte[] bytes) {
+        String name = typedName.replace('/', '.');
         try {
             return bytes == null
                     ? Class.forName(name, false, loader)
@@ -145,5 +149,5 @@ final class Launcher {
 
     private static native String classNameIn(byte[] classFile);
 
-    private static native void setClassPath(ClassLoader loader, String path);
+    static native void setClassPath(ClassLoader loader, String path);
 }

@@ -1,0 +1,101 @@
+package jdk.internal.cordon;
+
+import java.io.Serial;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import jdk.internal.cordon.RunState.Slot;
+import jdk.internal.loader.BuiltinClassLoader;
+import jdk.internal.loader.URLClassPath;
+import jdk.internal.ref.CleanerFactory;
+
+/**
+ * Launches the jar on the class path as a program is launched, but on a thread and with a loader of its own, so that
+ * only its effects on the class library outlast it.
+ */
+final class WarmUp extends Thread {
+    /** The VM finds these among the strings of the image, and takes them for properties that a run must not change. */
+    private static final Set<Object> NAMES_READ = new HashSet<>();
+
+    private static final Set<String> SET_BY_EACH_RUN =
+            Set.of("user.dir", "user.home", "java.io.tmpdir", "sun.java.command", "java.class.path", "java.vm.info");
+
+    private final String[] arguments;
+    private Throwable failure;
+
+    private WarmUp(String[] arguments) {
+        super("warm-up");
+        this.arguments = arguments;
+    }
+
+    private static final class WatchedProperties extends Properties {
+        @Serial
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public String getProperty(String name) {
+            if (name.indexOf('.') < 0) {
+                throw new InternalError("the library reads a property whose name has no dot: " + name);
+            }
+            NAMES_READ.add(name);
+            return super.getProperty(name);
+        }
+    }
+
+    /** Starts the thread that the library starts when a program's first class is read. */
+    static void prepare() {
+        RunState.forget();
+        CleanerFactory.cleaner();
+    }
+
+    /** Launches the program once for each of the words, which it gets as its argument. */
+    static void run(String[] words) throws Throwable {
+        Properties own = System.getProperties();
+        Properties watched = new WatchedProperties();
+        watched.putAll(own);
+        System.setProperties(watched);
+        for (String word : words) {
+            WarmUp thread = new WarmUp(new String[] {word});
+            thread.start();
+            thread.join();
+            if (thread.failure != null) {
+                throw thread.failure;
+            }
+        }
+        System.setProperties(own);
+        RunState.forget();
+    }
+
+    @Override
+    public void run() {
+        String jar = System.getProperty("java.class.path");
+        ClassLoader loader = newApplicationLoader(ClassLoader.getPlatformClassLoader());
+        try {
+            Launcher.setClassPath(loader, jar);
+            setContextClassLoader(loader);
+            Method main = Launcher.findInJar(jar, loader).mainMethod;
+            main.setAccessible(true);
+            main.invoke(null, (Object) arguments);
+        } catch (ReflectiveOperationException | RuntimeException | Error e) {
+            failure = e;
+        }
+        setContextClassLoader(null);
+        ((URLClassPath) Slot.of(loader, BuiltinClassLoader.class.getName(), "ucp").get()).closeLoaders();
+    }
+
+    /** The -D options that a run from the image may have although the library has read their names. */
+    static String[] harmlessDefinitions() {
+        List<String> definitions = new ArrayList<>(List.of("user.timezone=*"));
+        for (String name : System.getProperties().stringPropertyNames()) {
+            if (!SET_BY_EACH_RUN.contains(name)) {
+                definitions.add(name + "=" + System.getProperty(name));
+            }
+        }
+        return definitions.toArray(new String[0]);
+    }
+
+    private static native ClassLoader newApplicationLoader(ClassLoader parent);
+}

@@ -1,0 +1,136 @@
+#include "worker/gc/references.h"
+#include "worker/gc/seal.h"
+#include "worker/host/host.h"
+#include "worker/image/directory.h"
+#include "worker/jit/code.h"
+#include "worker/memory/spans.h"
+#include "worker/runtime/accounting.h"
+#include "worker/runtime/scheduler.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* The kernel maps the cached pages around a fault in aligned runs of this size. */
+#define REGION_ALIGNMENT (64 * KIB)
+
+enum {
+    MOST_ROUNDS = 1000,
+    /* A run is charged one part in this many of a shared image, for the pages that it writes. */
+    SHARED_IMAGE_PARTS = 8,
+};
+
+typedef struct {
+    ImageDirectory directory;
+    ImageRegion *open; /* The region that is being written, or NULL before its first range. */
+    uint64_t end;      /* Of the file. */
+    uint64_t written;
+} Writer;
+
+static _Noreturn void refuse(const char *reason)
+{
+    char message[256];
+    snprintf(message, sizeof message, "cannot make the image: %s", reason);
+    host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, message);
+}
+
+void image_settle(Thread *thread)
+{
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        heap_collect_fully(thread, CAUSE_SYSTEM_GC);
+        if (!scheduler_yield(thread))
+            return;
+        do
+            thread_block(thread);
+        while (++round < MOST_ROUNDS && scheduler_yield(thread));
+    }
+    refuse("a thread keeps running");
+}
+
+static void write_at(uint64_t offset, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = TEMP_FAILURE_RETRY(
+            pwrite(host_new_image_descriptor(), (const uint8_t *)bytes + done, size - done, (off_t)(offset + done)));
+        if (count < 0)
+            refuse(strerror(errno));
+        done += (size_t)count;
+    }
+}
+
+/* What lies between the ranges of one region stays a hole in the file. */
+static void write_range(uintptr_t address, size_t size, void *context)
+{
+    Writer *writer = context;
+    if (!writer->open) {
+        CHECK(writer->directory.region_count < IMAGE_MOST_REGIONS && address % PAGE_BYTES == 0);
+        writer->open = &writer->directory.regions[writer->directory.region_count++];
+        *writer->open = (ImageRegion){.address = address, .offset = align_up(writer->end, REGION_ALIGNMENT)};
+    }
+    ImageRegion *region = writer->open;
+    write_at(region->offset + (address - region->address), (const void *)address, size);
+    region->size = align_up(address + size, PAGE_BYTES) - region->address;
+    writer->end = region->offset + region->size;
+    writer->written += size;
+}
+
+static void write_region(Writer *writer, void (*visit_ranges)(RangeVisitor visit, void *context))
+{
+    writer->open = NULL;
+    visit_ranges(write_range, writer);
+}
+
+static void write_arenas(Writer *writer)
+{
+    write_region(writer, globals_visit_memory);
+    write_region(writer, heap_visit_sealed_objects);
+    write_region(writer, heap_visit_sealed_table);
+    for (Arena arena = 0; arena < ARENA_SCRATCH; arena++) {
+        writer->open = NULL;
+        spans_visit(arena, write_range, writer);
+    }
+}
+
+static void visit_state(RangeVisitor visit, void *context)
+{
+    visit(STATE_BASE, STATE_SIZE, context);
+}
+
+static size_t unshared_size(void)
+{
+    size_t size = heap_used_size();
+    for (Account account = 0; account <= ACCOUNT_CODE; account++)
+        size += ledger_charged(account);
+    return size;
+}
+
+void image_capture(Thread *thread, const Buffer *notes, bool is_shared)
+{
+    for (const Thread *other = thread_first(); other; other = thread_next(other)) {
+        if (other->c_frames)
+            refuse("a thread is waiting inside a native method, a class loader or a static initializer");
+    }
+    if (ledger_charged(ACCOUNT_FILES))
+        refuse("a file is mapped");
+    thread->roots = NULL;
+    heap_collect_fully(thread, CAUSE_SYSTEM_GC);
+    spans_trim();
+    size_t unshared = unshared_size();
+
+    Writer writer = {.directory = {.code_size = code_seal(), .clock = clock_now()}};
+    write_at(IMAGE_CODE_OFFSET, (const void *)CODE_BASE, writer.directory.code_size);
+    writer.end = IMAGE_CODE_OFFSET + writer.directory.code_size;
+    heap_seal();
+    symbols_seal();
+    accounting_seal();
+    write_arenas(&writer);
+    memory_seal();
+    ledger_seal(is_shared ? writer.written / SHARED_IMAGE_PARTS : unshared);
+    write_region(&writer, visit_state);
+
+    writer.directory.notes_offset = writer.end;
+    writer.directory.notes_size = notes->size;
+    write_at(writer.end, notes->bytes, notes->size);
+    write_at(IMAGE_DIRECTORY_OFFSET, &writer.directory, sizeof writer.directory);
+    host_finish(VERDICT_OK, 0, NULL, NULL);
+}

@@ -1,0 +1,19 @@
+/* worker/image/directory.h: the worker's list of what an image file holds. */
+#ifndef CORDON_WORKER_IMAGE_DIRECTORY_H
+#define CORDON_WORKER_IMAGE_DIRECTORY_H
+
+#include "shared/image_file.h"
+#include "worker/image/image.h"
+
+enum { IMAGE_MOST_REGIONS = 16 };
+
+typedef struct {
+    uint64_t code_size;
+    int64_t clock; /* When it was made, by clock_now. */
+    uint64_t notes_offset;
+    uint64_t notes_size;
+    uint64_t region_count;
+    ImageRegion regions[IMAGE_MOST_REGIONS];
+} ImageDirectory;
+
+#endif

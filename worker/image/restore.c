@@ -1,0 +1,65 @@
+#include "worker/host/host.h"
+#include "worker/image/directory.h"
+#include "worker/jit/jit.h"
+#include "worker/link/link.h"
+#include "worker/memory/ledger.h"
+#include "worker/runtime/scheduler.h"
+#include "worker/runtime/stack.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static _Noreturn void fail(const char *reason)
+{
+    char message[256];
+    snprintf(message, sizeof message, "cannot map the image: %s", reason);
+    host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, message);
+}
+
+static void read_at(uint64_t offset, void *bytes, size_t size)
+{
+    ssize_t count = TEMP_FAILURE_RETRY(pread(host_image_descriptor(), bytes, size, (off_t)offset));
+    if (count != (ssize_t)size)
+        fail(count < 0 ? strerror(errno) : "it is cut short");
+}
+
+static ImageDirectory read_directory(void)
+{
+    ImageDirectory directory;
+    read_at(IMAGE_DIRECTORY_OFFSET, &directory, sizeof directory);
+    if (directory.region_count > IMAGE_MOST_REGIONS)
+        fail("it is malformed");
+    return directory;
+}
+
+void image_read_notes(Buffer *notes)
+{
+    ImageDirectory directory = read_directory();
+    *notes = (Buffer){checked_allocate(directory.notes_size), directory.notes_size, directory.notes_size};
+    read_at(directory.notes_offset, notes->bytes, notes->size);
+}
+
+static void map_region(const ImageRegion *region)
+{
+    if (mmap((void *)region->address, region->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED_NOREPLACE,
+             host_image_descriptor(), (off_t)region->offset) == MAP_FAILED)
+        fail(strerror(errno));
+}
+
+void image_restore(void)
+{
+    const Job *job = host_job();
+    ImageDirectory directory = read_directory();
+    for (size_t index = 0; index < directory.region_count; index++)
+        map_region(&directory.regions[index]);
+    ledger_set_limit(job->policy.limits.memory);
+    heap_initialize();
+    link_restore(host_jimage_descriptor());
+    jit_restore();
+    scheduler_restore(clock_now() - directory.clock);
+    Thread *thread = thread_current();
+    thread->stack.max_size = stack_size_for(job->options.stack_size);
+    thread->poll_limit = thread->stack.limit;
+}
