@@ -42,7 +42,9 @@ NO_INLINE static ClassFile *parse(Thread *thread, const Definition *definition, 
                             .name = definition->name ? definition->name->text : NULL};
     ClassError error;
     ClassFile *file = classfile_parse(bytes, &options, pool, &error);
-    if (!file)
+    if (!file && text_equal(error.exception, "java/lang/OutOfMemoryError"))
+        throw_out_of_memory(thread, error.message);
+    else if (!file)
         throw_new(thread, error.exception, "%s", error.message);
     return file;
 }
