@@ -7,7 +7,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** The valid classes that a class on trial may refer to, and the trial itself. Runs on both VMs. */
-final class Library extends ClassLoader {
+final class Library {
     static final String ACCEPTED = "accepted";
 
     /** The outcome is ACCEPTED, with the classes that were asked for, or an error's class, with its message. */
@@ -19,27 +19,12 @@ final class Library extends ClassLoader {
 
     final Map<String, byte[]> files = new TreeMap<>();
 
-    Library() {
-        super("library", ClassLoader.getPlatformClassLoader());
-    }
-
-    @Override
-    protected Class<?> findClass(String name) throws ClassNotFoundException {
-        byte[] bytes = files.get(name);
-        if (bytes == null) {
-            throw new ClassNotFoundException(name);
-        }
-        return defineClass(name, bytes, 0, bytes.length);
-    }
-
-    /** Defines the class on trial and its package afresh, so that they share a run-time package. */
+    /** Defines the class on trial, and whatever it needs afresh, so that no trial affects another. */
     private final class Court extends ClassLoader {
         final Set<String> requested = new TreeSet<>();
-        private final String prefix;
 
-        Court(String name) {
+        Court() {
             super("court", null);
-            prefix = packageOf(name);
         }
 
         Class<?> define(String name, byte[] bytes) {
@@ -49,8 +34,8 @@ final class Library extends ClassLoader {
         @Override
         protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
             requested.add(name);
-            byte[] bytes = packageOf(name).equals(prefix) ? files.get(name) : null;
-            return bytes != null ? define(name, bytes) : Library.this.loadClass(name);
+            byte[] bytes = files.get(name);
+            return bytes != null ? define(name, bytes) : getPlatformClassLoader().loadClass(name);
         }
     }
 
@@ -58,13 +43,9 @@ final class Library extends ClassLoader {
         return text.contains(end) ? text.substring(0, text.indexOf(end)) : text;
     }
 
-    private static String packageOf(String name) {
-        return name.substring(0, name.lastIndexOf('.') + 1);
-    }
-
     /** Loads and links a class, and runs none of its code. */
     Verdict judge(String name, byte[] bytes) {
-        Court court = new Court(name);
+        Court court = new Court();
         try {
             court.define(name, bytes).getFields();
             return new Verdict(ACCEPTED, String.join(" ", court.requested));
