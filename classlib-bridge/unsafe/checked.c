@@ -39,6 +39,14 @@ NATIVE(record_refusal)
 
 NATIVE_CLASS("jdk/internal/misc/GuestUnsafe", ROW("recordRefusal", "()V", CAPABILITY_UNSAFE, record_refusal));
 
+NATIVE(is_permanent)
+{
+    return boolean_value(mirror_class(arguments[0].ref)->group->permanent);
+}
+
+NATIVE_CLASS("jdk/internal/misc/FieldRules",
+             ROW("isPermanent", "(Ljava/lang/Class;)Z", CAPABILITY_UNSAFE, is_permanent));
+
 NATIVE(is_trusted)
 {
     const Class *class = mirror_class(arguments[0].ref);

@@ -16,8 +16,17 @@ final class FieldRules {
     private static final ClassValue<FieldRules> INSTANCE_RULES = new Cache(false);
     private static final ClassValue<FieldRules> STATIC_RULES = new Cache(true);
 
+    /** Where an object's header has the number of its class. */
+    private static final long CLASS_ID_OFFSET = 4;
+    private static final int RECENT_BITS = 9;
+    /** Instance fields that have passed the check. Only of permanent classes, since this keeps them alive. */
+    private static final Passed[] RECENT = new Passed[1 << RECENT_BITS];
+
+    private final boolean isPermanent;
     private final byte[] kinds;
     private final Class<?>[] types;
+
+    private record Passed(Class<?> receiver, long offset, int rule, Class<?> type) {}
 
     private static final class Cache extends ClassValue<FieldRules> {
         private final boolean statics;
@@ -39,7 +48,7 @@ final class FieldRules {
                     addFields(fields, owner);
                 }
             }
-            return new FieldRules(fields);
+            return new FieldRules(fields, !statics && isPermanent(type));
         }
 
         private void addFields(List<Field> fields, Class<?> owner) {
@@ -58,7 +67,8 @@ final class FieldRules {
         }
     }
 
-    private FieldRules(List<Field> fields) {
+    private FieldRules(List<Field> fields, boolean isPermanent) {
+        this.isPermanent = isPermanent;
         int length = 0;
         for (Field field : fields) {
             length = Math.max(length, offsetOf(field) + 1);
@@ -89,15 +99,33 @@ final class FieldRules {
         return !isTrusted(owner) && !owner.isRecord() && !owner.isHidden() && !isConstant;
     }
 
+    @ForceInline
+    private static boolean admits(int rule, int kind, boolean write) {
+        return (write ? rule : rule | WRITABLE) == (kind | WRITABLE);
+    }
+
     /** Throws unless {@code base} has such a field there, and returns the field's type. */
     @ForceInline
     static Class<?> check(Object base, long offset, int kind, boolean write) {
+        int slot = (UNSAFE.getInt(base, CLASS_ID_OFFSET) + (int) offset) * 0x9e3779b1 >>> Integer.SIZE - RECENT_BITS;
+        Passed passed = RECENT[slot];
+        if (passed != null && passed.receiver == base.getClass() && passed.offset == offset
+                && admits(passed.rule, kind, write)) {
+            return passed.type;
+        }
+        return checkByRules(base, offset, kind, write, slot);
+    }
+
+    private static Class<?> checkByRules(Object base, long offset, int kind, boolean write, int slot) {
         FieldRules rules = base instanceof Class<?> type ? STATIC_RULES.get(type) : INSTANCE_RULES.get(base.getClass());
-        byte[] kinds = rules.kinds;
-        if (offset < 0 || offset >= kinds.length || (kinds[(int) offset] | (write ? 0 : WRITABLE)) != (kind | WRITABLE)) {
+        if (offset < 0 || offset >= rules.kinds.length || !admits(rules.kinds[(int) offset], kind, write)) {
             throw refusal(base, offset, write);
         }
-        return rules.types[(int) offset];
+        Class<?> type = rules.types[(int) offset];
+        if (rules.isPermanent) {
+            RECENT[slot] = new Passed(base.getClass(), offset, rules.kinds[(int) offset], type);
+        }
+        return type;
     }
 
     private static SecurityException refusal(Object base, long offset, boolean write) {
@@ -105,4 +133,6 @@ final class FieldRules {
         return GuestUnsafe.refusal("offset " + offset + " of " + place + ", where the guest declared no "
                 + (write ? "writable " : "") + "field of that type");
     }
+
+    private static native boolean isPermanent(Class<?> type);
 }
