@@ -129,6 +129,14 @@ static void print_event(const CompiledMethod *code, const char *event, const cha
                 qualified_name(method, name, sizeof name), loop, method->info->code.length, event, detail);
 }
 
+static void print_code_map(const CompiledMethod *code)
+{
+    char name[512];
+    if (options()->print_code_map)
+        host_printf(HOST_STDERR, "%zx %x %s [tier %d%s]\n", code_address(code), code->size,
+                    qualified_name(code->method, name, sizeof name), code->tier, code->loop_bci == NO_LOOP ? "" : ", loop");
+}
+
 static bool may_compile(const Method *method)
 {
     char name[512];
@@ -159,6 +167,7 @@ static CompiledMethod *compile_with(const Thread *thread, Method *method, Tier t
         code = NULL;
     } else {
         code_install(code);
+        print_code_map(code);
     }
     tiering->total_time += clock_now() - start;
     return code;
