@@ -7,6 +7,7 @@
 #ifndef CORDON_SHARED_CHANNEL_H
 #define CORDON_SHARED_CHANNEL_H
 
+#include "shared/notes.h"
 #include "shared/ring.h"
 
 /* Descriptors 0 to 2 are one pipe, on which the C library and the crash handler reach the run's stderr. */
@@ -41,6 +42,9 @@ typedef enum {
     /* On the output ring, from a function (shared/function.h). */
     MESSAGE_EVENT_PART, /* Bytes of the event that is to come. */
     MESSAGE_EVENT,      /* Its EventKind, in one byte. */
+    /* On the output ring, for the operator. */
+    MESSAGE_SAMPLE,    /* Microseconds in a uint64_t; then frames, oldest first and joined by ';', and a NUL. */
+    MESSAGE_HEAP_DUMP, /* The next bytes of an HPROF file. An empty message ends it. */
 } MessageKind;
 
 #define MESSAGE_MAX_SIZE (32 * KIB)
@@ -65,10 +69,14 @@ typedef struct {
     _Atomic uint32_t closed_streams; /* Bit MESSAGE_STDOUT or MESSAGE_STDERR: nobody reads that stream any more. */
     _Atomic uint32_t stay_after_end; /* The supervisor will measure the worker's memory, and then end it. */
     _Atomic uint32_t ended;          /* `ending` is complete. */
+    _Atomic uint32_t takes_wishes;   /* The worker has a handler for SIGALRM. */
+    _Atomic uint32_t wishes;
+    _Atomic uint32_t notes_size;
     Ending ending;
     uint8_t requests[8 * KIB];
     uint8_t replies[2 * MESSAGE_MAX_SIZE];
     uint8_t output[8 * MESSAGE_MAX_SIZE];
+    uint8_t notes[NOTES_CAPACITY];
 } Channel;
 
 typedef struct {

@@ -43,6 +43,8 @@ typedef char OptionTEXT[256]; /* -XX:Name=text; empty if not given */
     X(max_metaspace_size, SIZE, "MaxMetaspaceSize", NULL, 0, "most class metadata, inside --memory")                   \
     X(max_direct_memory_size, SIZE, "MaxDirectMemorySize", NULL, 0, "most direct-buffer memory, inside --memory")      \
     X(no_image, FLAG, "BootWithoutImage", "-Xshare:off", false, "start the class library afresh")                      \
+    X(heap_dump_on_out_of_memory, FLAG, "HeapDumpOnOutOfMemoryError", NULL, false, "write the heap as HPROF, once")    \
+    X(heap_dump_path, TEXT, "HeapDumpPath", NULL, "", "the file or folder for that")                                   \
     X(use_serial_gc, FLAG, "UseSerialGC", NULL, true, "the serial generational collector")
 
 typedef struct {

@@ -127,8 +127,17 @@ bool link_has_output_room(const Link *link)
     return link->output.size < OUTPUT_HELD;
 }
 
+static Status take_diagnostic(const Link *link, uint32_t kind, Reader in)
+{
+    if (kind == MESSAGE_HEAP_DUMP && link->heap_dump)
+        heap_dump_add(link->heap_dump, in);
+    return kind == MESSAGE_SAMPLE && link->profile ? profile_add(link->profile, in) : STATUS_OK;
+}
+
 static Status take_message(Link *link, RingHeader header, const uint8_t *payload)
 {
+    if (header.kind == MESSAGE_SAMPLE || header.kind == MESSAGE_HEAP_DUMP)
+        return take_diagnostic(link, header.kind, reader_of(payload, header.size));
     if (header.kind == MESSAGE_STDOUT || header.kind == MESSAGE_STDERR)
         link_add_output(link, header.kind, payload, header.size);
     else if (!link->takes_events)

@@ -5,6 +5,8 @@
 
 #include "shared/function.h"
 #include "shared/text.h"
+#include "supervisor/diagnose/heap_dump.h"
+#include "supervisor/diagnose/profile.h"
 #include "supervisor/outcome.h"
 
 typedef enum { INPUT_NOT_WANTED, INPUT_WANTED, INPUT_WANTED_NOW } InputWish;
@@ -26,6 +28,8 @@ typedef struct {
     Buffer event;         /* A function's, as far as it has come. */
     EventKind event_kind; /* 0 until it is complete. Nothing after it is collected before link_take_event. */
     bool takes_events;
+    Profile *profile; /* Like the next, borrowed; with NULL, such messages are dropped. */
+    HeapDump *heap_dump;
 } Link;
 
 /* Takes over `job`, which is encoded, and the bells; and queues the job's first part. */

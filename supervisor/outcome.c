@@ -28,8 +28,14 @@ bool outcome_is_stop(const Outcome *outcome)
     return verdicts[outcome->verdict].exit_status >= EXIT_LIMIT;
 }
 
+bool outcome_is_time_limit(const Outcome *outcome)
+{
+    return outcome->verdict == VERDICT_CPU_LIMIT || outcome->verdict == VERDICT_WALL_LIMIT;
+}
+
 void outcome_free(Outcome *outcome)
 {
+    json_decref(outcome->findings);
     for (size_t index = 0; index < outcome->denial_count; index++)
         free(outcome->denials[index].target);
     free(outcome->denials);
@@ -112,9 +118,12 @@ json_t *outcome_to_json(const Outcome *outcome)
         exception = json_pack("{ss ss?}", "class", outcome->exception_class, "message",
                               outcome->has_exception_message ? outcome->exception_message : NULL);
     json_t *left_out = outcome->denials_left_out ? json_integer((json_int_t)outcome->denials_left_out) : NULL;
-    return json_pack("{ss si ss so* sf sf sI so so*}", "status", verdict_name(outcome->verdict), "exit_code",
-                     outcome_exit_status(outcome), "message", outcome->message, "exception", exception, "cpu_ms",
-                     to_milliseconds(outcome->cpu_time), "wall_ms", to_milliseconds(outcome->wall_time),
-                     "peak_memory_bytes", (json_int_t)outcome->peak_memory, "denied", denied, "denied_left_out",
-                     left_out);
+    json_t *report =
+        json_pack("{ss si ss so* sf sf sI so so*}", "status", verdict_name(outcome->verdict), "exit_code",
+                  outcome_exit_status(outcome), "message", outcome->message, "exception", exception, "cpu_ms",
+                  to_milliseconds(outcome->cpu_time), "wall_ms", to_milliseconds(outcome->wall_time),
+                  "peak_memory_bytes", (json_int_t)outcome->peak_memory, "denied", denied, "denied_left_out", left_out);
+    if (outcome->findings)
+        json_object_update(report, outcome->findings);
+    return report;
 }

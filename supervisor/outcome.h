@@ -30,6 +30,7 @@ typedef struct {
     Denial *denials;
     size_t denial_count;
     uint64_t denials_left_out; /* Refusals of targets beyond the first MOST_DENIALS. */
+    json_t *findings;          /* More keys for the report, from the worker's notes; or NULL. */
 } Outcome;
 
 void outcome_free(Outcome *outcome);
@@ -47,6 +48,8 @@ int outcome_exit_status(const Outcome *outcome);
 
 /* Whether Cordon stopped the run, and so owes a line on stderr. Otherwise the guest has said what `java` would. */
 bool outcome_is_stop(const Outcome *outcome);
+
+bool outcome_is_time_limit(const Outcome *outcome);
 
 /* The report. The caller releases it. */
 json_t *outcome_to_json(const Outcome *outcome);

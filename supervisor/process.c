@@ -63,6 +63,7 @@ static bool prepare_child(const ChildSetup *setup, pid_t parent)
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGHUP);
     sigaddset(&blocked, SIGINT);
+    sigaddset(&blocked, SIGQUIT);
     sigaddset(&blocked, SIGTERM);
     return sigprocmask(SIG_SETMASK, &blocked, NULL) == 0;
 }

@@ -1,6 +1,7 @@
 #include "supervisor/worker.h"
 
 #include "supervisor/brokers.h"
+#include "supervisor/diagnose/notes.h"
 #include "supervisor/launch.h"
 #include "supervisor/process.h"
 
@@ -11,6 +12,8 @@
 #include <unistd.h>
 
 #define WATCH_INTERVAL (10 * MILLISECOND)
+/* How long a worker has to reach a safepoint and note its threads. */
+#define STACKS_GRACE (250 * MILLISECOND)
 #define IDLE_WATCH_INTERVAL (2 * SECOND)
 
 /* While output flows, the supervisor looks this often instead of having the worker ring for every line. */
@@ -28,6 +31,7 @@ struct Worker {
     uint64_t started;
     uint64_t cpu_before;
     uint64_t next_watch;
+    uint64_t stacks_deadline; /* Zero until it is asked for its last stacks. */
     uint64_t memory_held;
     bool is_idle;
     bool is_settled; /* It has been measured while idle. */
@@ -92,7 +96,29 @@ Worker *worker_start(const WorkerPlan *plan)
         decide(worker, VERDICT_INTERNAL_ERROR, problem.text);
         worker->ended = true;
     }
+    worker->link.profile = plan->profile;
+    worker->link.heap_dump = plan->heap_dump;
     return worker;
+}
+
+/* Rings for earlier wishes too, since an idle VM can miss a signal. Returns false if the worker takes none. */
+static bool wish(const Worker *worker, uint32_t wishes)
+{
+    Channel *channel = worker->process.channel;
+    if (!atomic_load(&channel->takes_wishes))
+        return false;
+    if ((atomic_fetch_or(&channel->wishes, wishes) | wishes) != 0)
+        kill(worker->process.pid, SIGALRM);
+    return true;
+}
+
+/* For a worker that has its verdict: whether it may live a moment longer. */
+static bool is_noting_stacks(Worker *worker, uint64_t now)
+{
+    if (!worker->stacks_deadline && worker->plan.wants_stacks && outcome_is_time_limit(&worker->outcome) &&
+        wish(worker, WISH_LAST_STACKS))
+        worker->stacks_deadline = now + STACKS_GRACE;
+    return now < worker->stacks_deadline;
 }
 
 /* Returns what the worker holds now. Code pages are counted in their memfd, where the worker cannot hide them. */
@@ -130,6 +156,7 @@ static void watch(Worker *worker, uint64_t now)
         decide(worker, VERDICT_CPU_LIMIT, "");
     if (wall_time >= limits->wall_time)
         decide(worker, VERDICT_WALL_LIMIT, "");
+    wish(worker, worker->plan.profile ? WISH_SAMPLE : 0);
     worker->next_watch =
         now + MIN(worker->is_idle ? IDLE_WATCH_INTERVAL : WATCH_INTERVAL, limits->wall_time - wall_time);
 }
@@ -213,6 +240,11 @@ static void end(Worker *worker)
         decide(worker, VERDICT_OUTPUT_LIMIT, "");
     if (!worker->decided)
         judge_exit(worker, wait_status);
+    /* Any other notes are about an OutOfMemoryError that the guest caught. */
+    const Channel *channel = worker->process.channel;
+    if (!worker->decided || worker->stacks_deadline)
+        notes_explain(reader_of(channel->notes, MIN(atomic_load(&channel->notes_size), NOTES_CAPACITY)),
+                      &worker->outcome);
     explain_limit(&worker->outcome, limits_of(worker));
     worker->link.input_wish = INPUT_NOT_WANTED;
     worker->ended = true;
@@ -277,7 +309,7 @@ void worker_step(Worker *worker, const struct pollfd set[WORKER_POLL_COUNT])
     if (now >= worker->next_watch)
         watch(worker, now);
     /* Its last ring may be among those just read. */
-    if (worker->decided || atomic_load(&worker->process.channel->ended))
+    if ((worker->decided && !is_noting_stacks(worker, now)) || atomic_load(&worker->process.channel->ended))
         end(worker);
 }
 
@@ -289,7 +321,7 @@ Link *worker_link(Worker *worker)
 void worker_supply_input(Worker *worker, MessageKind kind, Reader bytes, uint64_t waiting)
 {
     expect_protocol(worker, link_supply_input(&worker->link, kind, bytes, waiting));
-    if (worker->decided)
+    if (worker->decided && !worker->stacks_deadline)
         end(worker);
 }
 
@@ -339,6 +371,12 @@ uint64_t worker_memory_bound(const Worker *worker)
 pid_t worker_pid(const Worker *worker)
 {
     return worker->process.pid;
+}
+
+void worker_ask_for_thread_dump(Worker *worker)
+{
+    if (!worker->ended)
+        wish(worker, WISH_THREAD_DUMP);
 }
 
 void worker_stop(Worker *worker, Verdict verdict, const char *message)

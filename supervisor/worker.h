@@ -29,6 +29,9 @@ typedef struct {
     bool measure_at_end;    /* Makes the peak memory of a short run known, at the cost of a round trip. */
     const Image *image;     /* To start from, or NULL. */
     const Image *new_image; /* The draft for a job that makes an image, or NULL. */
+    bool wants_stacks;      /* At a time limit the worker gets a moment more, to note its threads. Not for functions. */
+    Profile *profile;       /* Gets samples, unless it is NULL. */
+    HeapDump *heap_dump;    /* Gets the worker's heap dump, unless it is NULL. */
 } WorkerPlan;
 
 typedef struct Worker Worker;
@@ -62,6 +65,9 @@ uint64_t worker_memory_held(const Worker *worker);
 uint64_t worker_memory_bound(const Worker *worker);
 
 pid_t worker_pid(const Worker *worker);
+
+/* Has the VM print every thread's stack on its stdout. Does nothing while the VM is starting. */
+void worker_ask_for_thread_dump(Worker *worker);
 
 /* Ends the worker now, unless it has ended. */
 void worker_stop(Worker *worker, Verdict verdict, const char *message);

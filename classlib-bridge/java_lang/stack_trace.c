@@ -7,15 +7,6 @@
 
 #define ELEMENT_FIELD(name) FIELD_OFFSET("java/lang/StackTraceElement", name)
 
-static const Symbol *source_file_of(const Class *class)
-{
-    Span attribute = classfile_attribute(class->file, class->file->attributes, "SourceFile");
-    if (!attribute.data)
-        return NULL;
-    uint16_t index = (uint16_t)(attribute.data[0] << 8 | attribute.data[1]);
-    return classfile_symbol(class->file, index);
-}
-
 static bool set_text(Thread *thread, Ref element, uint32_t offset, const Symbol *text)
 {
     ROOT(thread, element);
@@ -40,7 +31,7 @@ bool stack_trace_element_fill(Thread *thread, Ref element, TraceFrame frame)
         object_store(element, ELEMENT_FIELD("classLoaderName"),
                      object_load(loader, FIELD_OFFSET("java/lang/ClassLoader", "name")));
     return set_text(thread, element, ELEMENT_FIELD("methodName"), method->info->member.name) &&
-           set_text(thread, element, ELEMENT_FIELD("fileName"), source_file_of(class)) &&
+           set_text(thread, element, ELEMENT_FIELD("fileName"), class_source_file(class)) &&
            set_text(thread, element, ELEMENT_FIELD("moduleName"), class_module_name(class)) &&
            set_text(thread, element, ELEMENT_FIELD("moduleVersion"), class_module_version(class));
 }

@@ -3,6 +3,7 @@
 #include "classlib-bridge/java_lang/stack_trace.h"
 #include "classlib-bridge/management/rows.h"
 #include "worker/runtime/accounting.h"
+#include "worker/runtime/blockers.h"
 #include "worker/runtime/lifecycle.h"
 #include "worker/runtime/monitor.h"
 
@@ -12,28 +13,28 @@
 #define INFOS "[Ljava/lang/management/ThreadInfo;"
 #define SYNCHRONIZER "java/util/concurrent/locks/AbstractOwnableSynchronizer"
 
-typedef bool (*ThreadTest)(Thread *candidate, const Class *synchronizer);
+typedef bool (*ThreadTest)(Thread *candidate, LockKinds kinds);
 
-static bool is_listed(Thread *candidate, const Class *synchronizer)
+static bool is_listed(Thread *candidate, LockKinds kinds)
 {
     return candidate->object && !candidate->is_virtual && thread_of(candidate->object);
 }
 
-static int32_t count_threads(ThreadTest test, const Class *synchronizer)
+static int32_t count_threads(ThreadTest test, LockKinds kinds)
 {
     int32_t count = 0;
     for (Thread *other = thread_first(); other; other = thread_next(other))
-        count += test(other, synchronizer);
+        count += test(other, kinds);
     return count;
 }
 
-static Ref list_threads(Thread *thread, ThreadTest test, const Class *synchronizer)
+static Ref list_threads(Thread *thread, ThreadTest test, LockKinds kinds)
 {
     Class *class = boot_class(thread, THREADS);
-    Ref threads = class ? heap_new_array(thread, class, count_threads(test, synchronizer)) : 0;
+    Ref threads = class ? heap_new_array(thread, class, count_threads(test, kinds)) : 0;
     int32_t count = 0;
     for (Thread *other = thread_first(); threads && other; other = thread_next(other)) {
-        if (test(other, synchronizer))
+        if (test(other, kinds))
             array_store(threads, count++, other->object);
     }
     return threads;
@@ -42,31 +43,31 @@ static Ref list_threads(Thread *thread, ThreadTest test, const Class *synchroniz
 static Thread *thread_with_id(int64_t id)
 {
     for (Thread *other = thread_first(); other; other = thread_next(other)) {
-        if (is_listed(other, NULL) &&
+        if (is_listed(other, MONITORS_ONLY) &&
             OBJECT_FIELD(int64_t, other->object, FIELD_OFFSET("java/lang/Thread", "tid")) == id)
             return other;
     }
     return NULL;
 }
 
-static bool is_daemon(Thread *candidate, const Class *synchronizer)
+static bool is_daemon(Thread *candidate, LockKinds kinds)
 {
-    return is_listed(candidate, NULL) && candidate->daemon;
+    return is_listed(candidate, MONITORS_ONLY) && candidate->daemon;
 }
 
 NATIVE(all_threads)
 {
-    return ref_value(list_threads(thread, is_listed, NULL));
+    return ref_value(list_threads(thread, is_listed, MONITORS_ONLY));
 }
 
 NATIVE(live_count)
 {
-    return int_value(count_threads(is_listed, NULL));
+    return int_value(count_threads(is_listed, MONITORS_ONLY));
 }
 
 NATIVE(daemon_count)
 {
-    return int_value(count_threads(is_daemon, NULL));
+    return int_value(count_threads(is_daemon, MONITORS_ONLY));
 }
 
 NATIVE(started_count)
@@ -121,55 +122,19 @@ NATIVE(allocated_by_all)
     return long_value(accounting_process_usage().allocated);
 }
 
-static Ref exclusive_owner(Ref synchronizer)
+static bool is_deadlocked(Thread *candidate, LockKinds kinds)
 {
-    return object_load(synchronizer, FIELD_OFFSET(SYNCHRONIZER, "exclusiveOwnerThread"));
-}
-
-/* The monitor that the thread waits for or in, or what it is parked for. */
-static Ref blocker_of(const Thread *waiter)
-{
-    if (waiter->awaited || waiter->wait != WAIT_PARK)
-        return waiter->awaited;
-    return object_load(waiter->object, FIELD_OFFSET("java/lang/Thread", "parkBlocker"));
-}
-
-/* The other thread that holds the blocker. Without `synchronizer`, only monitors count. */
-static Thread *holder_for(const Thread *waiter, const Class *synchronizer)
-{
-    Ref blocker = blocker_of(waiter);
-    if (!waiter->awaited) {
-        Ref owner = synchronizer && object_is_instance(blocker, synchronizer) ? exclusive_owner(blocker) : 0;
-        return owner ? thread_of(owner) : NULL;
-    }
-    for (Thread *other = thread_first(); other; other = thread_next(other)) {
-        if (other != waiter && monitor_is_held(other, blocker))
-            return other;
-    }
-    return NULL;
-}
-
-static bool is_deadlocked(Thread *candidate, const Class *synchronizer)
-{
-    const Thread *waiter = is_listed(candidate, NULL) ? candidate : NULL;
-    /* The chain may lead into a cycle that the candidate is no part of. */
-    for (uint32_t steps = accounting_threads()->live; waiter && steps; steps--) {
-        waiter = waiter->wait == WAIT_NOTIFICATION ? NULL : holder_for(waiter, synchronizer);
-        if (waiter == candidate)
-            return true;
-    }
-    return false;
+    return is_listed(candidate, kinds) && thread_is_deadlocked(candidate, kinds);
 }
 
 NATIVE(monitor_deadlocks)
 {
-    return ref_value(list_threads(thread, is_deadlocked, NULL));
+    return ref_value(list_threads(thread, is_deadlocked, MONITORS_ONLY));
 }
 
 NATIVE(all_deadlocks)
 {
-    const Class *synchronizer = boot_class(thread, SYNCHRONIZER);
-    return ref_value(synchronizer ? list_threads(thread, is_deadlocked, synchronizer) : 0);
+    return ref_value(list_threads(thread, is_deadlocked, MONITORS_AND_SYNCHRONIZERS));
 }
 
 typedef struct {
@@ -189,7 +154,7 @@ static void add_found(Search *search, Ref object)
 static void add_if_owned(Ref object, void *context)
 {
     Search *search = context;
-    if (object_is_instance(object, search->synchronizer) && exclusive_owner(object) == search->owner->object)
+    if (object_is_instance(object, search->synchronizer) && synchronizer_owner(object) == search->owner->object)
         add_found(search, object);
 }
 
@@ -262,12 +227,12 @@ static Ref describe(Thread *thread, Ref object, Detail detail)
 
     Ref fields = object_load(object, FIELD_OFFSET("java/lang/Thread", "holder"));
     int32_t status = OBJECT_FIELD(int32_t, fields, FIELD_OFFSET("java/lang/Thread$FieldHolder", "threadStatus"));
-    const Thread *holder = holder_for(target, synchronizer);
+    const Thread *holder = thread_blocker_holder(target, MONITORS_AND_SYNCHRONIZERS);
     Value arguments[] = {
         {0},
         {.ref = object},
         {.i = status},
-        {.ref = blocker_of(target)},
+        {.ref = thread_blocker(target)},
         {.ref = holder ? holder->object : 0},
         {.j = target->blocked_count},
         {.j = UNKNOWN},
@@ -306,7 +271,7 @@ NATIVE(thread_infos)
 
 NATIVE(dump_threads)
 {
-    Ref chosen = arguments[0].ref ? arguments[0].ref : list_threads(thread, is_listed, NULL);
+    Ref chosen = arguments[0].ref ? arguments[0].ref : list_threads(thread, is_listed, MONITORS_ONLY);
     ROOT(thread, chosen);
     Ref infos = chosen ? boot_array(thread, INFOS, array_length(chosen)) : 0;
     return ref_value(describe_all(thread, chosen, infos, (Detail){arguments[3].i, arguments[1].i, arguments[2].i}));

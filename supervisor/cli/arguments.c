@@ -25,6 +25,7 @@ static const struct {
     {"-cp", offsetof(RunArguments, class_path)},          {"-classpath", offsetof(RunArguments, class_path)},
     {"--class-path", offsetof(RunArguments, class_path)}, {"--policy", offsetof(RunArguments, policy_file)},
     {"--ceiling", offsetof(RunArguments, ceiling_file)},  {"--report", offsetof(RunArguments, report_file)},
+    {"--profile", offsetof(RunArguments, profile_file)},
 };
 
 /* Scripts pass these to `java`, and what they ask for is so already or does not apply. A final '*' is any text. */
@@ -263,6 +264,7 @@ void run_arguments_free(RunArguments *arguments)
     free(arguments->policy_file);
     free(arguments->ceiling_file);
     free(arguments->report_file);
+    free(arguments->profile_file);
 }
 
 void run_arguments_print_help(void)
@@ -282,6 +284,7 @@ void run_arguments_print_help(void)
          "  --policy FILE                    limits and grants as JSON; flags override it\n"
          "  --ceiling FILE                   refuse to run with more than this policy grants\n"
          "  --report FILE                    write the verdict and the figures as JSON\n"
+         "  --profile FILE                   write where CPU time went, as collapsed stacks or as FILE.svg\n"
          "\nAs for java:\n"
          "  -cp PATH, -DNAME=VALUE, -ea, -da, -esa, -dsa, -version, @argfile");
     vm_options_print_help();

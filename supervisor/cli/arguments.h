@@ -12,6 +12,7 @@ typedef struct {
     char *policy_file;
     char *ceiling_file;
     char *report_file;
+    char *profile_file;
     bool is_source; /* `job.main` is a FILE.java. */
     bool wants_help;
 } RunArguments;

@@ -15,11 +15,14 @@ enum { INTERRUPT_MICROSECONDS = 10000 };
 enum { POLL_INPUT = WORKER_POLL_COUNT, POLL_OUTPUT, POLL_COUNT };
 
 static volatile sig_atomic_t ending_signal;
+static volatile sig_atomic_t wants_thread_dump;
 static bool stderr_line_open;
 
 static void on_signal(int number)
 {
-    if (number != SIGALRM && number != SIGXFSZ)
+    if (number == SIGQUIT)
+        wants_thread_dump = true;
+    else if (number != SIGALRM && number != SIGXFSZ)
         ending_signal = number;
 }
 
@@ -44,6 +47,7 @@ static void catch_signals(void)
             sigaction(endings[index], &before, NULL);
     }
     sigaction(SIGXFSZ, &action, NULL); /* Under `ulimit -f`, a call that fails can be reported. */
+    sigaction(SIGQUIT, &action, NULL); /* As in `java`, even where a shell has it ignored for a background job. */
     sigaction(SIGALRM, &action, NULL);
     sigaddset(&action.sa_mask, SIGALRM);
     sigprocmask(SIG_UNBLOCK, &action.sa_mask, NULL);
@@ -114,6 +118,10 @@ static void supervise(Worker *worker, Buffer *captured)
         poll(set, POLL_COUNT, timeout);
         if (ending_signal)
             worker_stop(worker, VERDICT_INTERNAL_ERROR, "cordon was told to end by a signal");
+        if (wants_thread_dump) {
+            wants_thread_dump = false;
+            worker_ask_for_thread_dump(worker);
+        }
         worker_step(worker, set);
         if (blocked < 0 || set[POLL_OUTPUT].revents)
             blocked = deliver_output(worker, captured);

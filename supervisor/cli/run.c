@@ -1,19 +1,16 @@
 /* cordon run: from the words to a job, and from its outcome to a report and an exit status. */
-#include "policy/resolve.h"
 #include "shared/path.h"
 #include "supervisor/cli/arguments.h"
 #include "supervisor/cli/class_path.h"
 #include "supervisor/cli/commands.h"
 #include "supervisor/cli/console.h"
 #include "supervisor/cli/input.h"
+#include "supervisor/cli/records.h"
 #include "supervisor/images/library.h"
 #include "supervisor/source/compile.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Besides the heap: the young generation's copy room, class metadata, code and stacks. */
 static uint64_t memory_to_fit(uint64_t heap)
@@ -65,72 +62,7 @@ static void settle_class_path(const Site *site, RunArguments *arguments, Grants 
     free(main_path);
 }
 
-/* Where the guest can write, an earlier guest may have left a link for us to follow. */
-static bool may_be_planted(const Policy *policy, const char *link)
-{
-    const StringList *roots = &policy->write;
-    for (size_t index = 0; index < roots->count; index++) {
-        Resolution root;
-        resolve_path(&root, "/", roots->items[index], true, NULL);
-        if (path_is_within(link, root.path))
-            return true;
-    }
-    return false;
-}
-
-static bool passes_planted_link(const char *path, const Policy *policy)
-{
-    bool planted = false;
-    for (const char *end = path; !planted && *end;) {
-        end = strchrnul(end + 1, '/');
-        char *prefix = text_format("%.*s", (int)(end - path), path);
-        Resolution place;
-        char first;
-        resolve_path(&place, "/", prefix, false, NULL);
-        planted = readlink(place.path, &first, 1) > 0 && may_be_planted(policy, place.path);
-        free(prefix);
-    }
-    return planted;
-}
-
-/* --report /dev/stderr adds to that stream; opening it anew would cut a file to which it is redirected. */
-static int open_for_report(const char *path)
-{
-    struct stat wanted;
-    struct stat stream;
-    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO && stat(path, &wanted) == 0; descriptor++)
-        if (fstat(descriptor, &stream) == 0 && stream.st_dev == wanted.st_dev && stream.st_ino == wanted.st_ino)
-            return fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-    return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC, 0666);
-}
-
-/* Opened before the guest runs, and hidden from it. */
-static Status open_report(const Site *site, const RunArguments *arguments, Grants *grants, int *report,
-                          Problem *problem)
-{
-    char *path = path_absolute(site->working_directory, arguments->report_file);
-    Status status = STATUS_OK;
-    if (passes_planted_link(path, &arguments->job.policy))
-        status =
-            FAIL(problem, STATUS_DENIED, "--report %s leads through a link in a folder that guests can write to", path);
-    else if (*report = open_for_report(path), *report < 0)
-        status = FAIL(problem, STATUS_SYSTEM, "cannot write the report to %s: %m", path);
-    grants_add(grants, REACH_HIDDEN, path);
-    free(path);
-    return status;
-}
-
-static void write_report(int report, Outcome *outcome)
-{
-    json_t *document = outcome_to_json(outcome);
-    char *text = json_dumps(document, JSON_REAL_PRECISION(12));
-    if (!text || dprintf(report, "%s\n", text) < 0 || close(report) != 0)
-        outcome_set(outcome, VERDICT_INTERNAL_ERROR, "cannot write the report: %m");
-    free(text);
-    json_decref(document);
-}
-
-static Outcome launch(const Site *site, RunArguments *arguments, Grants *grants)
+static Outcome launch(const Site *site, RunArguments *arguments, Grants *grants, Records *records)
 {
     Job *job = &arguments->job;
     site_complete_job(site, job);
@@ -143,7 +75,13 @@ static Outcome launch(const Site *site, RunArguments *arguments, Grants *grants)
         outcome = source_compile(site, job, grants, &compiled);
     if (outcome.verdict == VERDICT_OK) {
         Image image;
-        WorkerPlan plan = {site->programs, job, grants, .measure_at_end = arguments->report_file != NULL,
+        WorkerPlan plan = {site->programs,
+                           job,
+                           grants,
+                           .measure_at_end = arguments->report_file != NULL,
+                           .wants_stacks = true,
+                           .profile = arguments->profile_file ? &records->profile : NULL,
+                           .heap_dump = records->heap_dump,
                            .image = library_image_for(site, IMAGE_BOOT, &job->options, &image)};
         outcome = console_run(&plan, NULL);
         image_close(&image);
@@ -170,8 +108,8 @@ int command_run(const Site *site, int count, char **words)
     policy_free(&ceiling);
 
     Grants grants = {0};
-    int report = -1;
-    if (arguments.report_file && open_report(site, &arguments, &grants, &report, &later) != STATUS_OK)
+    Records records = {0};
+    if (records_open(&records, site->working_directory, &arguments, &grants, &later) != STATUS_OK)
         status = FAIL(&problem, STATUS_SYSTEM, "%s", later.text);
     char version[32];
     if (status == STATUS_OK)
@@ -179,11 +117,10 @@ int command_run(const Site *site, int count, char **words)
 
     Outcome outcome = {0};
     if (status == STATUS_OK)
-        outcome = launch(site, &arguments, &grants);
+        outcome = launch(site, &arguments, &grants, &records);
     else
         outcome_set(&outcome, VERDICT_INTERNAL_ERROR, "%s", problem.text);
-    if (report >= 0)
-        write_report(report, &outcome);
+    records_finish(&records, &outcome);
     int exit_status = console_finish(&outcome);
     outcome_free(&outcome);
     grants_free(&grants);

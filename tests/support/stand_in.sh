@@ -58,7 +58,7 @@ expect() {
 # The whole part of a number in the latest report.
 figure() {
     local rest=${report#*"\"$1\": "}
-    echo "${rest%%[.,]*}"
+    echo "${rest%%[!0-9]*}"
 }
 
 finish() {

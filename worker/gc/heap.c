@@ -1,5 +1,6 @@
 #include "worker/gc/heap.h"
 
+#include "worker/diagnose/diagnose.h"
 #include "worker/gc/collect.h"
 #include "worker/gc/references.h"
 #include "worker/gc/sizing.h"
@@ -46,6 +47,7 @@ static void request_collection(void)
 
 static void exhausted(void)
 {
+    diagnose_memory_parts();
     host_finish(VERDICT_MEMORY_LIMIT, 0, NULL, NULL);
 }
 

@@ -9,6 +9,7 @@
 
 #include "policy/job.h"
 #include "shared/function.h"
+#include "shared/notes.h"
 #include "shared/verdict.h"
 
 #include <netinet/in.h>
@@ -87,6 +88,21 @@ void host_command_read(void *payload);
 /* An event is the parts since the last one. Both block until all is queued. */
 void host_event_add(const void *bytes, size_t size);
 void host_event_send(EventKind kind);
+
+/* ---- Diagnostics: see shared/notes.h ---- */
+
+/* Call once SIGALRM has a handler. host_take_wishes gives the WISH_ bits that were set since its last call. */
+void host_accept_wishes(void);
+uint32_t host_take_wishes(void);
+
+/* A note that does not fit is dropped, and a long text is cut. */
+void host_note(Note note, const char *text);
+void host_notes_clear(void);
+size_t host_notes_room(void);
+
+/* The payloads of MESSAGE_SAMPLE, which is dropped if the ring is full, and of MESSAGE_HEAP_DUMP, which waits. */
+void host_send_sample(const void *bytes, size_t size);
+void host_send_heap_dump(const void *bytes, size_t size);
 
 /* ---- Refusals ---- */
 

@@ -157,6 +157,17 @@ void host_event_send(EventKind kind)
     host_ring_supervisor();
 }
 
+void host_send_sample(const void *bytes, size_t size)
+{
+    Status status = ring_push(&host_state.rings.output, MESSAGE_SAMPLE, bytes, size);
+    (void)status;
+}
+
+void host_send_heap_dump(const void *bytes, size_t size)
+{
+    push_output(MESSAGE_HEAP_DUMP, bytes, size);
+}
+
 ssize_t host_input_read(void *bytes, size_t capacity)
 {
     if (host_state.job.form == LAUNCH_FUNCTION)

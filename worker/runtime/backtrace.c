@@ -155,6 +155,15 @@ TraceFrame backtrace_frame(Ref backtrace, int32_t index)
     return frames_of(backtrace)[index];
 }
 
+const Symbol *class_source_file(const Class *class)
+{
+    Span attribute = classfile_attribute(class->file, class->file->attributes, "SourceFile");
+    if (!attribute.data)
+        return NULL;
+    uint16_t index = (uint16_t)(attribute.data[0] << 8 | attribute.data[1]);
+    return classfile_symbol(class->file, index);
+}
+
 int trace_frame_line(TraceFrame frame)
 {
     const Method *method = method_at(frame.method);

@@ -35,6 +35,8 @@ Ref throwable_backtrace(Ref throwable);
 int32_t backtrace_depth(Ref backtrace);
 TraceFrame backtrace_frame(Ref backtrace, int32_t index);
 
+/* StackTraceElement.fileName, or NULL. */
+const Symbol *class_source_file(const Class *class);
 /* StackTraceElement.lineNumber. */
 int trace_frame_line(TraceFrame frame);
 /* One line on stderr, for when the library cannot print it. */

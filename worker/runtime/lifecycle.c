@@ -1,5 +1,6 @@
 #include "worker/runtime/lifecycle.h"
 
+#include "worker/diagnose/diagnose.h"
 #include "worker/host/host.h"
 #include "worker/interp/interpreter.h"
 #include "worker/link/link.h"
@@ -164,6 +165,8 @@ static _Noreturn void finish_with(Thread *thread, Verdict verdict, Ref exception
     Ref message = message_of(thread, exception);
     if (message)
         string_encode(message, ENCODING_UTF8, text, sizeof text);
+    if (verdict == VERDICT_MEMORY_LIMIT)
+        diagnose_fatal_out_of_memory(message ? text : NULL);
     host_finish(verdict, 1, name, message ? text : NULL);
 }
 

@@ -1,6 +1,7 @@
 /* The run queue, the waits for time and descriptors, and the loop that hands the carrier from thread to thread. */
 #include "worker/runtime/scheduler.h"
 
+#include "worker/diagnose/diagnose.h"
 #include "worker/link/link.h"
 #include "worker/runtime/accounting.h"
 #include "worker/runtime/carrier.h"
@@ -257,6 +258,7 @@ static void poll_descriptors(int64_t deadline)
 static void handle_tick(void)
 {
     tick_is_pending = false;
+    diagnose_grant_wishes(scheduler->current);
     expire_timers();
     if (scheduler->polling.first)
         poll_descriptors(0);
@@ -389,6 +391,7 @@ static Thread *take_ready_thread(void)
         if (tick_is_pending) {
             set_alarm(NO_DEADLINE);
             tick_is_pending = false;
+            diagnose_grant_wishes(NULL);
         }
         poll_descriptors(timers_first(&scheduler->timers).deadline);
         expire_timers();

@@ -91,4 +91,5 @@ void signals_initialize(void)
         CHECK(sigaction(faults[i], &action, NULL) == 0);
     action = (struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_ONSTACK | SA_RESTART};
     CHECK(sigaction(SIGALRM, &action, NULL) == 0);
+    host_accept_wishes();
 }

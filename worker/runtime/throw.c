@@ -1,5 +1,6 @@
 #include "worker/runtime/throw.h"
 
+#include "worker/diagnose/diagnose.h"
 #include "worker/host/host.h"
 #include "worker/interp/interpreter.h"
 #include "worker/link/link.h"
@@ -198,6 +199,7 @@ void throw_out_of_memory(Thread *thread, const char *message)
         thread->exception = *throwables->last_resort;
         return;
     }
+    diagnose_out_of_memory(message);
     if (!text_equal(message, HEAP_MESSAGE) && throw_fresh_error(thread, message))
         return;
     if (throwables->spare_count == 0) {

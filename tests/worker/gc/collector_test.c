@@ -1,5 +1,6 @@
 /* The collector alone, under a stand-in for the rest of the VM, against a model of the object graph. */
 #include "tests/support/unit.h"
+#include "worker/diagnose/diagnose.h"
 #include "worker/gc/collect.h"
 #include "worker/gc/references.h"
 #include "worker/gc/spaces.h"
@@ -97,6 +98,10 @@ bool scheduler_yield(Thread *thread)
 }
 
 void thread_block(Thread *thread)
+{
+}
+
+void diagnose_memory_parts(void)
 {
 }
 
