@@ -46,7 +46,8 @@ find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
 objects = $(patsubst %,$(BUILD)/objects/%.o,$(basename $(1)))
 
 COMMON_SOURCES := $(call find,shared policy,*.c)
-SUPERVISOR_SOURCES := $(call find,supervisor,*.c)
+SERVICE_SOURCES := $(call find,supervisor/service,*.c)
+SUPERVISOR_SOURCES := $(filter-out $(SERVICE_SOURCES),$(call find,supervisor,*.c))
 WORKER_SOURCES := $(call find,worker classlib-bridge,*.[cS])
 GLUE_SOURCES := $(call find,classlib-bridge/glue,*.java)
 WARM_UP_SOURCES := $(call find,classlib-bridge/warm-up,*.java)
@@ -63,7 +64,7 @@ SUPERVISOR_OBJECTS := $(call objects,$(call without_main,$(SUPERVISOR_SOURCES)))
 	$(BUILD)/generated/compiler.o $(BUILD)/generated/jdk.o
 WORKER_OBJECTS := $(call objects,$(call without_main,$(WORKER_SOURCES))) \
 	$(BUILD)/generated/glue.o $(BUILD)/generated/filter.o
-ALL_OBJECTS := $(call objects,$(COMMON_SOURCES) $(SUPERVISOR_SOURCES) $(WORKER_SOURCES))
+ALL_OBJECTS := $(call objects,$(COMMON_SOURCES) $(SUPERVISOR_SOURCES) $(SERVICE_SOURCES) $(WORKER_SOURCES))
 TEST_OBJECTS := $(call objects,$(UNIT_SOURCES) $(PROGRAM_SOURCES) $(FUZZ_SOURCES) $(SUPPORT_SOURCES))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 TEST_PROGRAMS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%)
@@ -72,7 +73,7 @@ TEST_ARCHIVES := $(addprefix $(BUILD)/lib,support.a worker.a supervisor.a common
 TEST_ENVIRONMENT = CORDON_JDK=$(NEED_JDK) CORDON_BUILD=$(abspath $(BUILD))
 
 .PHONY: all objects demo test unit-test script-test java-test bench fuzz run-fuzzers lint format clean always
-all: $(BUILD)/cordon $(BUILD)/cordon-worker $(BUILD)/cordon-network $(BUILD)/images/prepared
+all: $(BUILD)/cordon $(BUILD)/cordon-service $(BUILD)/cordon-worker $(BUILD)/cordon-network $(BUILD)/images/prepared
 objects: $(ALL_OBJECTS)
 
 # ---- Programs ----
@@ -84,9 +85,12 @@ $(BUILD)/cordon: $(call objects,supervisor/main.c) $(BUILD)/libsupervisor.a $(BU
 $(BUILD)/cordon-worker: $(call objects,worker/main.c) $(WORKER_OBJECTS) $(BUILD)/libcommon.a
 	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES)
 
-# The one dynamic program: name lookups go through the system's resolver modules.
+# Dynamic, since name lookups go through the system's resolver modules.
 $(BUILD)/cordon-network: $(call objects,supervisor/network/main.c) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a
 	$(LINK) -o $@ $^ -lcap -pthread
+
+$(BUILD)/cordon-service: $(call objects,$(SERVICE_SOURCES)) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a
+	$(LINK) -o $@ $^ -levent -levent_openssl -lssl -lcrypto -lsqlite3 -lzip $(LIBRARIES)
 
 $(BUILD)/libcommon.a: $(COMMON_OBJECTS)
 $(BUILD)/libsupervisor.a: $(SUPERVISOR_OBJECTS)
@@ -96,7 +100,8 @@ $(BUILD)/%.a:
 	@rm -f $@
 	@$(AR) qcsT $@ $^
 
-# Natives share one signature, whatever each of them uses.
+# Natives share one signature, whatever each of them uses, and so do the service's callbacks.
+$(BUILD)/objects/supervisor/service/%.o \
 $(BUILD)/objects/worker/%.o $(BUILD)/objects/classlib-bridge/%.o $(BUILD)/objects/tests/%.o: \
 	WARNINGS += -Wno-unused-parameter
 $(BUILD)/objects/supervisor/%.o $(BUILD)/objects/policy/%.o $(BUILD)/objects/shared/%.o: \

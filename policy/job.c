@@ -51,3 +51,24 @@ Status job_decode(Reader *in, Job *job)
     LIST_FIELDS(DECODE_LIST)
     return in->left == 0 ? STATUS_OK : STATUS_MALFORMED;
 }
+
+void job_copy(Job *copy, const Job *job)
+{
+    Buffer encoded = {0};
+    job_encode(job, &encoded);
+    Reader in = reader_of(encoded.bytes, encoded.size);
+    CHECK(job_decode(&in, copy) == STATUS_OK);
+    buffer_free(&encoded);
+}
+
+bool job_equal(const Job *left, const Job *right)
+{
+    Buffer first = {0};
+    Buffer second = {0};
+    job_encode(left, &first);
+    job_encode(right, &second);
+    bool equal = first.size == second.size && memcmp(first.bytes, second.bytes, first.size) == 0;
+    buffer_free(&first);
+    buffer_free(&second);
+    return equal;
+}

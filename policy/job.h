@@ -42,6 +42,10 @@ Job job_default(void);
 void job_free(Job *job);
 void job_encode(const Job *job, Buffer *out);
 
+/* `copy` is from job_default. */
+void job_copy(Job *copy, const Job *job);
+bool job_equal(const Job *left, const Job *right);
+
 /* Fills a job from job_default, which the caller frees whatever the result. */
 MUST_CHECK Status job_decode(Reader *in, Job *job);
 

@@ -218,5 +218,7 @@ void policy_clamp(Policy *policy, const Policy *ceiling)
         string_list_free(asked);
         *asked = kept;
     }
-    string_list_add_all(&policy->deny, &ceiling->deny);
+    for (size_t index = 0; index < ceiling->deny.count; index++)
+        if (!string_list_contains(&policy->deny, ceiling->deny.items[index]))
+            string_list_add(&policy->deny, ceiling->deny.items[index]);
 }

@@ -206,12 +206,11 @@ Status link_supply_input(Link *link, MessageKind kind, Reader bytes, uint64_t wa
     return reply(link, kind, bytes.next, bytes.left);
 }
 
-Status link_send_command(Link *link, Command command, Reader payload)
+Status link_send_command(Link *link, const Command *command, Reader payload)
 {
     if (link->job.size > 0)
         return STATUS_PROTOCOL; /* It is READY without having taken the last one. */
-    command.payload_size = payload.left;
-    buffer_append(&link->job, &command, sizeof command);
+    buffer_append(&link->job, command, sizeof *command);
     buffer_append(&link->job, payload.next, payload.left);
     return send_job_part(link);
 }

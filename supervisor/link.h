@@ -59,7 +59,7 @@ void link_consume_output(Link *link, size_t size);
 MUST_CHECK Status link_supply_input(Link *link, MessageKind kind, Reader bytes, uint64_t waiting);
 
 /* For a function that is READY. */
-MUST_CHECK Status link_send_command(Link *link, Command command, Reader payload);
+MUST_CHECK Status link_send_command(Link *link, const Command *command, Reader payload);
 
 /* Returns 0 if no event is complete. Otherwise the caller frees `*bytes`. */
 EventKind link_take_event(Link *link, Buffer *bytes);

@@ -2,6 +2,19 @@
 #include "supervisor/cli/console.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The service and its clients are a program of their own, so that `cordon run` loads none of their libraries. */
+static int command_of_service(const Site *site, int count, char **words)
+{
+    (void)count;
+    char *program = text_format("%s/cordon-service", site->programs);
+    execv(program, words - 2); /* The program's name and the command's come before them. */
+    fprintf(stderr, "cordon: cannot start %s: %m\n", program);
+    free(program);
+    return EXIT_INTERNAL;
+}
 
 static const struct {
     const char *name;
@@ -12,6 +25,16 @@ static const struct {
     {"policy", command_policy, "check a policy, suggest one, or list what it governs"},
     {"image", command_image, "make images, from which programs start quickly"},
     {"doctor", command_doctor, "check the kernel, the JDK and the images"},
+    {"serve", command_of_service, "serve functions and runs over HTTP, to many tenants"},
+    {"deploy", command_of_service, "make a handler into a function of the service"},
+    {"invoke", command_of_service, "call a function"},
+    {"update", command_of_service, "change some of a function's settings"},
+    {"rollback", command_of_service, "go back to a function's previous version"},
+    {"undeploy", command_of_service, "remove a function"},
+    {"logs", command_of_service, "show a function's latest calls"},
+    {"ps", command_of_service, "list functions and their workers"},
+    {"tenant", command_of_service, "add, list, show, change or remove tenants"},
+    {"token", command_of_service, "add, list, rotate or revoke a tenant's tokens"},
 };
 
 static void print_usage(FILE *stream)

@@ -351,7 +351,7 @@ void worker_begin_period(Worker *worker, const Limits *limits, Outcome *finished
     worker->next_watch = MIN(worker->next_watch, now + MIN(WATCH_INTERVAL, worker->limits.wall_time));
 }
 
-void worker_send_command(Worker *worker, Command command, Reader payload)
+void worker_send_command(Worker *worker, const Command *command, Reader payload)
 {
     expect_protocol(worker, link_send_command(&worker->link, command, payload));
     if (worker->decided)

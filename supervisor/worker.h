@@ -58,7 +58,7 @@ void worker_close_stream(Worker *worker, MessageKind stream);
  * frees it. With `limits` NULL the worker is idle: it has no wall time, and is looked at seldom. */
 void worker_begin_period(Worker *worker, const Limits *limits, Outcome *finished);
 
-void worker_send_command(Worker *worker, Command command, Reader payload);
+void worker_send_command(Worker *worker, const Command *command, Reader payload);
 
 /* What it held when last measured; and the same if it has been idle since before that, or else its limit. */
 uint64_t worker_memory_held(const Worker *worker);

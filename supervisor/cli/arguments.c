@@ -148,20 +148,24 @@ static Status parse_assertions(Job *job, const char *word)
     return STATUS_NOT_FOUND;
 }
 
-static Status parse_vm_argument(Parser *parser, const char *word)
+Status run_arguments_apply_to_vm(Job *job, const char *word, Problem *problem)
 {
-    Job *job = &parser->out->job;
     const char *property = text_after(word, "-D");
     Status status = property ? STATUS_OK : parse_assertions(job, word);
     if (property && (*property == '\0' || *property == '='))
-        return FAIL(parser->problem, STATUS_MALFORMED, "%s: a property needs a name", word);
+        return FAIL(problem, STATUS_MALFORMED, "%s: a property needs a name", word);
     if (property)
         string_list_adopt(&job->properties, text_format("%s%s", property, strchr(property, '=') ? "" : "="));
     if (status == STATUS_NOT_FOUND)
-        status = vm_options_parse(&job->options, word, parser->problem);
+        status = vm_options_parse(&job->options, word, problem);
     if (status == STATUS_OK)
         string_list_add(&job->vm_arguments, word);
     return status;
+}
+
+static Status parse_vm_argument(Parser *parser, const char *word)
+{
+    return run_arguments_apply_to_vm(&parser->out->job, word, parser->problem);
 }
 
 static Status parse_ignored(Parser *parser, const char *word)

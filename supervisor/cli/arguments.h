@@ -23,6 +23,9 @@ MUST_CHECK Status run_arguments_parse(int count, char **words, const char *worki
                                       Problem *problem);
 void run_arguments_free(RunArguments *arguments);
 
+/* Applies one -D, -X or -ea word. Returns STATUS_NOT_FOUND for any other. */
+MUST_CHECK Status run_arguments_apply_to_vm(Job *job, const char *word, Problem *problem);
+
 void run_arguments_print_help(void);
 
 #endif

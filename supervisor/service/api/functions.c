@@ -1,0 +1,209 @@
+/* Uploads, deploys and what else changes or shows a function. */
+#include "supervisor/service/api/routes.h"
+#include "supervisor/service/build.h"
+#include "supervisor/service/pool.h"
+#include "supervisor/service/service.h"
+
+#include <stdlib.h>
+
+enum { MOST_FUNCTIONS = 2000 };
+
+typedef struct {
+    Build build;
+    Request *request;
+    Function *function;
+} Deploy;
+
+Function *request_function(Request *request)
+{
+    Function *function = function_find(request->tenant, request->names.items[0]);
+    if (function && function->current)
+        return function;
+    reply_error(request, CODE_NOT_FOUND, "there is no function '%s'", request->names.items[0]);
+    return NULL;
+}
+
+void api_upload(Request *request)
+{
+    Problem problem;
+    Digest digest;
+    Status status = files_upload(request->tenant, request->body, &digest, &problem);
+    if (status == STATUS_OK)
+        reply_json(request, CODE_CREATED, json_pack("{ss}", "sha256", digest.text));
+    else
+        reply_problem(request, status, &problem);
+}
+
+static void log_change(const char *event, const Request *request, const Function *function)
+{
+    service_log(event, json_pack("{ss ss ss so*}", "request_id", request->id, "tenant", function->tenant->name,
+                                 "function", function->name, "version",
+                                 function->current ? json_integer(function->current->number) : NULL));
+}
+
+static void release(Deploy *deploy)
+{
+    deploy->function->is_deploying = false;
+    function_release(deploy->function);
+    version_release(deploy->build.version);
+    free(deploy);
+}
+
+static void publish(Deploy *deploy)
+{
+    Problem problem;
+    Function *function = deploy->function;
+    Status status = function_publish(function, deploy->build.version, &problem);
+    if (status != STATUS_OK) {
+        reply_problem(deploy->request, status, &problem);
+        return;
+    }
+    function_refit(function); /* The ceiling may have come down meanwhile. */
+    log_change("deploy", deploy->request, function);
+    reply_json(deploy->request, CODE_OK, function_to_json(function));
+    pool_prepare(function->current);
+}
+
+static void on_built(Build *build, const Outcome *outcome, const char *stage, Reader output)
+{
+    Deploy *deploy = (Deploy *)build;
+    Request *request = deploy->request;
+    call_log_add(&deploy->function->log, request->id, "deploy", build->version->number, outcome, output);
+    if (outcome->verdict == VERDICT_OK)
+        publish(deploy);
+    else
+        reply_json(request, outcome->verdict == VERDICT_INTERNAL_ERROR ? CODE_INTERNAL : CODE_UNPROCESSABLE,
+                   json_pack("{so ss so so}", "error", json_sprintf("%s failed: %s", stage, outcome->message),
+                             "request_id", request->id, "report", outcome_to_json(outcome), "output",
+                             document_lossy_string(output)));
+    release(deploy);
+}
+
+static void on_refusal(Task *task, Refusal refusal, const char *reason)
+{
+    Deploy *deploy = (Deploy *)task;
+    reply_refusal(deploy->request, refusal, reason);
+    release(deploy);
+}
+
+static bool refuse_if_deploying(Request *request, const Function *function)
+{
+    if (function && function->is_deploying)
+        reply_error(request, CODE_CONFLICT, "a deploy of '%s' is in progress", function->name);
+    return function && function->is_deploying;
+}
+
+static Status check_new_name(const Tenant *tenant, const char *name, Problem *problem)
+{
+    size_t count = 0;
+    const Function *function;
+    TAILQ_FOREACH(function, &tenant->functions, in_tenant)
+        count++;
+    if (count >= MOST_FUNCTIONS)
+        return FAIL(problem, STATUS_DENIED, "a tenant has at most %d functions", MOST_FUNCTIONS);
+    return name_check(name, problem);
+}
+
+static void start_deploy(Request *request, json_t *specification, bool clamp)
+{
+    Problem problem;
+    Version *version = NULL;
+    const char *name = request->names.items[0];
+    const Function *known = function_find(request->tenant, name);
+    if (refuse_if_deploying(request, known))
+        return;
+    Status status = known ? STATUS_OK : check_new_name(request->tenant, name, &problem);
+    if (status == STATUS_OK)
+        status = version_new(request->tenant, name, specification, clamp, &version, &problem);
+    if (status != STATUS_OK) {
+        reply_problem(request, status, &problem);
+        return;
+    }
+    Deploy *deploy = checked_allocate(sizeof *deploy);
+    deploy->request = request;
+    deploy->function = function_retain(request->tenant, name);
+    deploy->function->is_deploying = true;
+    deploy->build = (Build){.task.refuse = on_refusal, .version = version, .request_id = request->id, .done = on_built};
+    build_start(&deploy->build);
+}
+
+/* A rollback swaps the two versions, so the higher of them is the highest that there has been. */
+void api_deploy(Request *request)
+{
+    const Function *function = function_find(request->tenant, request->names.items[0]);
+    int64_t current = function && function->current ? function->current->number : 0;
+    int64_t previous = function && function->previous ? function->previous->number : 0;
+    json_object_set_new(request->document, "version", json_integer(MAX(current, previous) + 1));
+    json_object_set_new(request->document, "created", document_time(wall_clock_milliseconds()));
+    start_deploy(request, request->document, false);
+}
+
+void api_update(Request *request)
+{
+    const Function *function = request_function(request);
+    if (!function)
+        return;
+    json_t *merged = json_deep_copy(function->current->specification);
+    json_object_update_recursive(merged, request->document);
+    json_decref(request->document);
+    request->document = merged;
+    api_deploy(request);
+}
+
+void api_rollback(Request *request)
+{
+    const Function *function = request_function(request);
+    if (function && function->previous)
+        start_deploy(request, function->previous->specification, true);
+    else if (function)
+        reply_error(request, CODE_CONFLICT, "'%s' has no previous version", function->name);
+}
+
+void api_undeploy(Request *request)
+{
+    Problem problem;
+    Function *function = request_function(request);
+    if (!function || refuse_if_deploying(request, function))
+        return;
+    function->references++;
+    Status status = function_publish(function, NULL, &problem);
+    if (status == STATUS_OK) {
+        log_change("undeploy", request, function);
+        reply_bytes(request, CODE_NO_CONTENT, NULL, (Reader){0});
+    } else {
+        reply_problem(request, status, &problem);
+    }
+    function_release(function);
+}
+
+void api_function_show(Request *request)
+{
+    const Function *function = request_function(request);
+    if (function)
+        reply_json(request, CODE_OK, function_to_json(function));
+}
+
+void api_function_list(Request *request)
+{
+    json_t *list = json_array();
+    const Function *function;
+    TAILQ_FOREACH(function, &request->tenant->functions, in_tenant)
+        if (function->current)
+            json_array_append_new(list, function_to_json(function));
+    reply_json(request, CODE_OK, json_pack("{so}", "functions", list));
+}
+
+void api_logs(Request *request)
+{
+    const Function *function = request_function(request);
+    if (!function)
+        return;
+    char *id = request_parameter(request, "request");
+    json_t *calls = call_log_to_json(&function->log, id);
+    if (id && json_array_size(calls) == 0)
+        reply_error(request, CODE_NOT_FOUND, "the log of '%s' has no request %s", function->name, id);
+    else
+        reply_json(request, CODE_OK, json_pack("{sO}", "calls", calls));
+    json_decref(calls);
+    free(id);
+}

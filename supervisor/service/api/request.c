@@ -1,0 +1,158 @@
+#include "supervisor/service/api/request.h"
+
+#include "supervisor/process.h"
+#include "supervisor/service/server.h"
+#include "supervisor/service/service.h"
+
+#include <event2/buffer.h>
+#include <event2/keyvalq_struct.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+Request *request_new(struct evhttp_request *http)
+{
+    Request *request = checked_allocate(sizeof *request);
+    request->http = http;
+    request->received = monotonic_now();
+    random_uuid(request->id);
+    return request;
+}
+
+const char *request_header(const Request *request, const char *name)
+{
+    return evhttp_find_header(evhttp_request_get_input_headers(request->http), name);
+}
+
+char *request_parameter(const Request *request, const char *name)
+{
+    struct evkeyvalq parameters;
+    const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request->http));
+    if (!query || evhttp_parse_query_str(query, &parameters) != 0)
+        return NULL;
+    const char *found = evhttp_find_header(&parameters, name);
+    char *value = found ? text_copy(found) : NULL;
+    evhttp_clear_headers(&parameters);
+    return value;
+}
+
+bool request_flag(const Request *request, const char *name)
+{
+    char *value = request_parameter(request, name);
+    bool is_set = value && strcasecmp(value, "true") == 0;
+    free(value);
+    return is_set;
+}
+
+void reply_add_header(Request *request, const char *name, const char *value)
+{
+    evhttp_add_header(evhttp_request_get_output_headers(request->http), name, value);
+}
+
+static void log_request(const Request *request, HttpCode code)
+{
+    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request->http));
+    path = path ? path : "";
+    uint64_t microseconds = (monotonic_now() - request->received) / 1000;
+    service_log("request", json_pack("{ss ss* so si sf}", "request_id", request->id, "tenant",
+                                     request->tenant ? request->tenant->name : NULL, "path",
+                                     document_lossy_string(reader_of(path, strnlen(path, 256))), "status", code, "ms",
+                                     (double)microseconds / 1000));
+}
+
+static const char *phrase_of(HttpCode code)
+{
+    switch (code) {
+    case CODE_UNPROCESSABLE: return "Unprocessable Content";
+    case CODE_TOO_MANY: return "Too Many Requests";
+    case CODE_NO_STORAGE: return "Insufficient Storage";
+    default: return NULL; /* libevent knows the others. */
+    }
+}
+
+/* The body is in the request's output buffer. */
+static void send_reply(Request *request, HttpCode code, const char *type)
+{
+    struct evbuffer *output = evhttp_request_get_output_buffer(request->http);
+    if (evhttp_request_get_command(request->http) == EVHTTP_REQ_HEAD)
+        evbuffer_drain(output, evbuffer_get_length(output));
+    if (type)
+        reply_add_header(request, "Content-Type", type);
+    reply_add_header(request, "X-Request-Id", request->id);
+    reply_add_header(request, "X-Content-Type-Options", "nosniff");
+    if (request->is_lambda)
+        reply_add_header(request, "X-Amzn-RequestId", request->id);
+    if (service.is_draining)
+        reply_add_header(request, "Connection", "close");
+    if (code >= CODE_BAD_REQUEST || text_equal(service.config.log_requests, "all"))
+        log_request(request, code);
+    server_note_reply(request->http, evbuffer_get_length(output));
+    evhttp_send_reply(request->http, (int)code, phrase_of(code), NULL);
+    string_list_free(&request->names);
+    json_decref(request->document);
+    free(request);
+}
+
+void reply_bytes(Request *request, HttpCode code, const char *type, Reader body)
+{
+    if (body.left > 0)
+        CHECK(evbuffer_add(evhttp_request_get_output_buffer(request->http), body.next, body.left) == 0);
+    send_reply(request, code, type);
+}
+
+void reply_json(Request *request, HttpCode code, json_t *document)
+{
+    char *text = json_dumps(document, JSON_COMPACT | JSON_REAL_PRECISION(12));
+    CHECK(text);
+    json_decref(document);
+    reply_bytes(request, code, "application/json", reader_of(text, strlen(text)));
+    free(text);
+}
+
+static const char *lambda_error_type(HttpCode code)
+{
+    switch (code) {
+    case CODE_BAD_REQUEST: return "InvalidParameterValueException";
+    case CODE_UNAUTHORIZED: return "UnrecognizedClientException";
+    case CODE_FORBIDDEN: return "AccessDeniedException";
+    case CODE_NOT_FOUND: return "ResourceNotFoundException";
+    case CODE_TOO_LARGE: return "RequestTooLargeException";
+    case CODE_TOO_MANY: return "TooManyRequestsException";
+    default: return "ServiceException";
+    }
+}
+
+void reply_error(Request *request, HttpCode code, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (code == CODE_TOO_MANY || code == CODE_UNAVAILABLE)
+        reply_add_header(request, "Retry-After", "1");
+    if (code == CODE_UNAUTHORIZED)
+        reply_add_header(request, "WWW-Authenticate", "Bearer");
+    if (request->is_lambda)
+        reply_add_header(request, "X-Amzn-ErrorType", lambda_error_type(code));
+    reply_json(request, code,
+               json_pack("{so ss}", request->is_lambda ? "message" : "error", document_lossy_text(text), "request_id",
+                         request->id));
+}
+
+void reply_problem(Request *request, Status status, const Problem *problem)
+{
+    HttpCode code = status == STATUS_MALFORMED ? CODE_BAD_REQUEST
+                    : status == STATUS_DENIED  ? CODE_FORBIDDEN
+                    : status == STATUS_FULL    ? CODE_NO_STORAGE
+                                               : CODE_INTERNAL;
+    if (code >= CODE_INTERNAL)
+        service_log("error",
+                    json_pack("{ss so}", "request_id", request->id, "message", document_lossy_text(problem->text)));
+    reply_error(request, code, "%s", problem->text);
+}
+
+void reply_refusal(Request *request, Refusal refusal, const char *reason)
+{
+    reply_error(request, refusal == REFUSED_OVERLOAD ? CODE_TOO_MANY : CODE_UNAVAILABLE, "%s", reason);
+}

@@ -1,0 +1,284 @@
+#include "supervisor/service/driver.h"
+
+#include "supervisor/brokers.h"
+#include "supervisor/files/scratch.h"
+#include "supervisor/process.h"
+#include "supervisor/service/admission.h"
+#include "supervisor/service/service.h"
+
+#include <stdlib.h>
+
+DriverList drivers = TAILQ_HEAD_INITIALIZER(drivers);
+static DriverList spares = TAILQ_HEAD_INITIALIZER(spares);
+static uint64_t driver_count;
+static uint64_t memory_charged;
+
+/* ---- Memory ---- */
+
+static void set_charge(Driver *driver, uint64_t charge)
+{
+    if (charge < driver->charge)
+        admission_wake();
+    memory_charged += charge - driver->charge;
+    if (!driver->is_compiler)
+        driver->tenant->used.memory += charge - driver->charge;
+    driver->charge = charge;
+}
+
+static bool tenant_has_room(const Tenant *tenant, uint64_t bytes, uint64_t freed)
+{
+    return !tenant || tenant->used.memory - freed + bytes <= tenant->quotas.memory;
+}
+
+static bool service_has_room(uint64_t bytes, bool for_new, uint64_t freed, uint64_t ended)
+{
+    return memory_charged - freed + bytes <= service.config.memory &&
+           driver_count - ended + for_new <= service.config.workers;
+}
+
+static bool evicting_would_do(const Tenant *tenant, uint64_t bytes, bool for_new)
+{
+    uint64_t own = 0;
+    uint64_t all = 0;
+    uint64_t count = 0;
+    const Driver *spare;
+    TAILQ_FOREACH(spare, &spares, in_spares) {
+        own += spare->tenant == tenant ? spare->charge : 0;
+        all += spare->charge;
+        count++;
+    }
+    return tenant_has_room(tenant, bytes, own) && service_has_room(bytes, for_new, all, count);
+}
+
+bool drivers_make_room(Tenant *tenant, uint64_t bytes, bool for_new, bool evict)
+{
+    if (tenant_has_room(tenant, bytes, 0) && service_has_room(bytes, for_new, 0, 0))
+        return true;
+    if (!evict || !evicting_would_do(tenant, bytes, for_new))
+        return false;
+    for (Driver *spare = TAILQ_FIRST(&spares), *next; spare && !tenant_has_room(tenant, bytes, 0); spare = next) {
+        next = TAILQ_NEXT(spare, in_spares);
+        if (spare->tenant == tenant)
+            driver_stop(spare, VERDICT_OK, "");
+    }
+    while (!service_has_room(bytes, for_new, 0, 0))
+        driver_stop(TAILQ_FIRST(&spares), VERDICT_OK, "");
+    return true;
+}
+
+void driver_set_spare(Driver *driver, bool is_spare)
+{
+    if (driver->spare_since)
+        TAILQ_REMOVE(&spares, driver, in_spares);
+    driver->spare_since = is_spare ? monotonic_now() : 0;
+    if (is_spare)
+        TAILQ_INSERT_TAIL(&spares, driver, in_spares);
+}
+
+void drivers_end_idle(void)
+{
+    uint64_t now = monotonic_now();
+    for (Driver *spare = TAILQ_FIRST(&spares), *next; spare; spare = next) {
+        next = TAILQ_NEXT(spare, in_spares);
+        if (now - spare->spare_since >= service.config.idle_time || !tenant_has_room(spare->tenant, 0, 0))
+            driver_stop(spare, VERDICT_OK, "");
+    }
+}
+
+/* ---- The loop ---- */
+
+static void on_ready(evutil_socket_t descriptor, short what, void *argument);
+
+static void unwatch(Driver *driver, size_t slot)
+{
+    if (driver->watchers[slot])
+        event_free(driver->watchers[slot]);
+    driver->watchers[slot] = NULL;
+}
+
+static void wake_in(Driver *driver, int milliseconds)
+{
+    evtimer_add(driver->timer, (&(struct timeval){milliseconds / 1000, milliseconds % 1000 * 1000L}));
+}
+
+/* A step may have closed a descriptor and opened another of the same number, so all removals come first. */
+static void watch(Driver *driver)
+{
+    wake_in(driver, worker_poll_set(driver->worker, driver->set));
+    for (size_t slot = 0; slot < WORKER_POLL_COUNT; slot++)
+        if (driver->watchers[slot] && event_get_fd(driver->watchers[slot]) != driver->set[slot].fd)
+            unwatch(driver, slot);
+    for (size_t slot = 0; slot < WORKER_POLL_COUNT; slot++) {
+        if (driver->watchers[slot] || driver->set[slot].fd < 0)
+            continue;
+        driver->watchers[slot] = event_new(service.events, driver->set[slot].fd, EV_READ | EV_PERSIST, on_ready, driver);
+        CHECK(driver->watchers[slot]);
+        if (event_add(driver->watchers[slot], NULL) != 0) {
+            worker_stop(driver->worker, VERDICT_INTERNAL_ERROR, "the service cannot watch another descriptor");
+            wake_in(driver, 0);
+        }
+    }
+}
+
+static void deliver_output(Driver *driver)
+{
+    MessageKind stream;
+    Reader bytes;
+    while (link_peek_output(worker_link(driver->worker), &stream, &bytes)) {
+        driver->calls->output(driver->owner, stream, bytes);
+        link_consume_output(worker_link(driver->worker), bytes.left);
+    }
+}
+
+static void supply_input(Driver *driver)
+{
+    if (worker_link(driver->worker)->input_wish == INPUT_NOT_WANTED)
+        return;
+    Reader part = {0};
+    if (driver->input.left > 0)
+        CHECK(reader_slice(&driver->input, MIN(driver->input.left, MESSAGE_MAX_SIZE), &part) == STATUS_OK);
+    worker_supply_input(driver->worker, part.left ? MESSAGE_INPUT : MESSAGE_INPUT_END, part, driver->input.left);
+}
+
+void driver_discard(Driver *driver)
+{
+    job_free(&driver->job);
+    grants_free(&driver->grants);
+    free(driver);
+}
+
+static void finish(Driver *driver)
+{
+    for (size_t slot = 0; slot < WORKER_POLL_COUNT; slot++)
+        unwatch(driver, slot);
+    event_free(driver->timer);
+    driver_set_spare(driver, false);
+    set_charge(driver, 0);
+    TAILQ_REMOVE(&drivers, driver, in_all);
+    driver_count--;
+    deliver_output(driver);
+    Outcome outcome = *worker_outcome(driver->worker);
+    *worker_outcome(driver->worker) = (Outcome){0};
+    worker_free(driver->worker);
+    driver->tenant->usage.cpu_time += outcome.cpu_time;
+    driver->calls->end(driver->owner, &outcome);
+    outcome_free(&outcome);
+    driver_discard(driver);
+}
+
+/* Returns whether there was an event, behind which there may be another. */
+static bool step(Driver *driver)
+{
+    worker_step(driver->worker, driver->set);
+    for (size_t slot = 0; slot < WORKER_POLL_COUNT; slot++)
+        driver->set[slot].revents = 0;
+    if (worker_outcome(driver->worker))
+        return false;
+    deliver_output(driver);
+    Buffer bytes;
+    EventKind kind = link_take_event(worker_link(driver->worker), &bytes);
+    if (!kind) {
+        supply_input(driver);
+        return false;
+    }
+    driver->calls->event(driver->owner, kind, reader_of_buffer(&bytes));
+    buffer_free(&bytes);
+    return true;
+}
+
+static void on_ready(evutil_socket_t descriptor, short what, void *argument)
+{
+    enum { MOST_STEPS = 3 };
+    Driver *driver = argument;
+    for (size_t slot = 0; descriptor >= 0 && slot < WORKER_POLL_COUNT; slot++) {
+        if (driver->set[slot].fd != descriptor)
+            continue;
+        driver->set[slot].revents = POLLIN;
+        if (slot >= WORKER_POLL_COUNT - BROKER_COUNT) {
+            /* The step hands this socket to a broker and closes it. epoll would go on reporting the broker's copy. */
+            unwatch(driver, slot);
+            poll(&driver->set[slot], 1, 0);
+        }
+    }
+    driver->is_stepping = true;
+    for (int count = 0; count < MOST_STEPS && step(driver); count++)
+        ;
+    driver->is_stepping = false;
+    if (worker_outcome(driver->worker)) {
+        finish(driver);
+        return;
+    }
+    set_charge(driver, worker_memory_bound(driver->worker));
+    watch(driver);
+}
+
+Driver *driver_new(Tenant *tenant, const char *activity, const DriverCalls *calls, void *owner)
+{
+    Driver *driver = checked_allocate(sizeof *driver);
+    *driver = (Driver){.job = job_default(), .tenant = tenant, .activity = activity, .calls = calls, .owner = owner};
+    site_hide_state(&driver->grants);
+    grants_add(&driver->grants, REACH_HIDDEN, service.config.state);
+    char *all_scratch = scratch_prefix_of(service.site.temporary);
+    grants_add(&driver->grants, REACH_HIDDEN_PREFIX, all_scratch);
+    free(all_scratch);
+    return driver;
+}
+
+void driver_start(Driver *driver)
+{
+    driver->started = monotonic_now();
+    driver->worker = worker_start(&(WorkerPlan){.programs = service.site.programs,
+                                                .job = &driver->job,
+                                                .grants = &driver->grants,
+                                                .measure_at_end = true});
+    driver->timer = evtimer_new(service.events, on_ready, driver);
+    CHECK(driver->timer);
+    driver->tenant->usage.workers_started++;
+    TAILQ_INSERT_TAIL(&drivers, driver, in_all);
+    driver_count++;
+    set_charge(driver, driver->job.policy.limits.memory);
+    if (worker_outcome(driver->worker))
+        wake_in(driver, 0);
+    else
+        watch(driver);
+}
+
+void driver_begin_period(Driver *driver, const Limits *limits, Outcome *finished)
+{
+    Outcome unwanted;
+    Outcome *outcome = finished ? finished : &unwanted;
+    worker_begin_period(driver->worker, limits, outcome);
+    driver->tenant->usage.cpu_time += outcome->cpu_time;
+    set_charge(driver, worker_memory_bound(driver->worker));
+    if (!finished)
+        outcome_free(&unwanted);
+}
+
+void driver_send(Driver *driver, const Command *command, Reader payload)
+{
+    worker_send_command(driver->worker, command, payload);
+    if (worker_outcome(driver->worker))
+        wake_in(driver, 0);
+    else if (!driver->is_stepping)
+        watch(driver);
+}
+
+void driver_stop(Driver *driver, Verdict verdict, const char *message)
+{
+    worker_stop(driver->worker, verdict, message);
+    if (!driver->is_stepping)
+        finish(driver);
+}
+
+/* An owner may end other workers when it hears of this one's end, so the search starts afresh each time. */
+void drivers_stop_all(const Tenant *tenant, const char *message)
+{
+    for (Driver *driver = TAILQ_FIRST(&drivers); driver;) {
+        if (driver->tenant != tenant) {
+            driver = TAILQ_NEXT(driver, in_all);
+            continue;
+        }
+        driver_stop(driver, VERDICT_INTERNAL_ERROR, message);
+        driver = TAILQ_FIRST(&drivers);
+    }
+}

@@ -1,0 +1,38 @@
+/* supervisor/service/files.h: the files that tenants upload, which are kept for as long as a version uses them. */
+#ifndef CORDON_SUPERVISOR_SERVICE_FILES_H
+#define CORDON_SUPERVISOR_SERVICE_FILES_H
+
+#include "supervisor/service/tenants.h"
+
+typedef struct StoredFile {
+    Tenant *tenant;
+    Digest digest;
+    uint64_t size;
+    uint64_t users;
+    uint64_t uploads;    /* That no deploy has taken up yet. They keep it until `kept_until`. */
+    uint64_t kept_until;
+    bool is_loading; /* Until the first collection. */
+    char *path; /* Of its copy in the work folder, once there is one. */
+    TAILQ_ENTRY(StoredFile) in_tenant;
+} StoredFile;
+
+MUST_CHECK Status files_load(Problem *problem);
+
+/* Returns STATUS_FULL past the tenant's storage. */
+MUST_CHECK Status files_upload(Tenant *tenant, Reader bytes, Digest *digest, Problem *problem);
+
+/* Returns NULL if the tenant has no such file. A release may delete it. */
+StoredFile *file_retain(Tenant *tenant, const char *digest);
+void file_release(StoredFile *file);
+
+/* Sets `path`. */
+MUST_CHECK Status file_put_on_disk(StoredFile *file, Problem *problem);
+
+/* Deletes the tenant's files that nothing keeps any more. For a tenant that is leaving it forgets them all, and leaves
+ * the store alone. */
+void files_collect(Tenant *tenant);
+
+/* Makes a file, and the folders that lead to it, under a folder that only the service has written to. */
+MUST_CHECK Status work_file_write(const char *path, Reader bytes, Problem *problem);
+
+#endif

@@ -1,0 +1,42 @@
+/* supervisor/service/functions.h: the names under which versions serve. A record is {"current", "previous"}. */
+#ifndef CORDON_SUPERVISOR_SERVICE_FUNCTIONS_H
+#define CORDON_SUPERVISOR_SERVICE_FUNCTIONS_H
+
+#include "supervisor/service/call_log.h"
+#include "supervisor/service/version.h"
+
+typedef struct Function {
+    uint64_t references; /* One for each call and deploy in progress, and one while it has a current version. */
+    Tenant *tenant;
+    char *name;
+    Version *current; /* NULL before its first deploy has succeeded, and after an undeploy. */
+    Version *previous;
+    bool is_deploying;
+    CallLog log;
+    uint64_t calls;
+    uint64_t failures;
+    TAILQ_ENTRY(Function) in_tenant;
+} Function;
+
+MUST_CHECK Status functions_load(Problem *problem);
+
+/* Finds it even if it has no current version. */
+Function *function_find(const Tenant *tenant, const char *name);
+
+/* Makes it if it is not there. */
+Function *function_retain(Tenant *tenant, const char *name);
+void function_release(Function *function);
+
+/* Stores the change and then makes it: the version that was current becomes the previous one, and finishes the calls
+ * that it has. With `version` NULL, both go. The caller holds a reference to the function. */
+MUST_CHECK Status function_publish(Function *function, Version *version, Problem *problem);
+
+/* Puts the tenant's present ceiling into effect. */
+void function_refit(Function *function);
+
+/* For a tenant that is leaving and has no work in progress. It leaves the store alone. */
+void functions_forget(Tenant *tenant);
+
+json_t *function_to_json(const Function *function);
+
+#endif

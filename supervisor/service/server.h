@@ -1,0 +1,29 @@
+/* supervisor/service/server.h: the listening socket and its connections.
+ *
+ * libevent speaks HTTP. This adds what it leaves out: a deadline for a whole request and a whole reply, and bounds on
+ * the connections and on the bytes that unfinished requests hold. */
+#ifndef CORDON_SUPERVISOR_SERVICE_SERVER_H
+#define CORDON_SUPERVISOR_SERVICE_SERVER_H
+
+#include "shared/status.h"
+
+#include <event2/http.h>
+
+/* Binds, and reads the TLS files, so it comes before any change of user. Returns the URL, which the caller frees. */
+MUST_CHECK Status server_open(void (*handle)(struct evhttp_request *http), char **url, Problem *problem);
+
+/* Call just before a reply of `size` bytes is sent. */
+void server_note_reply(struct evhttp_request *http, size_t size);
+
+/* Closes the connections that are past their deadline. */
+void server_expire(void);
+
+void server_stop_listening(void);
+
+/* Whether no connection waits for a reply, or for the rest of one. */
+bool server_is_quiet(void);
+
+size_t server_connection_count(void);
+void server_close(void);
+
+#endif

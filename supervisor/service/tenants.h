@@ -1,0 +1,103 @@
+/* supervisor/service/tenants.h: who may use the service, with what, and how much they have used.
+ *
+ * A tenant is its record in the store: {"policy", "memory", "concurrency", "queue", "storage", "tokens"}. The fields
+ * of Tenant are derived from that, or count what this process has done. */
+#ifndef CORDON_SUPERVISOR_SERVICE_TENANTS_H
+#define CORDON_SUPERVISOR_SERVICE_TENANTS_H
+
+#include "shared/verdict.h"
+#include "supervisor/service/documents.h"
+
+#include <sys/queue.h>
+
+#define DEFAULT_TENANT "default"
+#define NAME_MAX_LENGTH 64
+
+/*    field and key, unit, minimum */
+#define QUOTAS(X)                  \
+    X(memory, UNIT_BYTES, 8 * MIB) \
+    X(concurrency, UNIT_COUNT, 1)  \
+    X(queue, UNIT_COUNT, 0)        \
+    X(storage, UNIT_BYTES, 0)
+
+typedef struct {
+#define AS_FIELD(field, ...) uint64_t field;
+    QUOTAS(AS_FIELD)
+#undef AS_FIELD
+} Quotas;
+
+/* Sets of these. The admin's token has them all, and a tenant's at most SCOPE_TENANT. */
+typedef enum {
+    SCOPE_INVOKE = 1,
+    SCOPE_RUN = 2,
+    SCOPE_DEPLOY = 4,
+    SCOPE_MANAGE = 8,
+    SCOPE_ADMIN = 16,
+    SCOPE_TENANT = SCOPE_INVOKE | SCOPE_RUN | SCOPE_DEPLOY | SCOPE_MANAGE,
+} Scope;
+
+/* Calls are counted by their duration: up to 100 µs, and then up to each ten times as much. */
+enum { DURATION_BUCKETS = 7 };
+#define SHORTEST_DURATION (MILLISECOND / 10)
+
+typedef struct {
+    uint64_t calls[VERDICT_COUNT];
+    uint64_t runs[VERDICT_COUNT];
+    uint64_t durations[DURATION_BUCKETS];
+    uint64_t call_time;
+    uint64_t cpu_time;
+    uint64_t refusals;
+    uint64_t workers_started;
+    uint64_t resets_refused;
+} TenantUsage;
+
+typedef struct Tenant {
+    char name[NAME_MAX_LENGTH + 1];
+    json_t *record;
+    Policy ceiling; /* Complete, and its memory is within the budget. */
+    Quotas quotas;
+    Quotas used;
+    TenantUsage usage;
+    uint64_t runs_in_progress;
+    bool is_leaving; /* Nothing more is admitted. */
+    uint64_t stuck_in_round; /* Of admission, in which it found no memory. */
+    struct Token *tokens;
+    size_t token_count;
+    TAILQ_HEAD(, Task) waiting;
+    TAILQ_HEAD(, Function) functions;
+    TAILQ_HEAD(, StoredFile) files;
+    TAILQ_HEAD(, Submission) submissions;
+    uint64_t submissions_size;
+    TAILQ_ENTRY(Tenant) in_all;
+    TAILQ_ENTRY(Tenant) in_line; /* While it has something waiting. */
+} Tenant;
+
+typedef TAILQ_HEAD(, Tenant) TenantList;
+extern TenantList tenants;
+
+/* For tenants and functions. */
+MUST_CHECK Status name_check(const char *name, Problem *problem);
+
+/* Reads the store, and adds the default tenant if it is not there. */
+MUST_CHECK Status tenants_load(const char *admin_token, Problem *problem);
+
+Tenant *tenant_find(const char *name);
+
+/* NULL for a token that is not known. */
+Tenant *tenant_by_token(const char *token, Scope *scope);
+
+/* Checks the record, stores it and puts it into effect; or changes nothing. Makes the tenant if it is new. */
+MUST_CHECK Status tenant_save(const char *name, json_t *record, Problem *problem);
+
+/* Forgets a tenant that holds nothing any more. */
+void tenant_free(Tenant *tenant);
+
+/* The policy that `document` asks for, completed. With `clamp` it is cut down to the ceiling, and otherwise refused if
+ * it is above. The caller frees `policy` whatever the result. */
+MUST_CHECK Status tenant_grant_policy(const Tenant *tenant, json_t *document, bool clamp, Policy *policy,
+                                      Problem *problem);
+
+/* Adds a token to a record that is yet to be saved, and returns its entry with the secret, for the one reply. */
+json_t *token_add(json_t *record, const char *scope);
+
+#endif
