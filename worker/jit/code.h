@@ -89,6 +89,9 @@ typedef enum __attribute__((packed)) {
 
 enum { NO_LOOP = -1 };
 
+/* The value of the first box in the caches of Integer and Long. */
+enum { BOX_CACHE_LOW = -128 };
+
 typedef struct CompiledMethod {
     /* Quick-tier code counts calls and iterations down here, towards the optimizing tier. */
     int32_t budget;

@@ -30,6 +30,9 @@ typedef struct {
     uint64_t number;
 } Location;
 
+/* A box has two fields: its value, and at this offset the cache in which it may exist already. */
+enum { BOX_CACHE_OFFSET = 0 };
+
 /* The method has its arguments and has not yet taken its lock. */
 enum { BCI_ENTERING = UINT16_MAX };
 

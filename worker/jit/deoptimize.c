@@ -149,15 +149,41 @@ static void replace_slots(Slot *first, size_t count, Slot old, Slot new)
     }
 }
 
+static const Slot *loose_at(const Rebuild *rebuild, uint32_t offset)
+{
+    return (Slot *)stack_top_frame(rebuild->thread) - 1 - offset;
+}
+
+static uint32_t first_object_offset(const Rebuild *rebuild)
+{
+    return rebuild->scopes[rebuild->scope_count - 1].stack_count + rebuild->elided_locks;
+}
+
+/* `fields` is the first slot of a box's value, which its cache follows. Returns null for a value outside the cache. */
+static Ref cached_box(const Slot *fields, BasicType type)
+{
+    Value value = slots_read(fields, type);
+    uint64_t index = (uint64_t)(type == TYPE_INT ? value.i : value.j) - (uint64_t)BOX_CACHE_LOW;
+    Ref cache = (Ref) * (fields - type_slots(type));
+    return index < (uint64_t)array_length(cache) ? array_load(cache, (int32_t)index) : 0;
+}
+
 static bool allocate_objects(Rebuild *rebuild)
 {
     Thread *thread = rebuild->thread;
     const uint8_t *stream = rebuild->objects;
-    for (uint32_t i = 0; i < rebuild->object_count; i++) {
+    for (uint32_t i = 0, offset = first_object_offset(rebuild); i < rebuild->object_count; i++) {
         ObjectRecord record = read_object(&stream);
-        while (record.field_count--)
-            read_field(&stream);
-        Ref object = class_is_array(record.class) ? heap_new_array(thread, record.class, record.length)
+        const Slot *fields = loose_at(rebuild, ++offset);
+        Ref object = 0;
+        for (BasicType previous = TYPE_VOID; record.field_count--; offset += type_slots(previous)) {
+            FieldRecord field = read_field(&stream);
+            if (field.offset == BOX_CACHE_OFFSET)
+                object = cached_box(fields, previous);
+            previous = field.type;
+        }
+        if (!object)
+            object = class_is_array(record.class) ? heap_new_array(thread, record.class, record.length)
                                                   : heap_new_object(thread, record.class);
         if (!object)
             return false;
@@ -171,15 +197,19 @@ static bool allocate_objects(Rebuild *rebuild)
     return true;
 }
 
-static void fill_objects(const Rebuild *rebuild, const Slot *loose)
+/* A cached box gets the value that it has already. */
+static void fill_objects(const Rebuild *rebuild)
 {
+    const Slot *loose = loose_at(rebuild, first_object_offset(rebuild));
     const uint8_t *stream = rebuild->objects;
     for (uint32_t i = 0; i < rebuild->object_count; i++) {
-        Ref object = (Ref)*loose--;
+        uint8_t *object = object_address((Ref)*loose--);
         for (uint32_t fields = read_object(&stream).field_count; fields; fields--) {
             FieldRecord field = read_field(&stream);
-            variable_write(object_address(object) + field.offset, field.type, slots_read(loose, field.type));
-            card_mark(object_address(object) + field.offset);
+            if (field.offset != BOX_CACHE_OFFSET)
+                variable_write(object + field.offset, field.type, slots_read(loose, field.type));
+            if (field.offset != BOX_CACHE_OFFSET && field.type == TYPE_REFERENCE)
+                card_mark(object + field.offset);
             loose -= type_slots(field.type);
         }
     }
@@ -227,7 +257,7 @@ bool deoptimize(Thread *thread, Step *step)
         Frame *top = stack_top_frame(thread);
         top->stack_count = (uint16_t)rebuild.scopes[rebuild.scope_count - 1].stack_count;
         take_elided_locks(&rebuild, frame_operands(top) - 1);
-        fill_objects(&rebuild, frame_operands(top) - 1 - rebuild.elided_locks);
+        fill_objects(&rebuild);
         thread->exception = pending;
     } else {
         while (rebuild.taken_locks--)

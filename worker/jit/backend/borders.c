@@ -4,8 +4,9 @@
 #include "worker/jit/backend/emitter.h"
 #include "worker/jit/bitset.h"
 
-/* What a loop's long-lived values leave for its temporary ones, and what values that it does not use must leave. */
-enum { LOOP_TEMPORARIES = 2, IDLE_MARGIN = 5 };
+/* A loop's long-lived values leave registers for its temporary ones, up to a point; those that it does not use leave
+ * some more. */
+enum { MOST_TEMPORARIES = 5, IDLE_MARGIN = 2 };
 
 /* An edge with less than this share of a merge's frequency may be given extra moves freely. */
 #define MINOR_SHARE 0.25F
@@ -146,6 +147,28 @@ static float calls_in_loop(const Loop *loop)
     return frequency;
 }
 
+/* The most values of one bank that the loop's warm blocks make and hold at once, apart from its phis' next values. */
+static int temporaries_in_loop(const Emitter *emitter, const Loop *loop, bool floating)
+{
+    uint32_t ends[MOST_TEMPORARIES] = {0};
+    int most = 0;
+    FOR_EACH_BLOCK_IN(block, loop) {
+        for (const Node *node = block->first; node && !emitter->liveness.blocks[block->id].is_cold; node = node->next) {
+            const Lifetime *lifetime = lifetime_of(emitter, node);
+            bool carried = (lifetime->phi && lifetime->phi->block == loop->header) ||
+                           (node->operation == IR_PHI && block == loop->header);
+            if (node->kind == KIND_VOID || kind_is_floating(node->kind) != floating || carried)
+                continue;
+            int place = 0;
+            while (place < MOST_TEMPORARIES - 1 && ends[place] > lifetime->position + 1)
+                place++;
+            ends[place] = lifetime->end;
+            most = MAX(most, place + 1);
+        }
+    }
+    return MAX(most, 1);
+}
+
 static int by_falling_weight(const void *first, const void *second)
 {
     const Candidate *one = first;
@@ -159,6 +182,8 @@ static int by_falling_weight(const void *first, const void *second)
 static bool choose_winners(Candidate *candidates, uint32_t count, const Emitter *emitter, bool calls_often)
 {
     int left[2] = {__builtin_popcount(GENERAL_REGISTERS), __builtin_popcount(VECTOR_REGISTERS)};
+    for (int bank = 0; bank < 2; bank++)
+        left[bank] -= temporaries_in_loop(emitter, emitter->block->loop, bank);
     qsort(candidates, count, sizeof *candidates, by_falling_weight);
     bool crowded = false;
     for (Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
@@ -166,13 +191,13 @@ static bool choose_winners(Candidate *candidates, uint32_t count, const Emitter 
         int *room = &left[kind_is_floating(value->kind)];
         bool used = candidate->weight > 0;
         if (calls_often)
-            candidate->wins = value->block == emitter->block && *room > 0;
+            candidate->wins = value->block == emitter->block && *room >= 0;
         else if (used)
-            candidate->wins = *room > LOOP_TEMPORARIES;
+            candidate->wins = *room > 0;
         else
             candidate->wins = *room > IDLE_MARGIN && place_of(emitter, value)->reg != NO_REGISTER;
         *room -= candidate->wins;
-        crowded |= used && *room <= IDLE_MARGIN;
+        crowded |= used && *room < IDLE_MARGIN;
     }
     return crowded;
 }
@@ -269,6 +294,8 @@ void enter_block(Emitter *emitter, Block *block)
 {
     emitter->block = block;
     emitter->marked_object = NULL;
+    if (block->predecessor_count != 1 || block->predecessors[0]->next != block)
+        emitter->scratch_array = NULL;
     if (!block->predecessor_count) {
         receive_parameters(emitter, block);
     } else if (block->predecessor_count == 1) {

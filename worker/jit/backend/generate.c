@@ -52,11 +52,29 @@ static void emit_node(Emitter *emitter, Node *node)
     case IR_CLASS_OF ... IR_METADATA:
     case IR_LOAD_FIELD ... IR_STORE_RAW: emit_access(emitter, node); break;
     case IR_MIRROR ... IR_NEWEST_LOCK:
-    case IR_NEW_OBJECT ... IR_UNLOCK: emit_object_operation(emitter, node); break;
+    case IR_CACHED_BOX ... IR_UNLOCK: emit_object_operation(emitter, node); break;
     case IR_VECTOR_LOOP: emit_vector_loop(emitter, node); break;
     case IR_FENCE:
     case IR_KEEP_ALIVE: break;
     default: emit_control(emitter, node); break;
+    }
+}
+
+/* The operations whose code neither writes SCRATCH, except with the address of an array, nor lets objects move. */
+static bool keeps_scratch(const Node *node)
+{
+    switch (node->operation) {
+    case IR_ADD ... IR_MULTIPLY:
+    case IR_AND ... IR_NEGATE:
+    case IR_CONVERT ... IR_REINTERPRET:
+    case IR_CLASS_OF ... IR_METADATA:
+    case IR_LOAD_FIELD:
+    case IR_LOAD_ELEMENT: return true;
+    case IR_STORE_FIELD:
+    case IR_STORE_ELEMENT: return node->type != TYPE_REFERENCE;
+    case IR_GUARD:
+    case IR_BRANCH: return !kind_is_floating(node->inputs[0]->kind);
+    default: return false;
     }
 }
 
@@ -73,6 +91,8 @@ static void emit_block(Emitter *emitter, Block *block)
             emitter->marked_object = NULL;
         emit_node(emitter, node);
         finish_node(emitter);
+        if (!keeps_scratch(node))
+            emitter->scratch_array = NULL;
     }
     leave_block(emitter);
 }

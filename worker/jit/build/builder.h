@@ -51,9 +51,10 @@ typedef struct Activation {
     uint32_t bci;
     uint32_t first_stack_count; /* At the start of the instruction. */
     FrameState *before;
-    Path **waiting; /* By flow order: the paths into a block, and once a loop's header is built, the header. */
-    Path **returns; /* Where paths that have returned to the caller go. */
-    uint32_t depth; /* Not counting methods that had to be inlined. */
+    FrameState *lent; /* For the next instruction to use as its `before`. */
+    Path **waiting;   /* By flow order: the paths into a block, and once a loop's header is built, the header. */
+    Path **returns;   /* Where paths that have returned to the caller go. */
+    uint32_t depth;   /* Not counting methods that had to be inlined. */
     uint32_t full_depth;
 } Activation;
 

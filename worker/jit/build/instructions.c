@@ -115,6 +115,11 @@ static void build_binary(Builder *builder, Opcode opcode)
 
 static void build_comparison(Builder *builder, Opcode opcode)
 {
+    /* If a guard on the result restarts from here, nothing needs the result itself. */
+    Activation *activation = builder->activation;
+    Opcode next = activation->method->info->code.bytes[activation->bci + 1];
+    if (next >= OP_IFEQ && next <= OP_IFLE && activation->bci != activation->flow_block->last)
+        activation->lent = state_before(builder);
     Node *right = pop(builder);
     Node *left = pop(builder);
     Node *comparison = NODE(builder->graph, IR_COMPARE, KIND_INT, left, right);

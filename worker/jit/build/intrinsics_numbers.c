@@ -1,5 +1,6 @@
 /* worker/jit/build/intrinsics_numbers.c: methods of Math and the boxes that are one operation. */
 #include "worker/jit/build/intrinsics.h"
+#include "worker/link/loader.h"
 
 static Node *operation_on_arguments(Builder *builder, const Call *call, Operation operation)
 {
@@ -63,6 +64,27 @@ static bool build_index_check(Builder *builder, const Call *call, const Intrinsi
     return true;
 }
 
+/* Integer.valueOf and Long.valueOf, as one node that escape analysis can remove. */
+static bool build_box(Builder *builder, const Call *call, const Intrinsic *intrinsic)
+{
+    Graph *graph = builder->graph;
+    Class *class = call->target->owner;
+    Node *value = call->arguments[0];
+    Class *holder =
+        loader_find_loaded(class_loader(class), value->kind == KIND_INT ? SYMBOL("java/lang/Integer$IntegerCache")
+                                                                        : SYMBOL("java/lang/Long$LongCache"));
+    if (!holder || holder->state != CLASS_INITIALIZED || node_is_constant(value))
+        return false;
+    require_initialized(builder, holder);
+    Node *cache = load_field(builder, constant_mirror(graph, holder), class_declared_field(holder, "cache"), false);
+    Node *box = NODE(graph, IR_BOX, KIND_REF, value, cache);
+    box->field = class_declared_field(class, "value");
+    box->bound = class;
+    box->flags = NODE_NON_NULL | NODE_EXACT;
+    push(builder, add_restartable(builder, box));
+    return true;
+}
+
 #define MATH_ROWS(owner)                                                                                            \
     {owner, "sqrt", "(D)", build_operation, IR_SQUARE_ROOT}, {owner, "abs", "(", build_operation, IR_ABSOLUTE},     \
         {owner, "min", "(", build_operation, IR_MINIMUM}, {owner, "max", "(", build_operation, IR_MAXIMUM},         \
@@ -91,6 +113,8 @@ const Intrinsic number_intrinsics[] = {
     MATH_ROWS("java/lang/StrictMath"),
     INTEGER_ROWS("java/lang/Integer", "(I)", "(II)"),
     INTEGER_ROWS("java/lang/Long", "(J)", "(JJ)"),
+    {"java/lang/Integer", "valueOf", "(I)", build_box, 0},
+    {"java/lang/Long", "valueOf", "(J)", build_box, 0},
     {"java/lang/Float", "floatToRawIntBits", "(F)", build_operation, IR_REINTERPRET},
     {"java/lang/Float", "intBitsToFloat", "(I)", build_operation, IR_REINTERPRET},
     {"java/lang/Double", "doubleToRawLongBits", "(D)", build_operation, IR_REINTERPRET},

@@ -178,6 +178,8 @@ Node *load_field(Builder *builder, Node *object, Field *field, bool ordered)
             constant->stable_dimensions = MAX(constant->stable_dimensions, stable_dimensions_of(field));
         return constant;
     }
+    if (object->operation == IR_BOX && object->field == field)
+        return object->inputs[0];
     /* The collector clears a referent, so a loop that waits for that must look again. */
     ordered |= field->access & ACC_VOLATILE || field->owner == core_class(CORE_REFERENCE);
     KnownVariable variable = {.object = object, .field = field, .type = field->type, .immutable = never_changes(field)};

@@ -268,7 +268,8 @@ static void build_block(Builder *builder, FlowBlock *block)
     for (; graph->block && bci < block->end; bci += bytecode_length(activation->method->info->code.bytes, bci)) {
         activation->bci = bci;
         activation->first_stack_count = activation->frame.stack_count;
-        activation->before = NULL;
+        activation->before = activation->lent;
+        activation->lent = NULL;
         if (graph_has_failed(graph))
             graph->block = NULL;
         else if (builder->doomed)

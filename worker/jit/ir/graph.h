@@ -85,6 +85,8 @@ enum {
     X(VECTOR_LOOP,     0)                  /* see vector.h */ \
     X(FENCE,           0)                  /* later loads see what other threads have done */ \
     X(KEEP_ALIVE,      0) \
+    X(CACHED_BOX,      IS_PURE)            /* as BOX, but gives the cache itself where that would allocate */ \
+    X(BOX,             IS_REMOVABLE | IS_SAFEPOINT) /* int or long, cache from BOX_CACHE_LOW up; field: the value's */ \
     X(NEW_OBJECT,      IS_REMOVABLE | IS_SAFEPOINT) /* class */ \
     X(NEW_ARRAY,       IS_SAFEPOINT)       /* length, array class; type: the elements' */ \
     X(NEW_NESTED_ARRAY, IS_SAFEPOINT)      /* lengths; class */ \
@@ -156,16 +158,18 @@ typedef struct FrameState {
     Node *values[]; /* Locals, operands, locks. NULL where dead, and after a wide value. */
 } FrameState;
 
+typedef struct {
+    Node *value;
+    uint32_t offset;
+    BasicType type;
+} SnapshotField;
+
 /* The fields that a removed allocation would have at some node. */
 typedef struct Snapshot {
     struct Snapshot *next;
     Node *allocation;
     uint32_t count;
-    struct {
-        Node *value;
-        uint32_t offset;
-        BasicType type;
-    } fields[];
+    SnapshotField fields[];
 } Snapshot;
 
 typedef struct {

@@ -15,17 +15,30 @@ Block *loop_common_latch(const Loop *loop)
     return latch;
 }
 
-uint8_t loop_notes(const Loop *loop)
-{
-    const FrameState *state = loop->header->entry->state;
-    return state->method->script->code[state->bci].notes;
-}
-
-static bool may_check_early(const Loop *loop)
+static bool may_guard_early(const Loop *loop, TrapReason reason)
 {
     const Block *header = loop->header;
-    return !(loop_notes(loop) & NOTE_NO_RANGES) &&
-           header->frequency >= WORTHWHILE_TRIPS * header->predecessors[0]->frequency;
+    const FrameState *state = header->entry->state;
+    uint8_t notes = state->method->script->code[state->bci].notes;
+    if (reason == TRAP_HOISTED)
+        return !(notes & NOTE_NO_HOISTING);
+    return !(notes & NOTE_NO_RANGES) && header->frequency >= WORTHWHILE_TRIPS * header->predecessors[0]->frequency;
+}
+
+static void add_early_guard(Graph *graph, const Loop *loop, Test test, TrapReason reason)
+{
+    Node *guard = add_guard(graph, test, reason, loop->header->entry->state);
+    if (guard)
+        guard->snapshots = loop->header->entry->snapshots;
+}
+
+bool require_early(Graph *graph, const Loop *loop, Test test, TrapReason reason)
+{
+    Truth truth = test_decide(graph, &test);
+    if (truth != SOMETIMES || !may_guard_early(loop, reason))
+        return truth == ALWAYS;
+    add_early_guard(graph, loop, test, reason);
+    return true;
 }
 
 /* The invariant that every backward edge adds to the phi, or NULL. */
@@ -110,14 +123,9 @@ static Node *last_passing(Graph *graph, const CountedLoop *counted)
     return add_with_constant(graph, IR_ADD, widened(graph, counted->limit), step);
 }
 
-/* Returns false if the test may fail and must not be made. */
 static bool require(Graph *graph, const Loop *loop, Test test)
 {
-    Truth truth = test_decide(graph, &test);
-    if (truth != SOMETIMES || !may_check_early(loop))
-        return truth == ALWAYS;
-    add_early_guard(graph, loop, test, TRAP_RANGE);
-    return true;
+    return require_early(graph, loop, test, TRAP_RANGE);
 }
 
 static bool require_no_overflow_after(Graph *graph, const CountedLoop *counted, Node *value)
@@ -203,7 +211,7 @@ bool counted_loop_covers(Graph *graph, const CountedLoop *counted, Node *guard)
     Node *length = guard->inputs[1];
     int64_t scale;
     if (!counted->counter || guard->condition != IF_BELOW || index->kind != KIND_INT ||
-        guard->reason != TRAP_EXCEPTION || !may_check_early(loop) || !is_invariant(loop, length) ||
+        guard->reason != TRAP_EXCEPTION || !may_guard_early(loop, TRAP_RANGE) || !is_invariant(loop, length) ||
         !counted_scale_of(counted, index, &scale) || !scale)
         return false;
     /* A check on one side of a branch often relies on that branch to stay in bounds. */
@@ -232,9 +240,23 @@ bool counted_loop_covers(Graph *graph, const CountedLoop *counted, Node *guard)
     return true;
 }
 
-void add_early_guard(Graph *graph, const Loop *loop, Test test, TrapReason reason)
+bool counted_loop_is_brief(const Graph *graph, const CountedLoop *counted)
 {
-    Node *guard = add_guard(graph, test, reason, loop->header->entry->state);
-    if (guard)
-        guard->snapshots = loop->header->entry->snapshots;
+    enum { FEW_ROUNDS = 1 << 16 };
+    const Loop *loop = counted->loop;
+    if (!counted->counter || loop->has_inner)
+        return false;
+    Range first = known_range(graph, counted->first);
+    Range limit = known_range(graph, counted->limit);
+    if ((is_rising(counted) ? limit.high - first.low : first.high - limit.low) <= FEW_ROUNDS)
+        return true;
+    for (const Block *block = loop_common_latch(loop); loop_contains(loop, block); block = block->dominator) {
+        for (const Node *node = block->first; node; node = node->next) {
+            int64_t scale;
+            if ((node->operation == IR_LOAD_ELEMENT || node->operation == IR_STORE_ELEMENT) &&
+                counted_scale_of(counted, node->inputs[1], &scale) && scale)
+                return true;
+        }
+    }
+    return false;
 }

@@ -16,16 +16,15 @@ typedef struct {
 
 /* The block that every round of the loop passes last. */
 Block *loop_common_latch(const Loop *loop);
-/* The notes of the bytecode at which the loop starts. */
-uint8_t loop_notes(const Loop *loop);
 
 static inline bool is_invariant(const Loop *loop, const Node *value)
 {
     return !loop_contains(loop, value->block);
 }
 
-/* With the cursor at the end of the preheader: a guard that restarts the loop in the interpreter. */
-void add_early_guard(Graph *graph, const Loop *loop, Test test, TrapReason reason);
+/* With the cursor at the end of the preheader: makes sure of the test, if need be by a guard that restarts the loop in
+ * the interpreter. False if such a guard has failed before or is not worth its cost. */
+bool require_early(Graph *graph, const Loop *loop, Test test, TrapReason reason);
 
 CountedLoop counted_loop_find(Loop *loop);
 /* How often the counter goes into an index that is otherwise invariant, modulo 2^32. False if it is not so simple. */
@@ -36,6 +35,9 @@ Node *counted_first_value(Graph *graph, const CountedLoop *counted, Node *index)
 /* With the cursor at the start of the header: finds the counter, makes sure that it cannot overflow, and learns its
  * range. */
 CountedLoop counted_loop_enter(Graph *graph, Loop *loop);
+
+/* Whether the loop is over too soon for other threads to need its poll: it makes few rounds, or walks an array. */
+bool counted_loop_is_brief(const Graph *graph, const CountedLoop *counted);
 
 /* With the cursor at a bounds check in the loop: checks its whole range before the loop instead, if it can. */
 bool counted_loop_covers(Graph *graph, const CountedLoop *counted, Node *guard);

@@ -1,6 +1,7 @@
 /* worker/jit/optimize/escape.c: escape analysis and scalar replacement.
  * An object does not escape if it is only accessed, locked, and named in frame states; paths on which it would escape
  * and that never ran are traps, so they do not count. Each round frees the objects that the last round's held. */
+#include "worker/jit/debug_info.h"
 #include "worker/jit/optimize/passes.h"
 
 enum { MAX_ROUNDS = 4, MAX_ARRAY_LENGTH = 16, MAX_VARIABLES = 512, MAX_TABLE_SIZE = 1 << 20 };
@@ -32,7 +33,7 @@ static bool is_candidate(const Escape *escape, const Node *node)
 
 static bool could_be_replaced(const Node *node)
 {
-    if (node->operation == IR_NEW_OBJECT)
+    if (node->operation == IR_NEW_OBJECT || node->operation == IR_BOX)
         return true;
     return node->operation == IR_NEW_ARRAY && node_is_constant(node->inputs[0]) && node_is_constant(node->inputs[1]) &&
            (uint64_t)node->inputs[0]->value <= MAX_ARRAY_LENGTH;
@@ -51,6 +52,22 @@ static bool is_own_access(const Node *access, const Node *allocation)
            access->type == (allocation->type == TYPE_BOOLEAN ? TYPE_BYTE : allocation->type);
 }
 
+/* A box that is compared with another object can equal it only if it comes from the cache. */
+static bool is_box_comparison(const Node *node, uint32_t input)
+{
+    bool tests = node->operation == IR_GUARD || node->operation == IR_BRANCH || node->operation == IR_SELECT;
+    return tests && input < 2 && node->inputs[input]->operation == IR_BOX &&
+           node->inputs[!input]->operation != IR_BOX && node->inputs[!input]->operation != IR_CACHED_BOX;
+}
+
+static bool stays_inside(const Graph *graph, const Node *node, uint32_t input)
+{
+    const Node *object = node->inputs[input];
+    if (object->operation == IR_BOX)
+        return is_box_comparison(node, input) || (node->operation == IR_LOAD_FIELD && node->field == object->field);
+    return node->operation == IR_LOCK ? !graph->irregular_locks : input == 0 && is_own_access(node, object);
+}
+
 static bool find_candidates(Escape *escape)
 {
     Graph *graph = escape->graph;
@@ -67,8 +84,7 @@ static bool find_candidates(Escape *escape)
         for (const Node *node = block->first; node && count; node = node->next) {
             for (uint32_t i = 0; i < node->input_count; i++) {
                 Node *input = node->inputs[i];
-                bool locks = node->operation == IR_LOCK && !graph->irregular_locks;
-                if (is_candidate(escape, input) && !locks && !(i == 0 && is_own_access(node, input))) {
+                if (is_candidate(escape, input) && !stays_inside(graph, node, i)) {
                     input->mark = 0;
                     count--;
                 }
@@ -157,20 +173,24 @@ static void take_snapshot(Node **use, void *context)
         if (snapshot->allocation == allocation)
             return;
     }
-    uint32_t count = 0;
+    bool is_box = allocation->operation == IR_BOX;
+    uint32_t count = is_box ? 2 : 0;
     for (uint32_t number = escape->first_variable[allocation->id]; number; number = escape->variables[number - 1].next)
         count++;
     Snapshot *snapshot = pool_allocate(&escape->graph->pool, sizeof *snapshot + count * sizeof snapshot->fields[0]);
     *snapshot = (Snapshot){.next = escape->user->snapshots, .allocation = allocation};
     escape->user->snapshots = snapshot;
+    if (is_box) {
+        snapshot->fields[snapshot->count++] =
+            (SnapshotField){node_resolved(allocation->inputs[0]), allocation->field->offset, allocation->field->type};
+        snapshot->fields[snapshot->count++] = (SnapshotField){allocation->inputs[1], BOX_CACHE_OFFSET, TYPE_REFERENCE};
+    }
     for (uint32_t number = escape->first_variable[allocation->id]; number;
          number = escape->variables[number - 1].next) {
         const Variable *variable = &escape->variables[number - 1];
-        if (node_equals(escape->values[number - 1], 0))
-            continue;
-        snapshot->fields[snapshot->count].value = escape->values[number - 1];
-        snapshot->fields[snapshot->count].offset = variable->offset;
-        snapshot->fields[snapshot->count++].type = variable->type;
+        if (!node_equals(escape->values[number - 1], 0))
+            snapshot->fields[snapshot->count++] =
+                (SnapshotField){escape->values[number - 1], variable->offset, variable->type};
     }
 }
 
@@ -185,9 +205,28 @@ static void describe_objects(Escape *escape, Node *node)
     node_visit_state_uses(node, graph_new_mark(escape->graph), take_snapshot, escape);
 }
 
+static void replace_box_use(Graph *graph, Node *node, uint32_t input)
+{
+    const Node *box = node->inputs[input];
+    Node *value = node_resolved(box->inputs[0]);
+    graph_move_to(graph, node->block, node);
+    if (node->operation == IR_LOAD_FIELD) {
+        node_replace(node, value);
+        return;
+    }
+    node->inputs[input] = node_insert(graph, NODE(graph, IR_CACHED_BOX, KIND_REF, value, box->inputs[1]));
+    node->inputs[input]->flags = NODE_NON_NULL;
+}
+
 static void replace_in(Escape *escape, Node *node)
 {
     Graph *graph = escape->graph;
+    for (uint32_t i = 0; i < node->input_count; i++) {
+        if (is_candidate(escape, node->inputs[i]) && node->inputs[i]->operation == IR_BOX)
+            replace_box_use(graph, node, i);
+    }
+    if (!node->block)
+        return;
     if (is_candidate(escape, node)) {
         for (uint32_t number = escape->first_variable[node->id]; number; number = escape->variables[number - 1].next)
             escape->values[number - 1] = zero_of(escape, escape->variables[number - 1].type);

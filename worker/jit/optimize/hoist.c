@@ -1,16 +1,15 @@
 /* worker/jit/optimize/hoist.c: loop-invariant code motion.
  * A load moves only where the preheader has its own proof that it is safe: no test that stays in the loop is trusted
  * to have been passed. */
-#include "worker/interp/script.h"
 #include "worker/jit/optimize/counted.h"
 #include "worker/jit/optimize/passes.h"
+#include "worker/link/link.h"
 
 typedef struct {
     Graph *graph;
     const Loop *loop;
     Block *preheader;
     const Block *latch;
-    bool may_guard;
     bool writes_anything;
     uint32_t written_elements; /* A bit for each BasicType. */
     const Field **written_fields;
@@ -50,11 +49,7 @@ static bool holds(Graph *graph, Test test)
 
 static bool ensure(const Hoisting *hoisting, Test test)
 {
-    Truth truth = test_decide(hoisting->graph, &test);
-    if (truth != SOMETIMES || !hoisting->may_guard)
-        return truth == ALWAYS;
-    add_early_guard(hoisting->graph, hoisting->loop, test, TRAP_HOISTED);
-    return true;
+    return require_early(hoisting->graph, hoisting->loop, test, TRAP_HOISTED);
 }
 
 static bool ensure_instance(const Hoisting *hoisting, Node *object, Class *class)
@@ -152,13 +147,15 @@ static void move_out(const Hoisting *hoisting, Node *node)
     }
 }
 
-/* A guard off the common path may depend on the branch that leads there; checks of nulls and classes seldom do. */
-static bool is_worth_guarding(const Hoisting *hoisting, const Node *guard)
+/* A guard off the common path may depend on the branch that leads there. Checks of nulls and classes seldom do; a
+ * bounds check is risked as the ranges of counters are. */
+static bool hoist_guard(const Hoisting *hoisting, const Node *guard)
 {
-    if (block_dominates(guard->block, hoisting->latch))
-        return true;
-    return guard->reason == TRAP_CLASS || guard->reason == TRAP_GUESS ||
-           (guard->reason == TRAP_EXCEPTION && guard->condition != IF_BELOW);
+    bool is_bounds_check = guard->reason == TRAP_EXCEPTION && guard->condition & IF_UNSIGNED;
+    if (block_dominates(guard->block, hoisting->latch) || (guard->reason != TRAP_UNREACHED && !is_bounds_check))
+        return ensure(hoisting, test_of(guard));
+    return is_bounds_check && guard->block->frequency > hoisting->loop->header->frequency / 4 &&
+           require_early(hoisting->graph, hoisting->loop, test_of(guard), TRAP_RANGE);
 }
 
 static void hoist_node(const Hoisting *hoisting, Node *node)
@@ -171,18 +168,15 @@ static void hoist_node(const Hoisting *hoisting, Node *node)
     if (node->operation != IR_GUARD) {
         if (is_safe_early(hoisting, node))
             move_out(hoisting, node);
-    } else if (is_worth_guarding(hoisting, node) && ensure(hoisting, test_of(node))) {
+    } else if (hoist_guard(hoisting, node)) {
         node_remove(node);
     }
 }
 
 static void hoist_from(Graph *graph, const Loop *loop)
 {
-    Hoisting hoisting = {.graph = graph,
-                         .loop = loop,
-                         .preheader = loop->header->predecessors[0],
-                         .latch = loop_common_latch(loop),
-                         .may_guard = !(loop_notes(loop) & NOTE_NO_HOISTING)};
+    Hoisting hoisting = {
+        .graph = graph, .loop = loop, .preheader = loop->header->predecessors[0], .latch = loop_common_latch(loop)};
     FOR_EACH_BLOCK_IN(block, loop) {
         for (const Node *node = block->first; node; node = node->next)
             note_writes(&hoisting, node);

@@ -11,7 +11,8 @@ void choose_without_branches(Graph *graph);
 void replace_scalars(Graph *graph);
 
 /* Folds and numbers again, with all facts relearned, and removes code that cannot be reached. With `counts_loops` it
- * also learns the ranges of loop counters, makes their bounds checks before the loop, and drops those loops' polls. */
+ * also learns the ranges of loop counters, makes their bounds checks before the loop, and drops the polls of brief
+ * loops. */
 void simplify(Graph *graph, bool counts_loops);
 
 /* Moves what does not change in a loop to its preheader. Needs the facts that `simplify` or the builder left. */

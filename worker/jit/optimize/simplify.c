@@ -59,8 +59,7 @@ static void simplify_block(Graph *graph, Block *block, CountedLoop *counted_loop
         } else if (node->operation == IR_NEW_ARRAY) {
             facts_learn(graph, (Test){IF_AT_LEAST, node->inputs[0], constant_int(graph, 0)});
         } else if (node->operation == IR_POLL) {
-            /* Such a loop ends within 2^32 rounds of bounded work; any loop around it still polls. */
-            if (counted && counted->counter && !block->loop->has_inner)
+            if (counted && loops_still(block) && counted_loop_is_brief(graph, counted))
                 node_remove(node);
         } else {
             Node *simpler = graph_reconsider(graph, node);

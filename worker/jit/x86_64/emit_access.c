@@ -48,8 +48,9 @@ static Operand raw_address(Assembler *assembler, const Node *node, AddressParts 
     return indexed(SCRATCH, parts.index, 0, 0);
 }
 
-static Operand address_of(Assembler *assembler, const Node *node, AddressParts parts)
+static Operand address_of(Emitter *emitter, const Node *node, AddressParts parts)
 {
+    Assembler *assembler = &emitter->assembler;
     switch (node->operation) {
     case IR_CLASS_OF: return in_object(parts.base, offsetof(ObjectHeader, class));
     case IR_ARRAY_LENGTH: return in_object(parts.base, ARRAY_LENGTH_OFFSET);
@@ -63,7 +64,9 @@ static Operand address_of(Assembler *assembler, const Node *node, AddressParts p
     unsigned shift = type_size_shift(node->type);
     if (parts.index == NO_REGISTER)
         return in_object(parts.base, array_data_offset(node->type) + (node->inputs[1]->value << shift));
-    asm_instruction(assembler, X86_LEA | WIDE, SCRATCH, in_object(parts.base, 0));
+    if (emitter->scratch_array != node->inputs[0])
+        asm_instruction(assembler, X86_LEA | WIDE, SCRATCH, in_object(parts.base, 0));
+    emitter->scratch_array = node->inputs[0];
     return indexed(SCRATCH, parts.index, shift, array_data_offset(node->type));
 }
 
@@ -84,7 +87,7 @@ static void emit_load(Emitter *emitter, const Node *node)
     BasicType type = node->operation == IR_CLASS_OF || node->operation == IR_ARRAY_LENGTH ? TYPE_INT : node->type;
     AddressParts parts = use_address(emitter, node);
     Register result = define(emitter, ANY_OPERAND);
-    Operand address = address_of(assembler, node, parts);
+    Operand address = address_of(emitter, node, parts);
     note_possible_fault(emitter);
     if (result >= XMM0)
         asm_vex(assembler, opcodes[type], result, NO_REGISTER, address);
@@ -121,7 +124,7 @@ static void emit_store(Emitter *emitter, const Node *node)
     unsigned shift = type_size_shift(node->type);
     AddressParts parts = use_address(emitter, node);
     Register source = is_immediate(value) && from_immediate[shift] ? NO_REGISTER : use_register(emitter, value);
-    Operand address = address_of(assembler, node, parts);
+    Operand address = address_of(emitter, node, parts);
     note_possible_fault(emitter);
     if (source == NO_REGISTER) {
         asm_instruction(assembler, from_immediate[shift], 0, address);

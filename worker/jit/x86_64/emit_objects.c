@@ -19,19 +19,41 @@ static void store_word(Assembler *assembler, Operand to, Register value, int64_t
         asm_immediate(assembler, constant, 4);
 }
 
-static void emit_new_object(Emitter *emitter, const Node *node)
+static void emit_new_object(Emitter *emitter, const Class *class, Register result)
 {
     Assembler *assembler = &emitter->assembler;
-    Register result = define(emitter, 0);
     Fragment *slow = asm_label(assembler);
     asm_move(assembler, direct(result), THREAD_FIELD(buffer.top));
-    asm_instruction(assembler, X86_LEA | WIDE, SCRATCH, based(result, node->class->instance_words));
+    asm_instruction(assembler, X86_LEA | WIDE, SCRATCH, based(result, class->instance_words));
     claim_words(assembler, slow);
-    store_word(assembler, in_object(result, offsetof(ObjectHeader, class)), NO_REGISTER, metadata_id(node->class));
-    emit_slow_request(
-        emitter, slow,
-        (CodeSite){.kind = SITE_NEW_OBJECT, .detail = metadata_id(node->class), .result = (uint8_t)result});
-    emitter->marked_object = node;
+    store_word(assembler, in_object(result, offsetof(ObjectHeader, class)), NO_REGISTER, metadata_id(class));
+    emit_slow_request(emitter, slow,
+                      (CodeSite){.kind = SITE_NEW_OBJECT, .detail = metadata_id(class), .result = (uint8_t)result});
+    emitter->marked_object = emitter->node;
+}
+
+static void emit_box(Emitter *emitter, const Node *node)
+{
+    Assembler *assembler = &emitter->assembler;
+    unsigned width = width_of(node->inputs[0]->kind);
+    Register value = use_register(emitter, node->inputs[0]);
+    Register result = define(emitter, 0);
+    Fragment *uncached = asm_label(assembler);
+    Fragment *done = asm_label(assembler);
+    load_constant(emitter, result, node->inputs[1]);
+    asm_instruction(assembler, X86_LEA | width, SCRATCH, based(value, -BOX_CACHE_LOW));
+    asm_alu_immediate(assembler, ALU_CMP, width, direct(SCRATCH),
+                      array_length(constant_object(emitter->graph, node->inputs[1])));
+    asm_branch(assembler, CC_NOT_BELOW, uncached);
+    asm_instruction(assembler, X86_LEA | WIDE, result, in_object(result, array_data_offset(TYPE_REFERENCE)));
+    asm_instruction(assembler, X86_LOAD, result, indexed(result, SCRATCH, type_size_shift(TYPE_REFERENCE), 0));
+    asm_jump(assembler, done);
+    asm_bind(assembler, uncached);
+    if (node->operation == IR_BOX) {
+        emit_new_object(emitter, node->bound, result);
+        asm_instruction(assembler, X86_STORE | width, value, in_object(result, node->field->offset));
+    }
+    asm_bind(assembler, done);
 }
 
 static void emit_new_array(Emitter *emitter, const Node *node)
@@ -241,7 +263,9 @@ void emit_object_operation(Emitter *emitter, Node *node)
         asm_instruction(assembler, X86_LOAD, result, based(SCRATCH, -(int64_t)sizeof(LockEntry)));
         break;
     }
-    case IR_NEW_OBJECT: emit_new_object(emitter, node); break;
+    case IR_CACHED_BOX:
+    case IR_BOX: emit_box(emitter, node); break;
+    case IR_NEW_OBJECT: emit_new_object(emitter, node->class, define(emitter, 0)); break;
     case IR_NEW_ARRAY: emit_new_array(emitter, node); break;
     case IR_NEW_NESTED_ARRAY: emit_new_nested_array(emitter, node); break;
     case IR_LOCK: emit_lock(emitter, node); break;
