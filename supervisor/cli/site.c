@@ -35,6 +35,11 @@ static char *user_folder(const char *variable, const char *under_home)
     return home[0] == '/' ? text_format("%s/%s/cordon", home, under_home) : NULL;
 }
 
+char *site_state_folder(void)
+{
+    return user_folder("XDG_STATE_HOME", ".local/state");
+}
+
 Status site_find(Site *site, Problem *problem)
 {
     *site = (Site){.working_directory = getcwd(NULL, 0)};
@@ -117,7 +122,7 @@ void site_complete_job(const Site *site, Job *job)
 
 void site_hide_state(const Site *site, Grants *grants)
 {
-    char *state = user_folder("XDG_STATE_HOME", ".local/state");
+    char *state = site_state_folder();
     const char *const folders[] = {state, site->cache, site->images};
     for (size_t index = 0; index < COUNT_OF(folders); index++)
         if (folders[index])

@@ -20,6 +20,9 @@ typedef struct {
 MUST_CHECK Status site_find(Site *site, Problem *problem);
 void site_free(Site *site);
 
+/* The service's default state folder, or NULL if there is no home. The caller frees it. */
+char *site_state_folder(void);
+
 /* Checks that `java_home` is a JDK 25, and gives its version. */
 MUST_CHECK Status site_check_jdk(const Site *site, char *version, size_t capacity, Problem *problem);
 

@@ -101,7 +101,7 @@ static Status collect_flags(int count, char **words, json_t *flags, Problem *pro
 
 char *config_default_state(void)
 {
-    return site_own_folder("XDG_STATE_HOME", ".local/state");
+    return site_state_folder();
 }
 
 Status config_load(Config *config, int count, char **words, const char *working_directory, Problem *problem)

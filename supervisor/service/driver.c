@@ -216,7 +216,7 @@ Driver *driver_new(Tenant *tenant, const char *activity, const DriverCalls *call
 {
     Driver *driver = checked_allocate(sizeof *driver);
     *driver = (Driver){.job = job_default(), .tenant = tenant, .activity = activity, .calls = calls, .owner = owner};
-    site_hide_state(&driver->grants);
+    site_hide_state(&service.site, &driver->grants);
     grants_add(&driver->grants, REACH_HIDDEN, service.config.state);
     char *all_scratch = scratch_prefix_of(service.site.temporary);
     grants_add(&driver->grants, REACH_HIDDEN_PREFIX, all_scratch);
