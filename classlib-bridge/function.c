@@ -1,5 +1,6 @@
 /* The C half of jdk.internal.cordon.FunctionRunner. */
 #include "classlib-bridge/natives.h"
+#include "worker/diagnose/diagnose.h"
 #include "worker/host/host.h"
 #include "worker/runtime/lifecycle.h"
 
@@ -9,6 +10,13 @@ NATIVE(await_command)
 {
     int64_t paused_at = clock_pause();
     const Command *command = host_command_await();
+    for (; command->kind == COMMAND_DUMP; command = host_command_await()) {
+        host_command_read(NULL);
+        heap_collect_fully(thread, CAUSE_SYSTEM_GC);
+        diagnose_note_memory();
+        diagnose_dump_heap();
+        host_event_send(EVENT_READY);
+    }
     clock_resume(paused_at);
     return int_value((int32_t)(command->kind | command->flags << 8));
 }

@@ -7,6 +7,7 @@
  *     COMMAND_CALL                                                                      REPLY, or FAILURE; then READY
  *     ... with CALL_THEN_RESET                                             REPLY, or FAILURE; then READY, or REFUSED
  *     COMMAND_CAPTURE    the worker writes its image, of which it is the only author    CAPTURED, or REFUSED
+ *     COMMAND_DUMP       the worker collects, notes what its memory holds, and dumps its heap    READY
  *
  * The supervisor sends a command only after READY, and ends the worker after anything that READY does not follow. A
  * warm-up is a call before the capture. A limit or System.exit ends the worker as it ends any run. */
@@ -22,7 +23,7 @@
 #define REQUEST_ID_SIZE 37
 
 /* The Java runner repeats the values of these three enumerations. */
-typedef enum { COMMAND_CALL = 1, COMMAND_CAPTURE } CommandKind;
+typedef enum { COMMAND_CALL = 1, COMMAND_CAPTURE, COMMAND_DUMP } CommandKind;
 
 enum {
     CALL_AS_LAMBDA = 1,  /* A String is JSON, as on Lambda, and not the body as it is. */

@@ -112,13 +112,13 @@ static bool wish(const Worker *worker, uint32_t wishes)
     return true;
 }
 
-/* For a worker that has its verdict: whether it may live a moment longer. */
+/* For a worker that has its verdict: whether it may live a moment longer. An event would begin another period. */
 static bool is_noting_stacks(Worker *worker, uint64_t now)
 {
     if (!worker->stacks_deadline && worker->plan.wants_stacks && outcome_is_time_limit(&worker->outcome) &&
         wish(worker, WISH_LAST_STACKS))
         worker->stacks_deadline = now + STACKS_GRACE;
-    return now < worker->stacks_deadline;
+    return now < worker->stacks_deadline && !worker->link.event_kind;
 }
 
 /* Returns what the worker holds now. Code pages are counted in their memfd, where the worker cannot hide them. */
@@ -356,6 +356,24 @@ void worker_send_command(Worker *worker, const Command *command, Reader payload)
     expect_protocol(worker, link_send_command(&worker->link, command, payload));
     if (worker->decided)
         end(worker);
+}
+
+void worker_begin_heap_dump(Worker *worker, HeapDump *dump)
+{
+    worker->link.heap_dump = dump;
+    worker_send_command(worker, &(Command){.kind = COMMAND_DUMP}, (Reader){0});
+}
+
+json_t *worker_end_heap_dump(Worker *worker)
+{
+    const Channel *channel = worker->process.channel;
+    Buffer notes = {0}; /* A copy, since the worker lives. */
+    uint32_t size = atomic_load(&channel->notes_size);
+    buffer_append(&notes, channel->notes, MIN(size, NOTES_CAPACITY));
+    json_t *summary = notes_about_memory(reader_of(notes.bytes, notes.size));
+    buffer_free(&notes);
+    worker->link.heap_dump = worker->plan.heap_dump;
+    return summary;
 }
 
 uint64_t worker_memory_held(const Worker *worker)

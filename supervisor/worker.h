@@ -29,7 +29,7 @@ typedef struct {
     bool measure_at_end;    /* Makes the peak memory of a short run known, at the cost of a round trip. */
     const Image *image;     /* To start from, or NULL. */
     const Image *new_image; /* The draft for a job that makes an image, or NULL. */
-    bool wants_stacks;      /* At a time limit the worker gets a moment more, to note its threads. Not for functions. */
+    bool wants_stacks;      /* At a time limit the worker gets a moment more, to note its threads. */
     Profile *profile;       /* Gets samples, unless it is NULL. */
     HeapDump *heap_dump;    /* Gets the worker's heap dump, unless it is NULL. */
 } WorkerPlan;
@@ -59,6 +59,11 @@ void worker_close_stream(Worker *worker, MessageKind stream);
 void worker_begin_period(Worker *worker, const Limits *limits, Outcome *finished);
 
 void worker_send_command(Worker *worker, const Command *command, Reader payload);
+
+/* Sends COMMAND_DUMP to a worker that is READY. Once it is READY again, worker_end_heap_dump lets go of `dump` and
+ * gives the caller the worker's notes_about_memory. If the worker ends instead, `dump` is free at once. */
+void worker_begin_heap_dump(Worker *worker, HeapDump *dump);
+json_t *worker_end_heap_dump(Worker *worker);
 
 /* What it held when last measured; and the same if it has been idle since before that, or else its limit. */
 uint64_t worker_memory_held(const Worker *worker);

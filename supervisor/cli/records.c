@@ -113,6 +113,8 @@ static void close_file(FILE *file, const char *what, Outcome *outcome)
 
 void records_finish(Records *records, Outcome *outcome)
 {
+    if (records->heap_dump)
+        heap_dump_announce(records->heap_dump);
     heap_dump_close(records->heap_dump);
     if (records->profile_file) {
         (records->wants_graph ? profile_write_graph : profile_write_collapsed)(&records->profile,

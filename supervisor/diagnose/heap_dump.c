@@ -67,15 +67,25 @@ void heap_dump_add(HeapDump *dump, Reader bytes)
     dump->is_complete = !dump->error && bytes.left == 0;
 }
 
+const char *heap_dump_failure(const HeapDump *dump)
+{
+    if (dump->is_complete)
+        return NULL;
+    return dump->error ? strerror(dump->error) : "the run was stopped while it was being written";
+}
+
+void heap_dump_announce(const HeapDump *dump)
+{
+    if (dump->is_complete)
+        fprintf(stderr, "cordon: wrote a heap dump of %llu bytes to %s\n", (unsigned long long)dump->size, dump->path);
+    else if (dump->error || dump->file >= 0)
+        fprintf(stderr, "cordon: no heap dump in %s: %s\n", dump->path, heap_dump_failure(dump));
+}
+
 void heap_dump_close(HeapDump *dump)
 {
     if (!dump)
         return;
-    if (dump->is_complete)
-        fprintf(stderr, "cordon: wrote a heap dump of %llu bytes to %s\n", (unsigned long long)dump->size, dump->path);
-    else if (dump->error || dump->file >= 0)
-        fprintf(stderr, "cordon: no heap dump in %s: %s\n", dump->path,
-                dump->error ? strerror(dump->error) : "the run was stopped while it was being written");
     if (dump->file >= 0 && !dump->is_complete)
         unlinkat(dump->folder, dump->name, 0);
     if (dump->file >= 0)

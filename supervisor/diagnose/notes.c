@@ -62,18 +62,29 @@ static void name_deadlock(Outcome *outcome)
                     json_string_value(json_array_get(cycle, index)));
 }
 
-void notes_explain(Reader notes, Outcome *outcome)
+static json_t *read_notes(Reader notes, void (*take)(json_t *findings, Note note, const char *text))
 {
-    bool is_about_memory = outcome->verdict == VERDICT_MEMORY_LIMIT;
-    if (!is_about_memory && !outcome_is_time_limit(outcome))
-        return;
-    outcome->findings = json_object();
+    json_t *findings = json_object();
     Note note;
     const char *raw;
     while (reader_copy(&notes, &note, sizeof note) == STATUS_OK && reader_string(&notes, &raw) == STATUS_OK) {
         char text[NOTE_TEXT_CAPACITY];
         text_sanitize(text, sizeof text, raw, true);
-        (is_about_memory ? take_memory_note : take_thread_note)(outcome->findings, note, text);
+        take(findings, note, text);
     }
+    return findings;
+}
+
+json_t *notes_about_memory(Reader notes)
+{
+    return read_notes(notes, take_memory_note);
+}
+
+void notes_explain(Reader notes, Outcome *outcome)
+{
+    if (outcome->verdict == VERDICT_MEMORY_LIMIT)
+        outcome->findings = notes_about_memory(notes);
+    else if (outcome_is_time_limit(outcome))
+        outcome->findings = read_notes(notes, take_thread_note);
     name_deadlock(outcome);
 }

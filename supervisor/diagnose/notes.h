@@ -9,4 +9,7 @@
  * The notes may be nonsense, of which it takes what is well formed; they must not change meanwhile. */
 void notes_explain(Reader notes, Outcome *outcome);
 
+/* A new object with the keys "memory_bytes" and "largest_classes", as far as the notes have them. */
+json_t *notes_about_memory(Reader notes);
+
 #endif

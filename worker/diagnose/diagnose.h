@@ -14,6 +14,8 @@ void diagnose_grant_wishes(Thread *running);
 void diagnose_out_of_memory(const char *message);
 /* For an OutOfMemoryError that ends the run. Notes the same, unless that was done for an error with this message. */
 void diagnose_fatal_out_of_memory(const char *message);
+/* Notes the same at any safepoint. */
+void diagnose_note_memory(void);
 /* Notes the memory's parts alone, for when the heap may not be walkable. */
 void diagnose_memory_parts(void);
 

@@ -92,7 +92,7 @@ void diagnose_memory_parts(void)
         host_note((Note){.kind = NOTE_ACCOUNT, .bytes = ledger_charged(account)}, account_name(account));
 }
 
-static void note_memory(void)
+void diagnose_note_memory(void)
 {
     static Census census;
     diagnose_memory_parts();
@@ -109,7 +109,7 @@ void diagnose_out_of_memory(const char *message)
 {
     static bool has_dumped;
     snprintf(noted_message, sizeof noted_message, "%s", message);
-    note_memory();
+    diagnose_note_memory();
     if (host_job()->options.heap_dump_on_out_of_memory && !has_dumped) {
         has_dumped = true;
         diagnose_dump_heap();
@@ -119,5 +119,5 @@ void diagnose_out_of_memory(const char *message)
 void diagnose_fatal_out_of_memory(const char *message)
 {
     if (!message || !noted_message[0] || !text_after(message, noted_message))
-        note_memory();
+        diagnose_note_memory();
 }
