@@ -150,7 +150,8 @@ $(BUILD)/generated/filter.c: $(call objects,policy/filter/main.c) $(BUILD)/libco
 $(BUILD)/images/warm-up.jar: $(WARM_UP_SOURCES)
 	@rm -rf $(BUILD)/generated/warm-up && mkdir -p $(BUILD)/generated/warm-up $(@D)
 	$(JAVAC) -d $(BUILD)/generated/warm-up $^
-	@$(NEED_JDK)/bin/jar -J-XX:TieredStopAtLevel=1 -cfe $@ warm.Main -C $(BUILD)/generated/warm-up .
+	@$(NEED_JDK)/bin/jar -J-XX:TieredStopAtLevel=1 -cfe $@ Main -C $(BUILD)/generated/warm-up . \
+		-C classlib-bridge/warm-up warm
 
 $(BUILD)/images/prepared: $(BUILD)/cordon-worker $(BUILD)/images/warm-up.jar $(BUILD)/generated/jdk.c | $(BUILD)/cordon
 	CORDON_JDK=$(NEED_JDK) $(BUILD)/cordon image prepare

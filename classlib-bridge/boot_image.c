@@ -5,6 +5,7 @@
 #include "classlib-bridge/jdk_internal/properties.h"
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
+#include "worker/image/code.h"
 #include "worker/image/image.h"
 #include "worker/jit/jit.h"
 #include "worker/runtime/lifecycle.h"
@@ -18,7 +19,11 @@
 #define WARM_UP_CLASS "jdk/internal/cordon/WarmUp"
 #define STRING "Ljava/lang/String;"
 
-enum { LONGEST_NAME = 128 };
+enum {
+    LONGEST_NAME = 128,
+    /* The warm-up repeats what every run does this often, and whatever it has called as often is compiled. */
+    REHEARSALS = 24,
+};
 
 /* The notes are texts, each between two NULs. A name is that of a property that the library may have read. NAME=VALUE
  * is a definition that would change nothing, and NAME=* stands for any value. */
@@ -136,8 +141,11 @@ void boot_image_make(Thread *thread, const Job *job)
 {
     call_warm_up(thread, "prepare", "()V", NULL);
     int64_t next_thread_id = *thread_id_counter();
-    Ref words = string_array_of(thread, (const char *const *)job->arguments.items, job->arguments.count);
-    call_warm_up(thread, "run", "([" STRING ")V", &(Value){.ref = words});
+    for (int count = 0; count < REHEARSALS; count++) {
+        call_run_state(thread, job, (uint64_t)count);
+        call_warm_up(thread, "launch", "(" STRING ")V", &(Value){.ref = 0});
+    }
+    call_warm_up(thread, "launch", "(" STRING ")V", &(Value){.ref = string_of(thread, job->main)});
     *thread_id_counter() = next_thread_id;
 
     Job blank = job_default();
@@ -152,6 +160,7 @@ void boot_image_make(Thread *thread, const Job *job)
     image_settle(thread);
     heap_visit_objects(note_if_name, &notes);
     image_audit(job);
+    image_compile(thread, REHEARSALS);
     image_capture(thread, &notes, true);
 }
 

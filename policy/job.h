@@ -18,7 +18,7 @@ typedef enum {
     LAUNCH_VERSION,      /* Print what `java -version` does, with the mode, on stderr. */
     LAUNCH_LIST_NATIVES, /* Print "CAPABILITY\tjava.lang.Object.hashCode()I\n" for each native, on stdout. */
     LAUNCH_FUNCTION,     /* `main` is a handler, CLASS or CLASS::METHOD. See shared/function.h. */
-    LAUNCH_WARM_UP,      /* Run the jar `main`, which is Cordon's own, out of a guest's sight; then write an image. */
+    LAUNCH_WARM_UP,      /* Run Cordon's own jar, `class_path`, with the argument `main`; then write an image. */
 } LaunchForm;
 
 typedef struct {

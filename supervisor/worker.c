@@ -82,6 +82,16 @@ static void explain_limit(Outcome *outcome, const Limits *limits)
                     outcome->message);
 }
 
+static void start_broker(Worker *worker, BrokerKind kind, short events)
+{
+    Problem problem;
+    if (events & POLLHUP)
+        descriptor_close(&worker->brokers.sockets[kind]);
+    else if (brokers_start(&worker->brokers, kind, worker->plan.job, worker->plan.grants, worker->process.pid,
+                           worker->plan.programs, &problem) != STATUS_OK)
+        decide(worker, VERDICT_INTERNAL_ERROR, problem.text);
+}
+
 Worker *worker_start(const WorkerPlan *plan)
 {
     Worker *worker = checked_allocate(sizeof *worker);
@@ -95,6 +105,8 @@ Worker *worker_start(const WorkerPlan *plan)
     if (launch_worker(plan, &worker->process, &worker->link, worker->brokers.sockets, &problem) != STATUS_OK) {
         decide(worker, VERDICT_INTERNAL_ERROR, problem.text);
         worker->ended = true;
+    } else if (plan->opens_files) {
+        start_broker(worker, BROKER_FILES, 0);
     }
     worker->link.profile = plan->profile;
     worker->link.heap_dump = plan->heap_dump;
@@ -269,16 +281,6 @@ int worker_poll_set(Worker *worker, struct pollfd set[WORKER_POLL_COUNT])
         return 0;
     uint64_t now = monotonic_now();
     return now >= worker->next_watch ? 0 : (int)((worker->next_watch - now + MILLISECOND - 1) / MILLISECOND);
-}
-
-static void start_broker(Worker *worker, BrokerKind kind, short events)
-{
-    Problem problem;
-    if (events & POLLHUP)
-        descriptor_close(&worker->brokers.sockets[kind]);
-    else if (brokers_start(&worker->brokers, kind, worker->plan.job, worker->plan.grants, worker->process.pid,
-                           worker->plan.programs, &problem) != STATUS_OK)
-        decide(worker, VERDICT_INTERNAL_ERROR, problem.text);
 }
 
 void worker_step(Worker *worker, const struct pollfd set[WORKER_POLL_COUNT])

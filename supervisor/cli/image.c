@@ -11,7 +11,8 @@ static Status prepare(const Site *site, Problem *problem)
 {
     char version[32];
     TRY(site_check_jdk(site, version, sizeof version, problem));
-    return library_image_make(site, IMAGE_BOOT, problem);
+    TRY(library_image_make(site, IMAGE_BOOT, problem));
+    return library_image_make(site, IMAGE_COMPILER, problem);
 }
 
 int command_image(const Site *site, int count, char **words)

@@ -80,6 +80,7 @@ static Outcome launch(const Site *site, RunArguments *arguments, Grants *grants,
                            grants,
                            .measure_at_end = arguments->report_file != NULL,
                            .wants_stacks = true,
+                           .opens_files = job->form != LAUNCH_VERSION,
                            .profile = arguments->profile_file ? &records->profile : NULL,
                            .heap_dump = records->heap_dump,
                            .image = library_image_for(site, IMAGE_BOOT, &job->options, &image)};

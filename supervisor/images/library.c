@@ -15,13 +15,8 @@
 #define WARM_UP_MEMORY (768 * MIB)
 #define WARM_UP_TIME (300 * SECOND)
 
-static const struct {
-    const char *name;
-    const char *launches[4]; /* The argument of each launch of the warm-up program. */
-} recipes[] = {
-    [IMAGE_BOOT] = {"boot", {"library"}},
-    [IMAGE_COMPILER] = {"javac", {"javac"}},
-};
+/* Each is also the argument of the warm-up program. */
+static const char *const names[] = {[IMAGE_BOOT] = "boot", [IMAGE_COMPILER] = "javac"};
 
 /* Where an image may be. `cached` is NULL if the user has no cache. */
 typedef struct {
@@ -33,7 +28,7 @@ typedef struct {
 
 static Status find_places(const Site *site, ImageKind kind, Places *places, Problem *problem)
 {
-    const char *name = recipes[kind].name;
+    const char *name = names[kind];
     *places = (Places){.kind = kind, .installed = text_format("%s/%s.image", site->images, name)};
     /* One file for each installation and JDK, which a new build replaces. */
     uint64_t digest =
@@ -65,8 +60,7 @@ static Status run_warm_up(const Site *site, ImageKind kind, const char *jar, con
     /* A name that the worker can search its heap for. */
     text_replace(&job.working_directory, text_copy(job.temporary_directory));
     text_replace(&job.class_path, text_copy(jar));
-    for (const char *const *word = recipes[kind].launches; *word; word++)
-        string_list_add(&job.arguments, *word);
+    text_replace(&job.main, text_copy(names[kind]));
     Grants grants = {0};
     grants_add(&grants, REACH_OWN_READ, jar);
     Buffer printed = {0};
@@ -74,7 +68,7 @@ static Status run_warm_up(const Site *site, ImageKind kind, const char *jar, con
     Outcome outcome = console_run(&plan, &printed);
     Status status = STATUS_OK;
     if (outcome.verdict != VERDICT_OK)
-        status = FAIL(problem, STATUS_PROTOCOL, "the warm-up for the %s image ended as %s: %s", recipes[kind].name,
+        status = FAIL(problem, STATUS_PROTOCOL, "the warm-up for the %s image ended as %s: %s", names[kind],
                       verdict_name(outcome.verdict), outcome.message);
     outcome_free(&outcome);
     buffer_free(&printed);

@@ -121,8 +121,8 @@ Outcome source_compile(const Site *site, Job *job, Grants *grants, Compiled *com
     if (source_plan(site, &(StringList){&job->main, 1}, job->class_path, grants, compiled, &compiler, &compiler_grants,
                     &problem) == STATUS_OK) {
         Image image;
-        WorkerPlan plan = {site->programs, &compiler, &compiler_grants,
-                           .image = library_image_for(site, IMAGE_BOOT, &job->options, &image)};
+        WorkerPlan plan = {site->programs, &compiler, &compiler_grants, .opens_files = true,
+                           .image = library_image_for(site, IMAGE_COMPILER, &job->options, &image)};
         outcome = run_compiler(&plan, job);
         image_close(&image);
         source_add_classes(compiled, job, grants);

@@ -17,9 +17,15 @@ typedef struct {
     uint32_t count;
 } SymbolTable;
 
-MODULE_STATE(SymbolTable, table, STATE_SYMBOLS);
+typedef struct {
+    SymbolTable own;
+    SymbolTable sealed; /* The image's, which stays unwritten and so shared. */
+} Symbols;
 
-enum { INITIAL_CAPACITY = 4096 };
+MODULE_STATE(Symbols, symbols, STATE_SYMBOLS);
+static SymbolTable *const table = &symbols->own;
+
+enum { INITIAL_CAPACITY = 512 };
 
 /* A count that reaches this stays there, and its symbol is kept for good. */
 #define PINNED UINT32_MAX
@@ -60,11 +66,11 @@ static size_t symbol_size(size_t length)
 }
 
 /* The slot that holds the text, or the empty one where it belongs. */
-static SymbolSlot *find_slot(const char *text, size_t length, uint32_t hash)
+static SymbolSlot *find_slot(const SymbolTable *in, const char *text, size_t length, uint32_t hash)
 {
-    uint32_t mask = table->capacity - 1;
+    uint32_t mask = in->capacity - 1;
     for (uint32_t at = hash & mask;; at = (at + 1) & mask) {
-        SymbolSlot *slot = &table->slots[at];
+        SymbolSlot *slot = &in->slots[at];
         if (!slot->symbol)
             return slot;
         if (slot->hash != hash)
@@ -73,6 +79,12 @@ static SymbolSlot *find_slot(const char *text, size_t length, uint32_t hash)
         if (symbol->length == length && memcmp(symbol->text, text, length) == 0)
             return slot;
     }
+}
+
+static Symbol *find_in(const SymbolTable *in, const char *text, size_t length, uint32_t hash)
+{
+    uint32_t id = in->capacity ? find_slot(in, text, length, hash)->symbol : 0;
+    return id ? metadata_at(id) : NULL;
 }
 
 static NO_INLINE void grow_table(void)
@@ -95,10 +107,13 @@ static NO_INLINE void grow_table(void)
 Symbol *symbol_intern(const char *text, size_t length)
 {
     CHECK(length <= UINT16_MAX);
+    uint32_t hash = symbol_hash(text, length);
+    Symbol *sealed = find_in(&symbols->sealed, text, length, hash);
+    if (sealed)
+        return sealed;
     if (UNLIKELY(table->count >= table->capacity / 4 * 3))
         grow_table();
-    uint32_t hash = symbol_hash(text, length);
-    SymbolSlot *slot = find_slot(text, length, hash);
+    SymbolSlot *slot = find_slot(table, text, length, hash);
     if (slot->symbol)
         return symbol_retain(metadata_at(slot->symbol));
     Symbol *symbol = memory_allocate(ARENA_METADATA, symbol_size(length));
@@ -118,10 +133,11 @@ Symbol *symbol_of(const char *text)
 
 Symbol *symbol_find(const char *text, size_t length)
 {
-    if (!table->capacity || length > UINT16_MAX)
+    if (length > UINT16_MAX)
         return NULL;
-    const SymbolSlot *slot = find_slot(text, length, symbol_hash(text, length));
-    return slot->symbol ? metadata_at(slot->symbol) : NULL;
+    uint32_t hash = symbol_hash(text, length);
+    Symbol *sealed = find_in(&symbols->sealed, text, length, hash);
+    return sealed ? sealed : find_in(table, text, length, hash);
 }
 
 Symbol *symbol_retain(Symbol *symbol)
@@ -151,7 +167,7 @@ void symbol_release(Symbol *symbol)
     ASSERT(symbol->references > 0);
     if (symbol->references == PINNED || --symbol->references > 0)
         return;
-    remove_slot((uint32_t)(find_slot(symbol->text, symbol->length, symbol->hash) - table->slots));
+    remove_slot((uint32_t)(find_slot(table, symbol->text, symbol->length, symbol->hash) - table->slots));
     memory_free(ARENA_METADATA, symbol, symbol_size(symbol->length));
 }
 
@@ -162,7 +178,7 @@ bool symbol_equals(const Symbol *symbol, const char *text)
 
 size_t symbol_count(void)
 {
-    return table->count;
+    return table->count + symbols->sealed.count;
 }
 
 void symbols_seal(void)
@@ -171,4 +187,7 @@ void symbols_seal(void)
         if (table->slots[i].symbol)
             ((Symbol *)metadata_at(table->slots[i].symbol))->references = PINNED;
     }
+    /* An image on top of another keeps its symbols in the table that grows. */
+    if (!symbols->sealed.capacity)
+        *symbols = (Symbols){.sealed = *table};
 }

@@ -6,6 +6,7 @@
 #include "worker/memory/spans.h"
 #include "worker/runtime/accounting.h"
 #include "worker/runtime/scheduler.h"
+#include "worker/runtime/strings.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -122,6 +123,7 @@ void image_capture(Thread *thread, const Buffer *notes, bool is_shared)
     writer.end = IMAGE_CODE_OFFSET + writer.directory.code_size;
     heap_seal();
     symbols_seal();
+    strings_seal();
     accounting_seal();
     write_arenas(&writer);
     memory_seal();

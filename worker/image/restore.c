@@ -1,6 +1,6 @@
 #include "worker/host/host.h"
+#include "worker/image/code.h"
 #include "worker/image/directory.h"
-#include "worker/jit/jit.h"
 #include "worker/link/link.h"
 #include "worker/memory/ledger.h"
 #include "worker/runtime/scheduler.h"
@@ -57,7 +57,7 @@ void image_restore(void)
     ledger_set_limit(job->policy.limits.memory);
     heap_initialize();
     link_restore(host_jimage_descriptor());
-    jit_restore();
+    image_restore_code();
     scheduler_restore(clock_now() - directory.clock);
     Thread *thread = thread_current();
     thread->stack.max_size = stack_size_for(job->options.stack_size);

@@ -5,6 +5,17 @@
 #include "worker/runtime/frame.h"
 #include "worker/runtime/throw.h"
 
+/* Running a method writes its script and sites. Those of permanent classes lie together, in the order of their first
+ * calls, so that a run from an image copies few pages. */
+MODULE_STATE(Pool, permanent_scripts, STATE_SCRIPTS);
+_Static_assert(ARENA_METADATA == 0, "an empty pool draws on the metadata arena");
+
+static Pool *pool_for(const Method *method)
+{
+    ClassGroup *group = method->owner->group;
+    return group->permanent ? permanent_scripts : &group->pool;
+}
+
 static void set_short_operand(Cell *instruction, uint16_t operand)
 {
     *(uint16_t *)(instruction + 1) = operand;
@@ -34,7 +45,7 @@ static uint8_t first_opcode(const Method *method, const uint8_t *bytes)
 void script_create(Method *method)
 {
     const Code *code = &method->info->code;
-    Script *script = pool_allocate(&method->owner->group->pool, sizeof *script + code->length * sizeof(Cell));
+    Script *script = pool_allocate(pool_for(method), sizeof *script + code->length * sizeof(Cell));
     script->budget = tiering_first_budget();
     script->max_locals = code->max_locals;
     /* One more slot for an appendix. */
@@ -59,7 +70,7 @@ void script_create(Method *method)
 
 static Site *site_create(Method *method, const void *target)
 {
-    Site *site = POOL_NEW(&method->owner->group->pool, Site, 1);
+    Site *site = POOL_NEW(pool_for(method), Site, 1);
     site->target = metadata_id(target);
     site->next = method->script->sites;
     method->script->sites = metadata_id(site);

@@ -117,7 +117,8 @@ typedef struct CompiledMethod {
     uint16_t assumption_count;
     Tier tier;
     CodeState state;
-    bool on_stack; /* Seen by the current full collection. */
+    bool is_general; /* For programs other than the one that was profiled: it takes no branch or class for granted. */
+    bool on_stack;   /* Seen by the current full collection. */
 } CompiledMethod;
 
 /* Added to the return address into an invalid frame. */

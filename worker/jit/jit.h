@@ -13,8 +13,6 @@ void jit_call_site_changed(Ref call_site);
 void jit_class_uninitialized(Class *class);
 /* The field is no constant from now on, whatever its modifiers say. */
 void jit_field_varies(Field *field);
-/* In a VM that comes from an image: drops the image's code unless the job compiles as it did. */
-void jit_restore(void);
 
 /* In a full collection, after weak globals are cleared and before class_groups_unload: drops the compiled code and
  * profiles that mention a dead group or object, and frees code that no frame uses. */

@@ -36,7 +36,8 @@ enum {
 typedef struct {
     int64_t total_time;
     int64_t start_time;
-    bool linking; /* -Xcomp is linking a method, which must not start another compilation. */
+    bool is_preparing; /* tiering_compile_for_image is under way. */
+    bool linking;      /* -Xcomp is linking a method, which must not start another compilation. */
 } Tiering;
 
 MODULE_STATE(Tiering, tiering, STATE_COMPILER);
@@ -83,29 +84,6 @@ int32_t tiering_first_budget(void)
     return highest_tier() ? clamp_budget(call_threshold() * BUDGET_PER_CALL) : INT32_MAX;
 }
 
-static void restart_scripts(const Class *class)
-{
-    for (const Method *method = class->methods; method < class->methods + class->method_count; method++) {
-        if (method->kind == METHOD_BYTECODE && method->script) {
-            method->script->budget = tiering_first_budget();
-            method->script->tier_state = 0;
-        }
-    }
-}
-
-void jit_restore(void)
-{
-    *tiering = (Tiering){0};
-    if (highest_tier() >= TIER_OPTIMIZING && call_threshold() == DEFAULT_CALL_THRESHOLD && !*options()->compile_only &&
-        options()->max_inline_size == OPTION_UNSET)
-        return;
-    code_invalidate_all("other options than the image's");
-    for (const ClassGroup *group = class_groups(); group && highest_tier(); group = group->next) {
-        for (const Class *class = group->classes; class; class = class->next_in_group)
-            restart_scripts(class);
-    }
-}
-
 static const char *qualified_name(const Method *method, char *buffer, size_t size)
 {
     size_t length = strlen(class_external_name(method->owner, buffer, size));
@@ -134,7 +112,8 @@ static void print_code_map(const CompiledMethod *code)
     char name[512];
     if (options()->print_code_map)
         host_printf(HOST_STDERR, "%zx %x %s [tier %d%s]\n", code_address(code), code->size,
-                    qualified_name(code->method, name, sizeof name), code->tier, code->loop_bci == NO_LOOP ? "" : ", loop");
+                    qualified_name(code->method, name, sizeof name), code->tier,
+                    code->loop_bci == NO_LOOP ? "" : ", loop");
 }
 
 static bool may_compile(const Method *method)
@@ -155,6 +134,7 @@ static CompiledMethod *compile_with(const Thread *thread, Method *method, Tier t
 {
     int64_t start = clock_now();
     CompiledMethod *code = code_create(method, tier, loop_bci);
+    code->is_general = tiering->is_preparing;
     code->loop_locks = loop_bci == NO_LOOP ? 0 : locks_of_top_frame(thread);
     bool counts = tier == TIER_QUICK && highest_tier() >= TIER_OPTIMIZING &&
                   !(method->script->tier_state & TIER_STATE_QUICK_ONLY);
@@ -321,6 +301,29 @@ void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason,
 void tiering_code_retired(const CompiledMethod *code, const char *reason)
 {
     print_event(code, "   made not entrant: ", reason);
-    if (code->loop_bci == NO_LOOP)
-        code->method->script->budget = options()->compile_always ? 0 : REWARMING_CALLS * BUDGET_PER_CALL;
+    if (code->loop_bci != NO_LOOP)
+        return;
+    /* Code from an image is no sign that its method is hot in this run. */
+    int32_t rewarming = code->is_general ? tiering_first_budget() : REWARMING_CALLS * BUDGET_PER_CALL;
+    code->method->script->budget = options()->compile_always ? 0 : rewarming;
+}
+
+void tiering_restart(Script *script)
+{
+    script->budget = tiering_first_budget();
+    script->calls = script->patience = script->compilations = script->tier_state = 0;
+}
+
+void tiering_compile_for_image(Thread *thread, Method *method)
+{
+    tiering->is_preparing = true;
+    compile_entry(thread, method, NO_LOOP);
+    tiering->is_preparing = false;
+}
+
+bool tiering_resume(void)
+{
+    *tiering = (Tiering){0};
+    return highest_tier() >= TIER_OPTIMIZING && call_threshold() == DEFAULT_CALL_THRESHOLD &&
+           !*options()->compile_only && options()->max_inline_size == OPTION_UNSET;
 }

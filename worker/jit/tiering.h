@@ -20,4 +20,10 @@ void tiering_compiled_loop_is_hot(Thread *thread, const CompiledFrame *frame, St
 
 void tiering_code_retired(const CompiledMethod *code, const char *reason);
 
+/* Makes a method without code count towards compilation as if it had never run. It keeps its profile. */
+void tiering_restart(struct Script *script);
+void tiering_compile_for_image(Thread *thread, Method *method);
+/* In a VM that comes from an image: whether the job's options compile as the image's did. */
+bool tiering_resume(void);
+
 #endif

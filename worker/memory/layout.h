@@ -54,12 +54,13 @@ typedef enum {
     STATE_FILES,
     STATE_UNSAFE,
     STATE_GRANTS,
+    STATE_SCRIPTS,
     STATE_CODE,
     STATE_COMPILER,
     STATE_SLOT_COUNT,
 } StateSlot;
 
-enum { STATE_SLOT_SIZE = 4096 };
+enum { STATE_SLOT_SIZE = 1024 };
 
 #define STATE_SIZE align_up((size_t)STATE_SLOT_COUNT *STATE_SLOT_SIZE, 4 * KIB)
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { INITIAL_CAPACITY = 4096 };
+enum { INITIAL_CAPACITY = 512 };
 
 typedef struct {
     uint32_t hash;
@@ -17,7 +17,19 @@ typedef struct {
     uint32_t used;
 } InternTable;
 
-MODULE_STATE(InternTable, table, STATE_STRINGS);
+typedef struct {
+    InternTable own;
+    InternTable sealed; /* The image's, which stays unwritten and so shared. */
+} InternTables;
+
+MODULE_STATE(InternTables, tables, STATE_STRINGS);
+static InternTable *const table = &tables->own;
+
+void strings_seal(void)
+{
+    if (!tables->sealed.used)
+        *tables = (InternTables){.sealed = *table};
+}
 
 /* A string's stored form, of which each text has exactly one. */
 typedef struct {
@@ -58,11 +70,11 @@ static Ref entry_string(Entry entry)
     return entry.global ? *(Ref *)metadata_at(entry.global) : 0;
 }
 
-static Ref find(Text text, uint32_t hash)
+static Ref find_in(const InternTable *in, Text text, uint32_t hash)
 {
-    uint32_t mask = table->capacity - 1;
-    for (uint32_t index = hash; table->used && table->entries[index & mask].global; index++) {
-        Entry entry = table->entries[index & mask];
+    uint32_t mask = in->capacity - 1;
+    for (uint32_t index = hash; in->used && in->entries[index & mask].global; index++) {
+        Entry entry = in->entries[index & mask];
         if (entry.hash != hash || !entry_string(entry))
             continue;
         Text other = text_of(entry_string(entry));
@@ -70,6 +82,12 @@ static Ref find(Text text, uint32_t hash)
             return entry_string(entry);
     }
     return 0;
+}
+
+static Ref find(Text text, uint32_t hash)
+{
+    Ref sealed = find_in(&tables->sealed, text, hash);
+    return sealed ? sealed : find_in(table, text, hash);
 }
 
 static void insert(Entry entry)

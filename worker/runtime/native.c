@@ -9,24 +9,31 @@
 
 #include <stdio.h>
 
-enum { OWNER_SLOTS = 1024, MAX_NAME = 512 };
+enum { OWNER_SLOTS = 1024, MAX_ROWS = 4096, MAX_NAME = 512 };
 
 typedef enum __attribute__((packed)) { ANSWER_UNKNOWN, ANSWER_ALLOWED, ANSWER_DENIED } Answer;
 
 typedef struct {
-    NativeFunction call; /* The row's, once the policy is known to allow it. */
-    const NativeMethod *row;
+    NativeFunction call;     /* The row's, once the policy is known to allow it. */
+    const NativeMethod *row; /* Once entry_at has looked it up. */
     Answer answer;
 } Entry;
 
 /* One NativeClass, as the entries from `first`. */
 typedef struct {
-    const Symbol *name;
+    uint32_t name; /* The id of a Symbol. */
     uint16_t first;
     uint16_t count;
 } Owner;
 
 typedef struct {
+    uint16_t table;
+    uint16_t row;
+} RowPlace;
+
+typedef struct {
+    Owner *owners;    /* Open addressing by name. A class with several tables has several slots. */
+    RowPlace *places; /* By Method.native_index. */
     /* Until then the JDK is starting itself, which a policy cannot forbid. */
     bool guest_has_run;
 } Gate;
@@ -34,9 +41,15 @@ typedef struct {
 MODULE_STATE(Gate, gate, STATE_GATE);
 
 /* Indexed by Method.native_index; entry 0 stands for no row. */
-static Entry *entries;
-/* Open addressing by name. A class with several tables has several slots. */
-static Owner owners[OWNER_SLOTS];
+static Entry entries[MAX_ROWS];
+static const NativeClass *tables;
+
+static Entry *entry_at(uint16_t index)
+{
+    if (index && !entries[index].row)
+        entries[index].row = &tables[gate->places[index].table].methods[gate->places[index].row];
+    return &entries[index];
+}
 
 static void check_row(const NativeClass *class, const NativeMethod *row)
 {
@@ -50,11 +63,15 @@ static void check_row(const NativeClass *class, const NativeMethod *row)
 
 void native_initialize(const NativeClass *classes, size_t count)
 {
+    tables = classes;
+    if (gate->owners) /* It came with an image. */
+        return;
     size_t total = 1;
     for (size_t i = 0; i < count; i++)
         total += classes[i].count;
-    CHECK(count <= OWNER_SLOTS / 2 && total <= UINT16_MAX);
-    entries = checked_allocate(total * sizeof(Entry));
+    CHECK(count <= OWNER_SLOTS / 2 && total <= MAX_ROWS);
+    Owner *owners = gate->owners = memory_allocate(ARENA_METADATA, OWNER_SLOTS * sizeof(Owner));
+    gate->places = memory_allocate(ARENA_METADATA, total * sizeof(RowPlace));
 
     uint16_t next = 1;
     for (const NativeClass *class = classes; class != classes + count; class ++) {
@@ -62,10 +79,11 @@ void native_initialize(const NativeClass *classes, size_t count)
         uint32_t slot = name->hash;
         while (owners[slot % OWNER_SLOTS].name)
             slot++;
-        owners[slot % OWNER_SLOTS] = (Owner){.name = name, .first = next, .count = (uint16_t) class->count};
+        owners[slot % OWNER_SLOTS] =
+            (Owner){.name = metadata_id(name), .first = next, .count = (uint16_t) class->count};
         for (size_t i = 0; i < class->count; i++) {
             check_row(class, &class->methods[i]);
-            entries[next++].row = &class->methods[i];
+            gate->places[next++] = (RowPlace){(uint16_t)(class - classes), (uint16_t)i};
         }
     }
 }
@@ -76,10 +94,11 @@ static uint16_t find_row(const Method *method)
     if (!class->trusted || class->hidden)
         return 0;
     const char *name = method_name(method);
-    for (uint32_t slot = class->name->hash; owners[slot % OWNER_SLOTS].name; slot++) {
-        Owner owner = owners[slot % OWNER_SLOTS];
-        for (uint16_t index = owner.first; owner.name == class->name && index < owner.first + owner.count; index++) {
-            const NativeMethod *row = entries[index].row;
+    for (uint32_t slot = class->name->hash; gate->owners[slot % OWNER_SLOTS].name; slot++) {
+        Owner owner = gate->owners[slot % OWNER_SLOTS];
+        for (uint16_t index = owner.first; owner.name == metadata_id(class->name) && index < owner.first + owner.count;
+             index++) {
+            const NativeMethod *row = entry_at(index)->row;
             if (row->name[0] == name[0] && text_equal(row->name, name) &&
                 text_equal(row->descriptor, method_descriptor(method)))
                 return index;
@@ -102,7 +121,7 @@ static bool policy_admits(Entry *entry, const Method *method)
 bool native_is_allowed(Method *method)
 {
     uint16_t index = method->bound ? method->native_index : find_row(method);
-    return index ? policy_admits(&entries[index], method) : !(method->access & ACC_NATIVE);
+    return index ? policy_admits(entry_at(index), method) : !(method->access & ACC_NATIVE);
 }
 
 /* Whether `glue` takes what `method` is passed. The receiver's type is not compared, as glue may be unable to name it.
@@ -133,7 +152,7 @@ bool native_bind(Thread *thread, Method *method)
         gate->guest_has_run = true;
     uint16_t index = find_row(method);
     if (index) {
-        Entry *entry = &entries[index];
+        Entry *entry = entry_at(index);
         if (entry->row->forward_to && policy_admits(entry, method)) {
             Method *forward = find_forward(thread, entry->row, method);
             if (!forward)
@@ -170,7 +189,7 @@ static Value refuse(Thread *thread, const NativeMethod *row, const Method *metho
 
 static NO_INLINE Value call_slowly(Thread *thread, Method *method, Value *arguments)
 {
-    Entry *entry = &entries[method->native_index];
+    Entry *entry = entry_at(method->native_index);
     const NativeMethod *row = entry->row;
     if (!row) {
         throw_new(thread, "java/lang/UnsatisfiedLinkError", "'%s'", word_method(method).text);

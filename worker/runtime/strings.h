@@ -13,6 +13,8 @@ Ref string_array_of(Thread *thread, const char *const *texts, size_t count);
 Ref string_intern(Thread *thread, Ref string);
 Ref string_intern_text(Thread *thread, const char *bytes, size_t length);
 Ref string_intern_symbol(Thread *thread, const Symbol *symbol);
+/* For an image: strings that are interned later go in a table of their own. */
+void strings_seal(void);
 
 /* The byte[] that holds the text: UTF-16 units if it is wide, else Latin-1. */
 Ref string_bytes(Ref string);

@@ -1,6 +1,6 @@
 package warm;
 
-import static warm.Main.expect;
+import static warm.Exercises.expect;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package warm;
 
-import static warm.Main.expect;
+import static warm.Exercises.expect;
 
 import java.io.File;
 import java.io.FileInputStream;

@@ -78,7 +78,7 @@ void graph_build(Graph *graph)
     int32_t loop_bci = graph->code->loop_bci;
     Activation activation = {.method = method};
     Builder builder = {.graph = graph, .activation = &activation};
-    builder.prunes = method->script->compilations < MAX_PRUNING_COMPILATIONS;
+    builder.prunes = !graph->code->is_general && method->script->compilations < MAX_PRUNING_COMPILATIONS;
     assume_loaded(graph, method->owner);
     activation.flow = flow_analyze(&graph->pool, method, loop_bci == NO_LOOP ? 0 : (uint32_t)loop_bci);
     if (!activation.flow) {

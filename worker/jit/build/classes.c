@@ -66,7 +66,7 @@ LikelyClasses likely_classes(Builder *builder, const Node *object, const Site *s
     }
     for (uint32_t i = 0; i < likely.count; i++)
         likely.shares[i] /= total;
-    likely.complete = likely.count && !site->seen.counts[PROFILED_CLASSES];
+    likely.complete = likely.count && !builder->graph->code->is_general && !site->seen.counts[PROFILED_CLASSES];
     return likely;
 }
 

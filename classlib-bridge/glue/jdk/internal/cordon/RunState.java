@@ -116,6 +116,8 @@ final class RunState {
         // BigDecimal's initializer multiplies numbers so large that it asks for the common pool's parallelism.
         uninitialize(named("java.math.BigInteger$RecursiveOp"));
         uninitialize(ForkJoinPool.class);
+        // javac looks for options there.
+        uninitialize(named("java.lang.ProcessEnvironment"));
         System.clearProperty("user.timezone");
         DEFAULT_ZONE.set(null);
     }

@@ -51,19 +51,17 @@ final class WarmUp extends Thread {
         CleanerFactory.cleaner();
     }
 
-    /** Launches the program once for each of the words, which it gets as its argument. */
-    static void run(String[] words) throws Throwable {
+    /** {@code argument} may be null for none. */
+    static void launch(String argument) throws Throwable {
         Properties own = System.getProperties();
         Properties watched = new WatchedProperties();
         watched.putAll(own);
         System.setProperties(watched);
-        for (String word : words) {
-            WarmUp thread = new WarmUp(new String[] {word});
-            thread.start();
-            thread.join();
-            if (thread.failure != null) {
-                throw thread.failure;
-            }
+        WarmUp thread = new WarmUp(argument == null ? new String[0] : new String[] {argument});
+        thread.start();
+        thread.join();
+        if (thread.failure != null) {
+            throw thread.failure;
         }
         System.setProperties(own);
         RunState.forget();

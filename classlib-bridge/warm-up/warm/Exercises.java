@@ -2,22 +2,24 @@ package warm;
 
 import java.io.IOException;
 
-/**
- * The program that runs before an image of the JDK is written. Whatever it makes the library load, link, generate and
- * compile, no later program has to. It must leave nothing of one run behind: see docs/images.md.
- */
-public final class Main {
-    private static final int ROUNDS = 40;
+/** What each image is warmed with. */
+public final class Exercises {
+    /** More than the calls after which the image has a method's code. */
+    private static final int ROUNDS = 30;
 
-    private Main() {}
+    private Exercises() {}
 
-    public static void main(String[] arguments) throws IOException, ReflectiveOperationException, InterruptedException {
+    public static void forPrograms() throws IOException, ReflectiveOperationException, InterruptedException {
         for (int round = 0; round < ROUNDS; round++) {
             Language.exercise(round);
             Containers.exercise(round);
             Texts.exercise(round);
             Platform.exercise(round);
         }
+    }
+
+    public static void forCompiler() throws IOException {
+        Compilations.exercise();
     }
 
     /** Every result is checked, so that a VM that computes wrongly makes no image. */
