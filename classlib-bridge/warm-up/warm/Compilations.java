@@ -1,14 +1,16 @@
 package warm;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static warm.Exercises.expect;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringWriter;
 import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
@@ -22,18 +24,21 @@ final class Compilations {
 
     static void exercise() throws IOException {
         List<JavaFileObject> own = new ArrayList<>();
-        for (String name : List.of("Exercises", "Language", "Containers", "Texts", "Platform", "Compilations")) {
-            try (InputStream in = Compilations.class.getResourceAsStream(name + ".java")) {
-                own.add(source(name, new String(in.readAllBytes(), StandardCharsets.UTF_8)));
+        try (JarFile jar = new JarFile(System.getProperty("java.class.path"))) {
+            for (JarEntry entry : Collections.list(jar.entries())) {
+                if (entry.getName().endsWith(".java")) {
+                    own.add(source(entry.getName(), new String(jar.getInputStream(entry).readAllBytes(), UTF_8)));
+                }
             }
         }
         expect(compile(own), "");
-        expect(compile(List.of(source("Compact", "void main() { IO.println(List.of(1)); }"))), "");
-        expect(compile(List.of(source("Wrong", "class Wrong { int a = b; int c = \"\"; }"))).contains("2 errors"), true);
+        expect(compile(List.of(source("Compact.java", "void main() { IO.println(List.of(1)); }"))), "");
+        String messages = compile(List.of(source("Wrong.java", "class Wrong { int a = b; int c = \"\"; }")));
+        expect(messages.contains("2 errors"), true);
     }
 
     private static JavaFileObject source(String name, String text) {
-        return SimpleJavaFileObject.forSource(URI.create("file:///" + name + ".java"), text);
+        return SimpleJavaFileObject.forSource(URI.create("file:///" + name), text);
     }
 
     private static String compile(List<JavaFileObject> sources) {
