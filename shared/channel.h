@@ -72,6 +72,7 @@ typedef struct {
     _Atomic uint32_t takes_wishes;   /* The worker has a handler for SIGALRM. */
     _Atomic uint32_t wishes;
     _Atomic uint32_t notes_size;
+    uint32_t resets; /* As in its WorkerPlan. The worker reads it before it is confined. */
     Ending ending;
     uint8_t requests[8 * KIB];
     uint8_t replies[2 * MESSAGE_MAX_SIZE];

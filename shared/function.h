@@ -5,9 +5,10 @@
  *
  *     the job            the worker initializes the handler, or restores its image      READY, or FAILURE
  *     COMMAND_CALL                                                                      REPLY, or FAILURE; then READY
- *     ... with CALL_THEN_RESET                                             REPLY, or FAILURE; then READY, or REFUSED
- *     COMMAND_CAPTURE    the worker writes its image, of which it is the only author    CAPTURED, or REFUSED
- *     COMMAND_DUMP       the worker collects, notes what its memory holds, and dumps its heap    READY
+ *     ... in a worker that resets           REPLY, or FAILURE; perhaps HINTS; then READY, FAILURE or REFUSED
+ *     COMMAND_CAPTURE    the worker writes its image, of which it is the only author    CAPTURED, REFUSED or FAILURE
+ *     COMMAND_IMPROVE    the same, from a function's image and HINTS; no handler runs   CAPTURED, or REFUSED
+ *     COMMAND_DUMP       the worker collects, notes its memory and dumps its heap       READY
  *
  * The supervisor sends a command only after READY, and ends the worker after anything that READY does not follow. A
  * warm-up is a call before the capture. A limit or System.exit ends the worker as it ends any run. */
@@ -23,7 +24,7 @@
 #define REQUEST_ID_SIZE 37
 
 /* The Java runner repeats the values of these three enumerations. */
-typedef enum { COMMAND_CALL = 1, COMMAND_CAPTURE, COMMAND_DUMP } CommandKind;
+typedef enum { COMMAND_CALL = 1, COMMAND_CAPTURE, COMMAND_DUMP, COMMAND_IMPROVE } CommandKind;
 
 enum {
     CALL_AS_LAMBDA = 1,  /* A String is JSON, as on Lambda, and not the body as it is. */
@@ -36,6 +37,7 @@ typedef enum {
     EVENT_FAILURE,   /* Texts that each end with a NUL: the exception's class, its message, and then its frames. */
     EVENT_CAPTURED,  /* Empty. The image is complete. */
     EVENT_REFUSED,   /* Why there can be no image, or no reset. */
+    EVENT_HINTS,     /* The payload for COMMAND_IMPROVE. The worker paces these itself; they may be dropped. */
 } EventKind;
 
 /* A call's payload follows. */

@@ -144,7 +144,7 @@ static Status take_message(Link *link, RingHeader header, const uint8_t *payload
         return STATUS_PROTOCOL;
     else if (header.kind == MESSAGE_EVENT_PART && link->event.size + header.size <= 1 + PAYLOAD_MAX_SIZE)
         buffer_append(&link->event, payload, header.size);
-    else if (header.kind == MESSAGE_EVENT && header.size == 1 && *payload >= EVENT_READY && *payload <= EVENT_REFUSED)
+    else if (header.kind == MESSAGE_EVENT && header.size == 1 && *payload >= EVENT_READY && *payload <= EVENT_HINTS)
         link->event_kind = *payload;
     else
         return STATUS_PROTOCOL;

@@ -28,6 +28,7 @@ typedef struct {
     const Grants *grants;
     bool measure_at_end;    /* Makes the peak memory of a short run known, at the cost of a round trip. */
     bool opens_files;       /* Surely and at once, so the file broker can start while the worker does. */
+    bool resets;            /* A function that returns to its first state after every call. */
     const Image *image;     /* To start from, or NULL. */
     const Image *new_image; /* The draft for a job that makes an image, or NULL. */
     bool wants_stacks;      /* At a time limit the worker gets a moment more, to note its threads. */
