@@ -1,9 +1,9 @@
 /* java.lang.ClassLoader. This is where a class's origin, and so its trust, is decided. */
-#include "classlib-bridge/java_lang_reflect/calls.h"
 #include "classlib-bridge/java_lang_reflect/guards.h"
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
 #include "worker/link/access.h"
+#include "worker/runtime/backtrace.h"
 #include "worker/runtime/stack.h"
 
 #define CLASS "Ljava/lang/Class;"

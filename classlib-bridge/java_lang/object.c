@@ -1,5 +1,6 @@
 /* java.lang.Object, String, Float and Double. */
 #include "classlib-bridge/natives.h"
+#include "worker/runtime/arraycopy.h"
 #include "worker/runtime/monitor.h"
 #include "worker/runtime/waits.h"
 
@@ -16,8 +17,7 @@ NATIVE(object_hash_code)
 NATIVE(object_clone)
 {
     Class *class = object_class(arguments[0].ref);
-    if (!class_is_array(class) &&
-        (!class_is_subtype(class, core_class(CORE_CLONEABLE)) || class_is_subtype(class, core_class(CORE_REFERENCE)))) {
+    if (!class_is_cloneable(class)) {
         char name[512];
         throw_new(thread, "java/lang/CloneNotSupportedException", "%s", class_external_name(class, name, sizeof name));
         return NO_VALUE;

@@ -1,26 +1,11 @@
 /* jdk.internal.reflect: who is calling, and calls by reflection before method handles work. */
-#include "classlib-bridge/java_lang_reflect/calls.h"
-
 #include "classlib-bridge/natives.h"
 #include "worker/link/access.h"
 #include "worker/link/reflect.h"
+#include "worker/runtime/backtrace.h"
 #include "worker/runtime/stack.h"
 
 static const char *const ILLEGAL_ARGUMENT = "java/lang/IllegalArgumentException";
-
-bool method_relays_calls(const Method *method)
-{
-    const Class *class = method->owner;
-    if (!class->trusted)
-        return false;
-    if (method->info->member.annotations & ANNOTATION_LAMBDA_FORM)
-        return true;
-    if (class->name == SYMBOL("java/lang/reflect/Method"))
-        return method->info->member.name == SYMBOL("invoke");
-    while (class && class->name != SYMBOL("jdk/internal/reflect/MethodAccessorImpl"))
-        class = class->super;
-    return class != NULL;
-}
 
 NATIVE(caller_class)
 {

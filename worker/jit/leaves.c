@@ -11,6 +11,15 @@ static MethodId select_method(ClassId receiver, MethodId method)
     return metadata_id(class_select(class_at(receiver), method_at(method)));
 }
 
+/* Returns null if the copy would need a collection, a finalizer or an exception. */
+static Ref clone_at_hand(Ref object)
+{
+    Thread *thread = thread_current();
+    Class *class = object_class(object);
+    bool fits = heap_object_size(object) <= (thread->buffer.end - thread->buffer.top) * sizeof(uint64_t);
+    return fits && !class->finalizable && class_is_cloneable(class) ? heap_clone(thread, object) : 0;
+}
+
 static int32_t copy_array(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count)
 {
     return array_try_copy(source, source_index, target, target_index, count);

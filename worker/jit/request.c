@@ -28,7 +28,7 @@ static Ref allocate(Thread *thread, const CodeSite *site, uint32_t first, uint32
     if (site->kind == SITE_NEW_ARRAY)
         return heap_new_array_blocking(thread, class_at(site->detail ? site->detail : second), (int32_t)first);
     if (site->kind == SITE_NEW_NESTED_ARRAY) {
-        int32_t lengths[UINT8_MAX] = {0};
+        int32_t lengths[site->operands[0]];
         for (size_t i = 0; i < site->operands[0]; i++)
             lengths[i] = (int32_t)thread->transfer->overflow[i];
         return new_nested_array(thread, class_at(site->detail), lengths, site->operands[0]);

@@ -1,7 +1,8 @@
-/* worker/runtime/arraycopy.h: System.arraycopy. */
+/* worker/runtime/arraycopy.h: System.arraycopy, and what Object.clone copies. */
 #ifndef CORDON_WORKER_RUNTIME_ARRAYCOPY_H
 #define CORDON_WORKER_RUNTIME_ARRAYCOPY_H
 
+#include "worker/link/link.h"
 #include "worker/runtime/thread.h"
 
 /* Copies between two reference arrays whose bounds have been checked, and returns how many elements it copied: fewer
@@ -14,5 +15,12 @@ bool array_try_copy(Ref source, int32_t source_index, Ref target, int32_t target
 
 /* May throw, and collects only then. */
 void array_copy(Thread *thread, Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count);
+
+/* Whether Object.clone copies its instances. */
+static inline bool class_is_cloneable(Class *class)
+{
+    return class_is_array(class) ||
+           (class->shape < SHAPE_SOFT_REFERENCE && class_is_subtype(class, core_class(CORE_CLONEABLE)));
+}
 
 #endif

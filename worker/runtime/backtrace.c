@@ -13,6 +13,20 @@ bool method_is_hidden(const Method *method)
     return method->owner->hidden || (method->info->member.annotations & ANNOTATION_HIDDEN);
 }
 
+bool method_relays_calls(const Method *method)
+{
+    const Class *class = method->owner;
+    if (!class->trusted)
+        return false;
+    if (method->info->member.annotations & ANNOTATION_LAMBDA_FORM)
+        return true;
+    if (class->name == SYMBOL("java/lang/reflect/Method"))
+        return method->info->member.name == SYMBOL("invoke");
+    while (class && class->name != SYMBOL("jdk/internal/reflect/MethodAccessorImpl"))
+        class = class->super;
+    return class != NULL;
+}
+
 static bool belongs_to(const Method *method, const Symbol *name, Class *throwable_class)
 {
     return throwable_class && method->info->member.name == name && class_is_subtype(throwable_class, method->owner);

@@ -17,6 +17,8 @@ typedef struct {
 
 /* Whether stack traces leave the method out. */
 bool method_is_hidden(const Method *method);
+/* Whether the method is part of Method.invoke or of a method handle, and so calls on someone else's behalf. */
+bool method_relays_calls(const Method *method);
 
 /* Records the running thread's stack in `throwable`, without the frames that are constructing it. May collect, but
  * does not throw: with no memory left, the trace is empty. */

@@ -52,7 +52,8 @@ typedef struct Activation {
     uint32_t first_stack_count; /* At the start of the instruction. */
     FrameState *before;
     FrameState *lent; /* For the next instruction to use as its `before`. */
-    Path **waiting;   /* By flow order: the paths into a block, and once a loop's header is built, the header. */
+    Path **waiting;   /* By flow order: the paths into a block. */
+    Path **headers;   /* By flow order: the header of a loop that has been opened. */
     Path **returns;   /* Where paths that have returned to the caller go. */
     uint32_t depth;   /* Not counting methods that had to be inlined. */
     uint32_t full_depth;
@@ -111,6 +112,11 @@ Node *add_restartable(Builder *builder, Node *node);
 
 /* ---- paths.c ---- */
 
+/* A path with the builder's memory. */
+Path *path_new(Builder *builder, Block *block, AbstractFrame frame);
+void end_with_jump(Builder *builder, Block *from, Block *to);
+/* Fails the graph unless two frames that meet hold the same locks. */
+void match_locks(Graph *graph, const AbstractFrame *first, const AbstractFrame *second);
 /* Puts the position, if there is one, on `paths`. */
 void suspend(Builder *builder, Path **paths);
 void resume(Builder *builder, const Path *path);
@@ -127,6 +133,14 @@ void jump_to(Builder *builder, uint32_t bci);
 void continue_after(Builder *builder, Path *paths);
 /* Builds the activation's method from the position, at the entry of its flow. */
 void build_activation(Builder *builder, Activation *activation);
+
+/* ---- loops.c ---- */
+
+/* Takes the position into a new loop header for `flow_block`; and back to one. */
+void open_loop(Builder *builder, const FlowBlock *flow_block);
+void close_loop(Builder *builder, const Path *header);
+/* With the position at a loop's header, after `round` rounds have been unrolled: whether to unroll another. */
+bool loop_is_worth_unrolling(const Builder *builder, const FlowBlock *header, uint32_t round);
 
 /* ---- instructions.c ---- */
 

@@ -99,11 +99,27 @@ Node *new_array(Builder *builder, Node *class, BasicType type, Node *length)
     return node;
 }
 
+/* A matrix of a few rows, made row by row. */
+static Node *new_small_matrix(Builder *builder, Class *class, Node *const *lengths)
+{
+    Graph *graph = builder->graph;
+    Class *row_class = class->component;
+    Node *matrix = new_array(builder, constant_class(graph, class), TYPE_REFERENCE, lengths[0]);
+    for (int32_t index = 0; index < lengths[0]->value; index++) {
+        Node *row = new_array(builder, constant_class(graph, row_class), row_class->element_type, lengths[1]);
+        store_element(builder, matrix, constant_int(graph, index), TYPE_REFERENCE, row);
+    }
+    return matrix;
+}
+
 static Node *new_nested(Builder *builder, Class *class, uint32_t dimensions)
 {
+    enum { FEW_ROWS = 6 };
     Node **lengths = POOL_NEW(&builder->graph->pool, Node *, dimensions);
     for (uint32_t i = dimensions; i--;)
         lengths[i] = pop(builder);
+    if (dimensions == 2 && node_is_constant(lengths[0]) && lengths[0]->value > 0 && lengths[0]->value <= FEW_ROWS)
+        return new_small_matrix(builder, class, lengths);
     Node *node = node_new(builder->graph, IR_NEW_NESTED_ARRAY, KIND_REF, dimensions, lengths);
     node->class = class;
     return add_allocation(builder, node, class);

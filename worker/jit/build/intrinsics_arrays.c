@@ -62,13 +62,30 @@ static bool build_copy(Builder *builder, const Call *call, const Intrinsic *intr
     return true;
 }
 
+/* The native makes the copies that the leaf leaves to it. */
+static bool clone_anything(Builder *builder, const Call *call)
+{
+    Graph *graph = builder->graph;
+    Node *original = call->arguments[0];
+    Node *copy = add_leaf_call(builder, NODE(graph, IR_CALL_LEAF, KIND_INT, original), LEAF_CLONE, false);
+    copy = node_insert(graph, NODE(graph, IR_AS_REFERENCE, KIND_REF, copy));
+    copy->bound = known_class(graph, original);
+    Path *declined = NULL;
+    split(builder, test_non_null(graph, copy), 0.995F, &declined);
+    push(builder, copy);
+    suspend(builder, call->done);
+    merge(builder, declined, NULL);
+    add_call(builder, call, constant_method(graph, call->target));
+    return true;
+}
+
 static bool build_clone(Builder *builder, const Call *call, const Intrinsic *intrinsic)
 {
     Graph *graph = builder->graph;
     Node *original = call->arguments[0];
     const Class *class = known_class(graph, original);
     if (!class || !class_is_array(class))
-        return false;
+        return clone_anything(builder, call);
     Node *zero = constant_int(graph, 0);
     Node *length = array_length_of(builder, original, class->element_type);
     Node *copy = new_array(builder, class_of(builder, original), class->element_type, length);
@@ -127,6 +144,17 @@ static bool build_new_array(Builder *builder, const Call *call, const Intrinsic 
     return true;
 }
 
+static bool build_length(Builder *builder, const Call *call, const Intrinsic *intrinsic)
+{
+    Graph *graph = builder->graph;
+    Node *array = call->arguments[0];
+    guard_non_null(builder, array);
+    Node *element = add_metadata(graph, class_of(builder, array), offsetof(Class, element_type), TYPE_BYTE);
+    guard(builder, (Test){IF_NOT_EQUAL, element, constant_int(graph, 0)}, TRAP_EXCEPTION);
+    push(builder, array_length_of(builder, array, 0));
+    return true;
+}
+
 /* StringUTF16.getChar and putChar. The library promises the bounds; they are checked all the same. */
 static bool build_wide_character(Builder *builder, const Call *call, const Intrinsic *intrinsic)
 {
@@ -148,6 +176,7 @@ const Intrinsic array_intrinsics[] = {
     {"java/lang/System", "arraycopy", "(", build_copy, 0},
     {"java/lang/Object", "clone", "()", build_clone, 0},
     {"java/util/Arrays", "copyOf", "([Ljava/lang/Object;ILjava/lang/Class;)", build_copy_of, 0},
+    {"java/lang/reflect/Array", "getLength", "(", build_length, 0},
     {"java/lang/reflect/Array", "newArray", "(", build_new_array, 0},
     {"jdk/internal/misc/Unsafe", "allocateUninitializedArray0", "(", build_new_array, 0},
     {"java/lang/StringUTF16", "getChar", "([BI)", build_wide_character, 0},

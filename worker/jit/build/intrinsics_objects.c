@@ -1,6 +1,7 @@
 /* worker/jit/build/intrinsics_objects.c: methods of Object, Class, Thread and references. */
 #include "worker/jit/build/intrinsics.h"
 #include "worker/jit/leaves.h"
+#include "worker/runtime/backtrace.h"
 
 Node *class_of_mirror(Builder *builder, Node *mirror)
 {
@@ -38,13 +39,48 @@ static bool build_constructor(Builder *builder, const Call *call, const Intrinsi
     return true;
 }
 
-static bool build_get_class(Builder *builder, const Call *call, const Intrinsic *intrinsic)
+static Node *mirror_of(Builder *builder, Node *class)
 {
-    Node *mirror = NODE(builder->graph, IR_MIRROR, KIND_REF, class_of(builder, call->arguments[0]));
+    Node *mirror = NODE(builder->graph, IR_MIRROR, KIND_REF, class);
     mirror->flags = NODE_NON_NULL;
     mirror->bound = core_class(CORE_CLASS);
-    push(builder, graph_add(builder->graph, mirror));
+    return graph_add(builder->graph, mirror);
+}
+
+static bool build_get_class(Builder *builder, const Call *call, const Intrinsic *intrinsic)
+{
+    push(builder, mirror_of(builder, class_of(builder, call->arguments[0])));
     return true;
+}
+
+static bool build_superclass(Builder *builder, const Call *call, const Intrinsic *intrinsic)
+{
+    Graph *graph = builder->graph;
+    Node *zero = constant_int(graph, 0);
+    Node *class = class_of_mirror(builder, call->arguments[0]);
+    Node *access = add_metadata(graph, class, offsetof(Class, access), TYPE_CHAR);
+    Node *super = add_metadata(graph, class, offsetof(Class, super), TYPE_INT);
+    Path *none = NULL;
+    split(builder, (Test){IF_EQUAL, add_with_constant(graph, IR_AND, access, ACC_INTERFACE), zero}, 0.9F, &none);
+    split(builder, (Test){IF_NOT_EQUAL, super, zero}, 0.7F, &none);
+    if (graph->block)
+        push(builder, mirror_of(builder, super));
+    suspend(builder, call->done);
+    merge(builder, none, NULL);
+    if (graph->block)
+        push(builder, constant_null(graph));
+    return true;
+}
+
+/* Known if the caller-sensitive method that asks has been inlined. */
+static bool build_caller_class(Builder *builder, const Call *call, const Intrinsic *intrinsic)
+{
+    const Activation *caller = builder->activation->caller;
+    while (caller && method_relays_calls(caller->method))
+        caller = caller->caller;
+    if (caller)
+        push(builder, constant_mirror(builder->graph, caller->method->owner));
+    return caller;
 }
 
 static bool build_identity_hash(Builder *builder, const Call *call, const Intrinsic *intrinsic)
@@ -183,6 +219,8 @@ const Intrinsic object_intrinsics[] = {
     {"java/lang/Class", "isInstance", "(", build_is_instance, 0},
     {"java/lang/Class", "cast", "(", build_cast, 0},
     {"java/lang/Class", "isAssignableFrom", "(", build_is_assignable, 0},
+    {"java/lang/Class", "getSuperclass", "()", build_superclass, 0},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "()", build_caller_class, 0},
     {"java/lang/Class", "isHidden", "()", build_class_flag, offsetof(Class, hidden)},
     {"java/lang/Thread", "currentThread", "()", build_current_thread, 0},
     {"java/lang/Thread", "currentCarrierThread", "()", build_current_thread, 0},

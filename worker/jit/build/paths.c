@@ -1,7 +1,7 @@
-/* worker/jit/build/paths.c: control flow: splitting and merging positions, loops, and the walk over a method. */
+/* worker/jit/build/paths.c: control flow: splitting and merging positions, and the walk over a method. */
 #include "worker/jit/build/builder.h"
 
-static Path *path_new(Builder *builder, Block *block, AbstractFrame frame)
+Path *path_new(Builder *builder, Block *block, AbstractFrame frame)
 {
     Path *path = POOL_NEW(&builder->graph->pool, Path, 1);
     *path = (Path){.block = block, .frame = frame, .memory = builder->memory};
@@ -58,7 +58,7 @@ void split(Builder *builder, Test test, float probability, Path **otherwise)
     facts_learn(graph, test);
 }
 
-static void end_with_jump(Builder *builder, Block *from, Block *to)
+void end_with_jump(Builder *builder, Block *from, Block *to)
 {
     builder->graph->block = from;
     finish_block(builder, node_new(builder->graph, IR_JUMP, KIND_VOID, 0, NULL));
@@ -108,7 +108,7 @@ static Node *merge_slot(Graph *graph, Block *block, const Path *paths, uint32_t 
     return phi;
 }
 
-static void match_locks(Graph *graph, const AbstractFrame *first, const AbstractFrame *second)
+void match_locks(Graph *graph, const AbstractFrame *first, const AbstractFrame *second)
 {
     if (first->lock_count != second->lock_count) {
         graph_fail(graph, "unbalanced locks");
@@ -146,48 +146,6 @@ void merge(Builder *builder, Path *paths, const uint64_t *live)
     for (const Path *path = paths; path; path = path->next)
         end_with_jump(builder, path->block, block);
     graph->block = block;
-}
-
-/* ---- Loops ---- */
-
-static void open_loop(Builder *builder, const FlowBlock *flow_block)
-{
-    Graph *graph = builder->graph;
-    Activation *activation = builder->activation;
-    Block *preheader = graph->block;
-    Block *header = block_new(graph, preheader, MIN(preheader->frequency * flow_block->trips, 1e12F));
-    end_with_jump(builder, preheader, header);
-    header->entry = preheader->last;
-    header->entry->state = state_at(builder, flow_block->start);
-    graph->block = header;
-
-    uint32_t locals = activation->method->info->code.max_locals;
-    Node **values = activation->frame.values;
-    for (uint32_t slot = 0; slot < locals + activation->frame.stack_count; slot++) {
-        Node *first = values[slot] = header->entry->state->values[slot];
-        if (first && (slot >= locals || bitset_has(flow_block->stored, slot))) {
-            values[slot] = phi_new(graph, header, first->kind);
-            phi_append(graph, values[slot], first);
-        }
-    }
-    forget_memory(builder);
-    /* A constructor may store a final field again. */
-    if (activation->method->info->member.name == SYMBOL("<init>"))
-        builder->memory = NULL;
-    activation->waiting[flow_block->order] = path_new(builder, header, frame_copy(builder, activation));
-    node_insert(graph, node_new(graph, IR_POLL, KIND_VOID, 0, NULL))->state = state_at(builder, flow_block->start);
-}
-
-static void close_loop(Builder *builder, const Path *header)
-{
-    const AbstractFrame *frame = &builder->activation->frame;
-    match_locks(builder->graph, &header->frame, frame);
-    for (uint32_t slot = 0; slot < builder->activation->method->info->code.max_locals + frame->stack_count; slot++) {
-        Node *phi = header->frame.values[slot];
-        if (phi && phi->block == header->block)
-            phi_append(builder->graph, phi, frame->values[slot]);
-    }
-    end_with_jump(builder, builder->graph->block, header->block);
 }
 
 /* ---- Jumps ---- */
@@ -232,8 +190,8 @@ void jump_to(Builder *builder, uint32_t bci)
         bool backward = from && to->order <= from->order;
         if (to->is_outside || (backward && !flow_closes_loop(from, to)))
             trap(builder, TRAP_LOOP_EXIT, state_at(builder, bci));
-        else if (backward)
-            close_loop(builder, activation->waiting[to->order]);
+        else if (backward && activation->headers[to->order])
+            close_loop(builder, activation->headers[to->order]);
         else if (to->members || !pass_instruction(builder, &bci))
             suspend(builder, &activation->waiting[to->order]);
         from = to;
@@ -262,8 +220,6 @@ static void build_block(Builder *builder, FlowBlock *block)
     Graph *graph = builder->graph;
     Activation *activation = builder->activation;
     activation->flow_block = block;
-    if (block->members)
-        open_loop(builder, block);
     uint32_t bci = block->start;
     for (; graph->block && bci < block->end; bci += bytecode_length(activation->method->info->code.bytes, bci)) {
         activation->bci = bci;
@@ -281,15 +237,44 @@ static void build_block(Builder *builder, FlowBlock *block)
         jump_to(builder, bci);
 }
 
+/* Makes the position the meeting of the paths that wait for the block. False if there is nothing to build there. */
+static bool arrive_at(Builder *builder, const FlowBlock *block)
+{
+    Activation *activation = builder->activation;
+    Path *paths = activation->waiting[block->order];
+    activation->waiting[block->order] = NULL;
+    activation->headers[block->order] = NULL;
+    if (builder->graph->failure)
+        return false;
+    merge(builder, paths, flow_live(activation->flow, block->start));
+    return builder->graph->block && !builder->graph->failure;
+}
+
+/* Builds the blocks from the order `first` on; only `members`, if those are given. The rounds of a loop that is
+ * unrolled are built one after another: the jumps that would close it wait at its header instead. */
+static void build_blocks(Builder *builder, uint32_t first, const uint64_t *members)
+{
+    const Flow *flow = builder->activation->flow;
+    for (uint32_t i = first; i < flow->count; i++) {
+        FlowBlock *block = flow->order[i];
+        for (uint32_t round = 0; (!members || bitset_has(members, i)) && arrive_at(builder, block); round++) {
+            bool unrolls = block->members && loop_is_worth_unrolling(builder, block, round);
+            if (block->members && !unrolls)
+                open_loop(builder, block);
+            build_block(builder, block);
+            if (!unrolls)
+                break;
+            build_blocks(builder, i + 1, block->members);
+        }
+    }
+}
+
 void build_activation(Builder *builder, Activation *activation)
 {
-    const Flow *flow = activation->flow;
-    activation->waiting = POOL_NEW(&builder->graph->pool, Path *, flow->count);
+    uint32_t count = activation->flow->count;
+    activation->waiting = POOL_NEW(&builder->graph->pool, Path *, 2 * count);
+    activation->headers = activation->waiting + count;
     suspend(builder, &activation->waiting[0]);
-    for (uint32_t i = 0; i < flow->count && !builder->graph->failure; i++) {
-        merge(builder, activation->waiting[i], flow_live(flow, flow->order[i]->start));
-        if (builder->graph->block && !builder->graph->failure)
-            build_block(builder, flow->order[i]);
-    }
+    build_blocks(builder, 0, NULL);
     builder->graph->block = NULL;
 }
