@@ -144,17 +144,27 @@ void policy_complete(Policy *policy, const Policy *ceiling)
                 MIN(setting_limit(setting, &defaults), ceiling ? setting_limit(setting, ceiling) : LIMIT_NONE);
 }
 
+/* `path` is resolved. */
 static bool is_within_any(const char *path, const StringList *roots)
 {
-    Resolution inner;
-    Resolution outer;
-    resolve_path(&inner, "/", path, true, NULL);
+    Resolution root;
     for (size_t index = 0; index < roots->count; index++) {
-        resolve_path(&outer, "/", roots->items[index], true, NULL);
-        if (inner.complete && outer.complete && path_is_within(inner.path, outer.path))
+        resolve_path(&root, "/", roots->items[index], true, NULL);
+        if (root.complete && path_is_within(path, root.path))
             return true;
     }
     return false;
+}
+
+/* Whoever asks may be able to put a link on the way later, so the path becomes the very place that is judged here. */
+static bool pin_if_within(char **path, const StringList *roots, const StringList *more_roots)
+{
+    Resolution place;
+    resolve_path(&place, "/", *path, true, NULL);
+    if (!place.complete || !(is_within_any(place.path, roots) || is_within_any(place.path, more_roots)))
+        return false;
+    text_replace(path, text_copy(place.path));
+    return true;
 }
 
 static bool is_connection_within(const char *text, const StringList *rules)
@@ -170,11 +180,12 @@ static bool is_connection_within(const char *text, const StringList *rules)
     return false;
 }
 
-static bool is_entry_within(const Setting *setting, const char *entry, const Policy *ceiling)
+static bool admit_entry(const Setting *setting, char **slot, const Policy *ceiling)
 {
+    const char *entry = *slot;
     const StringList *granted = setting_list(setting, ceiling);
     switch (setting->kind) {
-    case SETTING_PATH: return is_within_any(entry, granted) || is_within_any(entry, &ceiling->write);
+    case SETTING_PATH: return pin_if_within(slot, granted, &ceiling->write);
     case SETTING_CONNECT: return is_connection_within(entry, granted);
     case SETTING_DENY: return true;
     /* A value that the policy supplies itself reveals nothing of the host's. */
@@ -193,12 +204,13 @@ Status policy_fit_under(Policy *policy, const Policy *ceiling, Problem *problem)
                             limit_format(setting->unit, setting_limit(setting, ceiling)).text);
             continue;
         }
-        const StringList *asked = setting_list(setting, policy);
+        StringList *asked = list_in(setting, policy);
         for (size_t index = 0; index < asked->count; index++)
-            if (!is_entry_within(setting, asked->items[index], ceiling))
+            if (!admit_entry(setting, &asked->items[index], ceiling))
                 return FAIL(problem, STATUS_DENIED, "%s asks for '%s', which the ceiling does not grant", setting->key,
                             asked->items[index]);
     }
+    policy->paths_are_pinned = true;
     string_list_add_all(&policy->deny, &ceiling->deny);
     return STATUS_OK;
 }
@@ -213,11 +225,12 @@ void policy_clamp(Policy *policy, const Policy *ceiling)
         StringList *asked = list_in(setting, policy);
         StringList kept = {0};
         for (size_t index = 0; index < asked->count; index++)
-            if (is_entry_within(setting, asked->items[index], ceiling))
+            if (admit_entry(setting, &asked->items[index], ceiling))
                 string_list_add(&kept, asked->items[index]);
         string_list_free(asked);
         *asked = kept;
     }
+    policy->paths_are_pinned = true;
     for (size_t index = 0; index < ceiling->deny.count; index++)
         if (!string_list_contains(&policy->deny, ceiling->deny.items[index]))
             string_list_add(&policy->deny, ceiling->deny.items[index]);

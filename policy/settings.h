@@ -45,10 +45,10 @@ void policy_override(Policy *policy, const Policy *layer);
 void policy_complete(Policy *policy, const Policy *ceiling);
 
 /* Returns STATUS_DENIED if a complete policy asks for more than a complete ceiling, and otherwise gives it the
- * ceiling's deny list too. Paths are compared by what they resolve to now. */
+ * ceiling's deny list too. Paths are replaced by what they resolve to now, and pinned. */
 MUST_CHECK Status policy_fit_under(Policy *policy, const Policy *ceiling, Problem *problem);
 
-/* Cuts a complete policy down to a complete ceiling: it lowers limits and drops grants. */
+/* Cuts a complete policy down to a complete ceiling: it lowers limits, drops grants and pins paths. */
 void policy_clamp(Policy *policy, const Policy *ceiling);
 
 /* Writes 256m, 2s or none. */

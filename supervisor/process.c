@@ -155,7 +155,7 @@ static uint64_t status_field(const char *text, const char *name)
     return field ? strtoull(field + strlen(name), NULL, 10) * KIB : 0;
 }
 
-Status process_memory(pid_t pid, ProcessMemory *memory, Problem *problem)
+Status process_status(pid_t pid, ProcessStatus *status, Problem *problem)
 {
     char text[16 * KIB];
     snprintf(text, sizeof text, "/proc/%d/status", pid);
@@ -165,10 +165,11 @@ Status process_memory(pid_t pid, ProcessMemory *memory, Problem *problem)
     ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, text, sizeof text - 1));
     close(descriptor);
     text[MAX(size, 0)] = '\0';
-    memory->held = status_field(text, "\nRssAnon:") + status_field(text, "\nVmSwap:") + status_field(text, "\nVmPTE:");
+    status->held = status_field(text, "\nRssAnon:") + status_field(text, "\nVmSwap:") + status_field(text, "\nVmPTE:");
     uint64_t high_water = status_field(text, "\nVmHWM:");
     uint64_t resident = status_field(text, "\nVmRSS:");
-    memory->peak = memory->held + (high_water > resident ? high_water - resident : 0);
+    status->peak = status->held + (high_water > resident ? high_water - resident : 0);
+    status->is_runnable = strstr(text, "\nState:\tR") != NULL;
     return STATUS_OK;
 }
 

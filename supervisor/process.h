@@ -33,12 +33,13 @@ int process_end(pid_t pid, uint64_t *cpu_time);
 uint64_t process_cpu_time(pid_t pid);
 
 typedef struct {
-    uint64_t held; /* Private pages, resident or swapped, and page tables. */
-    uint64_t peak; /* The most that it has held, at least; exact unless it touched more file pages afterwards. */
-} ProcessMemory;
+    uint64_t held;    /* Private pages, resident or swapped, and page tables. */
+    uint64_t peak;    /* The most that it has held, at least; exact unless it touched more file pages afterwards. */
+    bool is_runnable; /* It is running, or waits only for a processor. */
+} ProcessStatus;
 
 /* Reads /proc. A process that has exited holds nothing. */
-MUST_CHECK Status process_memory(pid_t pid, ProcessMemory *memory, Problem *problem);
+MUST_CHECK Status process_status(pid_t pid, ProcessStatus *status, Problem *problem);
 
 uint64_t monotonic_now(void);
 

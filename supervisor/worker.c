@@ -12,8 +12,10 @@
 #include <unistd.h>
 
 #define WATCH_INTERVAL (10 * MILLISECOND)
-/* How long a worker has to reach a safepoint and note its threads. */
-#define STACKS_GRACE (250 * MILLISECOND)
+/* How long a worker has to reach a safepoint and note its threads, not counting its waits for a processor; and how long
+ * with those. */
+#define STACKS_GRACE (15 * MILLISECOND)
+#define STACKS_PATIENCE (500 * MILLISECOND)
 #define IDLE_WATCH_INTERVAL (2 * SECOND)
 
 /* While output flows, the supervisor looks this often instead of having the worker ring for every line. */
@@ -31,7 +33,9 @@ struct Worker {
     uint64_t started;
     uint64_t cpu_before;
     uint64_t next_watch;
-    uint64_t stacks_deadline; /* Zero until it is asked for its last stacks. */
+    uint64_t stacks_asked_at; /* Zero until it is asked for its last stacks. */
+    uint64_t cpu_when_asked;
+    bool is_runnable; /* When it was last measured. */
     uint64_t memory_held;
     bool is_idle;
     bool is_settled; /* It has been measured while idle. */
@@ -127,26 +131,32 @@ static bool wish(const Worker *worker, uint32_t wishes)
 /* For a worker that has its verdict: whether it may live a moment longer. An event would begin another period. */
 static bool is_noting_stacks(Worker *worker, uint64_t now)
 {
-    if (!worker->stacks_deadline && worker->plan.wants_stacks && outcome_is_time_limit(&worker->outcome) &&
-        wish(worker, WISH_LAST_STACKS))
-        worker->stacks_deadline = now + STACKS_GRACE;
-    return now < worker->stacks_deadline && !worker->link.event_kind;
+    if (!worker->stacks_asked_at) {
+        if (!worker->plan.wants_stacks || !outcome_is_time_limit(&worker->outcome) || !wish(worker, WISH_LAST_STACKS))
+            return false;
+        worker->stacks_asked_at = now;
+        worker->cpu_when_asked = process_cpu_time(worker->process.pid);
+    }
+    uint64_t waited = now - worker->stacks_asked_at;
+    return waited < STACKS_GRACE || (waited < STACKS_PATIENCE && worker->is_runnable &&
+                                     process_cpu_time(worker->process.pid) - worker->cpu_when_asked < STACKS_GRACE);
 }
 
 /* Returns what the worker holds now. Code pages are counted in their memfd, where the worker cannot hide them. */
 static uint64_t measure_memory(Worker *worker)
 {
     Problem problem;
-    ProcessMemory memory;
+    ProcessStatus status;
     struct stat code;
-    if (process_memory(worker->process.pid, &memory, &problem) != STATUS_OK) {
+    if (process_status(worker->process.pid, &status, &problem) != STATUS_OK) {
         decide(worker, VERDICT_INTERNAL_ERROR, problem.text);
         return 0;
     }
     uint64_t shared =
         worker->files_in_ram + (fstat(worker->process.code, &code) == 0 ? (uint64_t)code.st_blocks * 512 : 0);
-    worker->outcome.peak_memory = MAX(worker->outcome.peak_memory, memory.peak + shared);
-    return memory.held + shared;
+    worker->outcome.peak_memory = MAX(worker->outcome.peak_memory, status.peak + shared);
+    worker->is_runnable = status.is_runnable;
+    return status.held + shared;
 }
 
 static uint64_t cpu_time_so_far(const Worker *worker)
@@ -158,11 +168,9 @@ static void watch(Worker *worker, uint64_t now)
 {
     const Limits *limits = limits_of(worker);
     uint64_t wall_time = now - worker->started;
-    /* The ledger cannot see which pages of the image have been written. */
-    uint64_t image_size = worker->plan.image ? worker->plan.image->size : 0;
     worker->memory_held = measure_memory(worker);
     worker->is_settled = worker->is_idle;
-    if (worker->memory_held > limits->memory + WORKER_MEMORY_ALLOWANCE + image_size)
+    if (worker->memory_held > limits->memory + WORKER_MEMORY_ALLOWANCE)
         decide(worker, VERDICT_MEMORY_LIMIT, "");
     if (cpu_time_so_far(worker) - worker->cpu_before > limits->cpu_time)
         decide(worker, VERDICT_CPU_LIMIT, "");
@@ -254,7 +262,7 @@ static void end(Worker *worker)
         judge_exit(worker, wait_status);
     /* Any other notes are about an OutOfMemoryError that the guest caught. */
     const Channel *channel = worker->process.channel;
-    if (!worker->decided || worker->stacks_deadline)
+    if (!worker->decided || worker->stacks_asked_at)
         notes_explain(reader_of(channel->notes, MIN(atomic_load(&channel->notes_size), NOTES_CAPACITY)),
                       &worker->outcome);
     explain_limit(&worker->outcome, limits_of(worker));
@@ -323,7 +331,7 @@ Link *worker_link(Worker *worker)
 void worker_supply_input(Worker *worker, MessageKind kind, Reader bytes, uint64_t waiting)
 {
     expect_protocol(worker, link_supply_input(&worker->link, kind, bytes, waiting));
-    if (worker->decided && !worker->stacks_deadline)
+    if (worker->decided && !worker->stacks_asked_at)
         end(worker);
 }
 

@@ -1,5 +1,6 @@
 #include "classlib-bridge/io/guest_file.h"
 
+#include "classlib-bridge/io/kernel_buffers.h"
 #include "classlib-bridge/io/paths.h"
 #include "classlib-bridge/io/state.h"
 #include "worker/gc/references.h"
@@ -105,7 +106,7 @@ static int32_t open_device(GuestFileKind kind, const char *path, int flags)
     return guest_file_add(kind, -1, flags, path);
 }
 
-static int32_t open_file(const char *path, int flags, mode_t mode)
+static int32_t open_file(Thread *thread, const char *path, int flags, mode_t mode)
 {
     int kernel = host_open(path, flags, mode);
     if (kernel < 0)
@@ -124,6 +125,8 @@ static int32_t open_file(const char *path, int flags, mode_t mode)
     file->device = status.st_dev;
     file->inode = status.st_ino;
     file->paid_size = status.st_size;
+    if (kind == KIND_STREAM)
+        kernel_buffers_charge_pipe(thread, file);
     return number;
 }
 
@@ -134,7 +137,8 @@ static int32_t try_open(Thread *thread, const char *path, int flags, mode_t mode
     if (error < 0)
         return error;
     GuestFileKind device;
-    int32_t number = path_is_device(path, &device) ? open_device(device, path, flags) : open_file(path, flags, mode);
+    int32_t number =
+        path_is_device(path, &device) ? open_device(device, path, flags) : open_file(thread, path, flags, mode);
     if (number >= 0 && class_path_jar) {
         guest_file_find(number)->class_path_jar = true;
         io_state->files.class_path_jars++;
@@ -183,6 +187,7 @@ int guest_file_end(int32_t number)
     io_state->files.detached -= file->kind == KIND_DETACHED;
     io_state->files.class_path_jars -= file->class_path_jar;
     file->class_path_jar = false;
+    kernel_buffers_refund(file);
     int kernel = file->kernel;
     file->kernel = -1;
     file->kind = KIND_ENDED;

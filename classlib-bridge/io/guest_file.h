@@ -46,7 +46,9 @@ typedef struct GuestFile {
     dev_t device;
     ino_t inode;
     int64_t last_seek;
-    int64_t paid_size; /* A write that starts at or below this offset leaves no hole that is not paid for. */
+    int64_t paid_size;    /* A write that starts at or below this offset leaves no hole that is not paid for. */
+    size_t buffer_charge; /* This and the next belong to kernel_buffers.c. */
+    size_t unmeasured;
     EarlyInterest *early_interests;
     char path[]; /* Empty if it has none. */
 } GuestFile;

@@ -58,9 +58,12 @@ static void insert(uint32_t index, Mapping mapping)
     *slot = mapping;
 }
 
+/* The kernel keeps a record of the mapping, and a word for each page that is touched. */
 static size_t charge_for(const Mapping *mapping)
 {
-    return mapping->mode == MAPPING_PRIVATE ? mapping->size : 0;
+    enum { KERNEL_RECORD_SIZE = 256 };
+    size_t tables = KERNEL_RECORD_SIZE + (mapping->size / PAGE_BYTES + 1) * sizeof(uint64_t);
+    return tables + (mapping->mode == MAPPING_PRIVATE ? mapping->size : 0);
 }
 
 int64_t mapping_create(int kernel_descriptor, MappingMode mode, int64_t offset, size_t size)

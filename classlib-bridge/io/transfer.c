@@ -1,5 +1,6 @@
 /* Moving bytes through a descriptor, and paying for those that reach a disk. */
 #include "classlib-bridge/io/guest_file.h"
+#include "classlib-bridge/io/kernel_buffers.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -116,8 +117,9 @@ int guest_file_wait(Thread *thread, int32_t number, int events, int64_t millisec
 int64_t guest_file_read(Thread *thread, int32_t number, Bytes into, int64_t offset)
 {
     for (;;) {
-        const GuestFile *file = guest_file_find(number);
+        GuestFile *file = guest_file_find(number);
         int64_t count = try_read(file, bytes_address(into), into.size, offset);
+        kernel_buffers_note_transfer(thread, file, count);
         if (count != -EAGAIN || file->non_blocking)
             return count;
         if (!guest_file_wait(thread, number, POLLIN, -1))
@@ -131,6 +133,7 @@ int64_t guest_file_write(Thread *thread, int32_t number, Bytes from, int64_t off
     for (;;) {
         GuestFile *file = guest_file_find(number);
         int64_t count = try_write(file, bytes_address(from), from.size, offset);
+        kernel_buffers_note_transfer(thread, file, count);
         if (count >= 0) {
             total += count;
             from = bytes_after(from, (size_t)count);
@@ -152,6 +155,8 @@ int64_t guest_file_read_vector(Thread *thread, int32_t number, const struct iove
                             : guest_file_read(thread, number, bytes_at(part->iov_base, part->iov_len), AT_POSITION);
         if (got < 0)
             return total ? total : got;
+        if (total)
+            kernel_buffers_note_transfer(thread, guest_file_find(number), got);
         total += got;
         if ((size_t)got < part->iov_len)
             break;
@@ -162,10 +167,11 @@ int64_t guest_file_read_vector(Thread *thread, int32_t number, const struct iove
 int64_t guest_file_write_vector(Thread *thread, int32_t number, const struct iovec *parts, int count)
 {
     /* One call keeps a header and its body in one packet. The loop then writes whatever that left. */
-    const GuestFile *file = guest_file_find(number);
+    GuestFile *file = guest_file_find(number);
     int64_t total = 0;
     if (file && file->kind == KIND_SOCKET) {
         total = kernel_result(writev(file->kernel, parts, count));
+        kernel_buffers_note_transfer(thread, file, total);
         if (file->non_blocking || (total < 0 && total != -EAGAIN))
             return total;
         total = MAX(total, 0);

@@ -3,8 +3,7 @@
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
 #include "worker/link/access.h"
-#include "worker/runtime/backtrace.h"
-#include "worker/runtime/stack.h"
+#include "worker/runtime/callers.h"
 
 #define CLASS "Ljava/lang/Class;"
 #define STRING "Ljava/lang/String;"
@@ -27,9 +26,6 @@ static Class *define(Thread *thread, Definition *definition, Ref name, Ref sourc
         throw_new(thread, "java/lang/NoClassDefFoundError", "Class name exceeds maximum length of %d", UINT16_MAX);
         return NULL;
     }
-    if (definition->name && !definition->array &&
-        loader_owns_image_class(definition->loader, definition->name, definition->bytes))
-        definition->origin = ORIGIN_IMAGE;
     Class *class = class_define(thread, definition);
     if (definition->name)
         symbol_release(definition->name);
@@ -59,14 +55,41 @@ static bool take_array(Thread *thread, Definition *definition, const Value *rang
 /* (ClassLoader loader, String name, byte[] bytes, int offset, int length, ProtectionDomain domain, String source) */
 NATIVE(define_from_array)
 {
-    Definition definition = {.loader = loader_of_object(arguments[0].ref), .protection_domain = arguments[5].ref};
+    Definition definition = {
+        .loader = loader_of_object(arguments[0].ref),
+        .by_library = callers_class_author(thread) == AUTHOR_LIBRARY,
+        .protection_domain = arguments[5].ref,
+    };
     if (!take_array(thread, &definition, arguments + 2))
         return NO_VALUE;
     const Class *class = define(thread, &definition, arguments[1].ref, arguments[6].ref);
     return ref_value(class ? *class->mirror : 0);
 }
 
-/* The same with a direct ByteBuffer. */
+static bool is_image_class(const Definition *definition, Ref name)
+{
+    Symbol *symbol = name ? string_to_symbol(name, true) : NULL;
+    if (!symbol)
+        return false;
+    bool is_owned = loader_owns_image_class(definition->loader, symbol, definition->bytes);
+    symbol_release(symbol);
+    return is_owned;
+}
+
+/* The library hands the buffer over without holding on to its memory, so an arena may be closed already, or close while
+ * the VM waits for room. The buffer's own `get` guards against both. */
+static bool copy_buffer(Thread *thread, Definition *definition, const Value *range)
+{
+    Ref copy = heap_new_primitive_array(thread, TYPE_BYTE, range[2].i);
+    ROOT(thread, copy);
+    if (copy)
+        java_call_virtual(thread, "java/nio/ByteBuffer", "get", "(I[B)Ljava/nio/ByteBuffer;",
+                          (Value[]){range[0], range[1], {.ref = copy}});
+    definition->array = copy;
+    return !thread->exception;
+}
+
+/* The same with a direct ByteBuffer, which is how the built-in loaders pass the classes of the module image. */
 NATIVE(define_from_buffer)
 {
     Ref buffer = arguments[2].ref;
@@ -78,25 +101,14 @@ NATIVE(define_from_buffer)
     Definition definition = {
         .loader = loader_of_object(arguments[0].ref),
         .bytes = {address + arguments[3].i, (uint32_t)arguments[4].i},
-        .protection_domain = arguments[5].ref,
     };
+    if (is_image_class(&definition, arguments[1].ref))
+        definition.origin = ORIGIN_IMAGE;
+    else if (!copy_buffer(thread, &definition, arguments + 2))
+        return NO_VALUE;
+    definition.protection_domain = arguments[5].ref;
     const Class *class = define(thread, &definition, arguments[1].ref, arguments[6].ref);
     return ref_value(class ? *class->mirror : 0);
-}
-
-/* Whether the JDK wrote the bytes that are being defined through a Lookup. It did unless they came through one of
- * Lookup's public methods from a guest, or from reflection or a handle, which may act for one. */
-static bool bytes_are_the_jdks(Thread *thread)
-{
-    enum { FRAMES_TO_PUBLIC_METHOD = 6 };
-    StackWalk walk;
-    stack_walk_begin(&walk, thread);
-    for (unsigned depth = 0; depth < FRAMES_TO_PUBLIC_METHOD && stack_walk_next(&walk); depth++)
-        if (walk.method->owner->name == SYMBOL("java/lang/invoke/MethodHandles$Lookup") &&
-            (walk.method->access & ACC_PUBLIC) && text_after(method_name(walk.method), "define"))
-            return stack_walk_next(&walk) && walk.method->owner->trusted && !walk.method->owner->hidden &&
-                   !method_relays_calls(walk.method);
-    return true;
 }
 
 /* (ClassLoader loader, Class lookup, String name, byte[] bytes, int offset, int length, ProtectionDomain domain,
@@ -105,7 +117,8 @@ NATIVE(define_through_lookup)
 {
     Class *lookup = mirror_class(arguments[1].ref);
     int32_t flags = arguments[8].i;
-    if (class_module(lookup)->in_image && !bytes_are_the_jdks(thread)) {
+    bool by_library = callers_class_author(thread) == AUTHOR_LIBRARY;
+    if (class_module(lookup)->in_image && !by_library) {
         refuse_internals(thread, "java/lang/SecurityException", lookup);
         return NO_VALUE;
     }
@@ -113,6 +126,7 @@ NATIVE(define_through_lookup)
     Definition definition = {
         .loader = class_loader(lookup),
         .origin = lookup->trusted && class_module(lookup)->in_image ? ORIGIN_GENERATED : ORIGIN_GUEST,
+        .by_library = by_library,
         .protection_domain = arguments[6].ref,
         .class_data = arguments[9].ref,
         .source = lookup->name->text,

@@ -78,6 +78,7 @@ NATIVE(define_module)
         module = module_create(loader, symbol_retain(name), optional_symbol(arguments[2].ref),
                                optional_symbol(arguments[3].ref));
         module->open = arguments[1].i;
+        module->dynamic = !object_load(object, FIELD_OFFSET("java/lang/Module", "layer"));
         module_set_object(module, object);
     }
     symbol_release(name);

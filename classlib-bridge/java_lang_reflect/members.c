@@ -3,6 +3,7 @@
 
 #include "classlib-bridge/natives.h"
 #include "worker/classfile/descriptor.h"
+#include "worker/host/host.h"
 
 #include <string.h>
 
@@ -128,9 +129,18 @@ static bool field_is_shown(const Field *field, bool public_only)
            !strstr(field->info->descriptor->text, "Ljdk/internal/");
 }
 
+/* A Class keeps the members that it has been told of, and would show a guest those that the library asked for. So where
+ * the policy refuses that, the class counts as redefined, which makes it ask again. */
+static Class *class_to_list(Ref mirror)
+{
+    if (!policy_allows(&host_job()->policy, CAPABILITY_REFLECTION))
+        OBJECT_FIELD(int32_t, mirror, FIELD_OFFSET("java/lang/Class", "classRedefinedCount"))++;
+    return mirror_class(mirror);
+}
+
 NATIVE(declared_fields)
 {
-    Class *class = mirror_class(arguments[0].ref);
+    Class *class = class_to_list(arguments[0].ref);
     bool public_only = arguments[1].i;
     int32_t count = 0;
     for (uint16_t i = 0; i < class->field_count; i++)
@@ -170,12 +180,12 @@ static Value declared_executables(Thread *thread, Class *class, bool constructor
 
 NATIVE(declared_methods)
 {
-    return declared_executables(thread, mirror_class(arguments[0].ref), false, arguments[1].i);
+    return declared_executables(thread, class_to_list(arguments[0].ref), false, arguments[1].i);
 }
 
 NATIVE(declared_constructors)
 {
-    return declared_executables(thread, mirror_class(arguments[0].ref), true, arguments[1].i);
+    return declared_executables(thread, class_to_list(arguments[0].ref), true, arguments[1].i);
 }
 
 static Ref accessor_of(Thread *thread, const Class *class, const Symbol *name, const Symbol *type)

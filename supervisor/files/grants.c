@@ -51,6 +51,23 @@ static void add_resolved(Grants *grants, Reach reach, const char *path)
     grants_add(grants, reach == REACH_HIDDEN ? REACH_HIDDEN : REACH_WAYPOINT, link.path);
 }
 
+static bool resolves_to_itself(const char *path)
+{
+    Resolution target;
+    resolve_path(&target, "/", path, true, NULL);
+    return target.complete && text_equal(target.path, path);
+}
+
+static void add_from_policy(Grants *grants, Reach reach, const Policy *policy, const StringList *paths)
+{
+    for (size_t index = 0; index < paths->count; index++) {
+        if (!policy->paths_are_pinned)
+            add_resolved(grants, reach, paths->items[index]);
+        else if (resolves_to_itself(paths->items[index]))
+            grants_add(grants, reach, paths->items[index]);
+    }
+}
+
 static void add_jdk(Grants *grants, const char *home)
 {
     add_resolved(grants, REACH_READ, home);
@@ -71,10 +88,10 @@ Grants grants_resolve(const Grants *given, const Job *job)
     Grants grants = {0};
     for (size_t index = 0; index < given->count; index++)
         add_resolved(&grants, given->items[index].reach, given->items[index].path);
-    for (size_t index = 0; may_read && index < policy->read.count; index++)
-        add_resolved(&grants, REACH_READ, policy->read.items[index]);
-    for (size_t index = 0; may_read && index < policy->write.count; index++)
-        add_resolved(&grants, may_write ? REACH_WRITE : REACH_READ, policy->write.items[index]);
+    if (may_read) {
+        add_from_policy(&grants, REACH_READ, policy, &policy->read);
+        add_from_policy(&grants, may_write ? REACH_WRITE : REACH_READ, policy, &policy->write);
+    }
     add_resolved(&grants, may_write ? REACH_OWN_WRITE : REACH_OWN_READ, job->temporary_directory);
     char *other_runs = scratch_prefix_of(job->temporary_directory);
     add_resolved(&grants, REACH_HIDDEN_PREFIX, other_runs);

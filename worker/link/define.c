@@ -280,6 +280,17 @@ static void publish(const Definition *definition, Class *class, Pool *pool, Ref 
         log_definition(class, definition->source);
 }
 
+/* A class joins a module by its package's name alone, and would get all that the JDK exports to that module. */
+static bool check_module(Thread *thread, const Definition *definition, const Class *draft)
+{
+    const Module *module = class_module(draft);
+    if (draft->trusted || definition->by_library || !(module->dynamic || module->in_image))
+        return true;
+    throw_new(thread, "java/lang/SecurityException", "%s",
+              host_deny(CAPABILITY_VM_INTERNALS, word_name(module->name).text));
+    return false;
+}
+
 static Class *derive(Thread *thread, const Definition *definition, ClassFile *file, Pool *pool)
 {
     Loader *loader = definition->loader;
@@ -300,7 +311,7 @@ static Class *derive(Thread *thread, const Definition *definition, ClassFile *fi
     bool before_modules = loader->kind == LOADER_BOOT && !*linker->java_base->object;
     draft.package = package_for_class(before_modules ? linker->java_base : loader->unnamed, draft.name);
     members_create(&draft, pool);
-    if (!draft.trusted && !check_hierarchy(thread, &draft))
+    if (!check_module(thread, definition, &draft) || (!draft.trusted && !check_hierarchy(thread, &draft)))
         return NULL;
     layout_instances(&draft, pool);
     Ref mirror = 0;

@@ -64,6 +64,7 @@ typedef struct {
     Ref array;
     int32_t array_offset;
     Origin origin;
+    bool by_library; /* The JDK wrote the bytes, whoever they are for. */
     Ref protection_domain;
     Ref class_data;
     const char *source; /* For -verbose:class. */

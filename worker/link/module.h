@@ -22,6 +22,8 @@ typedef struct Module {
     bool open;
     bool reads_all_unnamed;
     bool in_image; /* A module of the JDK. */
+    /* Made by the JDK for its proxy classes, in no layer. It gets exports of any package that their interfaces name. */
+    bool dynamic;
 } Module;
 
 typedef struct Package {

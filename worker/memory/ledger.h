@@ -18,9 +18,10 @@ typedef enum {
     ACCOUNT_NATIVE,
     ACCOUNT_SCRATCH,
     ACCOUNT_CODE,
-    ACCOUNT_HEAP,  /* With the collector's tables. */
-    ACCOUNT_FILES, /* Private file mappings, and files that live in memory. */
-    ACCOUNT_IMAGE, /* The pages of the image that the worker may come to hold a copy of. */
+    ACCOUNT_HEAP,    /* With the collector's tables. */
+    ACCOUNT_FILES,   /* Private file mappings, and the page tables of all. */
+    ACCOUNT_BUFFERS, /* The kernel's, for pipes and sockets. */
+    ACCOUNT_IMAGE,   /* The pages of the image that the worker may come to hold a copy of. */
     ACCOUNT_COUNT,
 } Account;
 

@@ -102,20 +102,28 @@ bool thread_attach_main(Thread *thread, Ref group)
     return attach(thread, "main");
 }
 
-/* The library's own helpers: reference handling, cleaners, pollers and timers. */
-static bool is_library_thread(const Class *class)
+/* The library's own helpers, of which there is a fixed number: reference handling, its cleaner, pollers and timers.
+ * An initializer starts them or they have no context loader, unlike those for a guest's Cleaner or channel group. */
+static bool is_library_thread(Thread *starter, Ref object)
 {
-    const Symbol *name = class->name;
-    return class->trusted && (name == SYMBOL("jdk/internal/misc/InnocuousThread") ||
-                              name == SYMBOL("java/lang/ref/Reference$ReferenceHandler") ||
-                              name == SYMBOL("java/lang/ref/Finalizer$FinalizerThread"));
+    const Class *class = object_class(object);
+    if (!class->trusted)
+        return false;
+    if (class->name != SYMBOL("jdk/internal/misc/InnocuousThread"))
+        return class->name == SYMBOL("java/lang/ref/Reference$ReferenceHandler") ||
+               class->name == SYMBOL("java/lang/ref/Finalizer$FinalizerThread");
+    StackWalk walk;
+    for (stack_walk_begin(&walk, starter); stack_walk_next(&walk) && walk.method->owner->trusted;)
+        if (walk.method->info->member.name == SYMBOL("<clinit>"))
+            return true;
+    return !object_load(object, FIELD_OFFSET("java/lang/Thread", "contextClassLoader"));
 }
 
 void thread_start(Thread *thread, Ref object)
 {
     Class *class = object_class(object);
     bool is_virtual = class->trusted && class->name == SYMBOL("java/lang/ThreadBuilders$BoundVirtualThread");
-    bool counted = !is_virtual && !is_library_thread(class);
+    bool counted = !is_virtual && !is_library_thread(thread, object);
     uint64_t limit = host_job()->policy.limits.threads;
     if (counted && runtime->guest_threads >= limit) {
         throw_new(thread, "java/lang/OutOfMemoryError",

@@ -4,6 +4,7 @@
 #include "worker/interp/interpreter.h"
 #include "worker/link/link.h"
 #include "worker/link/wording.h"
+#include "worker/runtime/callers.h"
 #include "worker/runtime/signals.h"
 #include "worker/runtime/throw.h"
 
@@ -187,6 +188,17 @@ static Value refuse(Thread *thread, const NativeMethod *row, const Method *metho
     return NO_VALUE;
 }
 
+/* A policy binds the guest. It cannot forbid what the library needs in order to start, to word a refusal, or to run
+ * plain Java, whose lambdas and enums rest on reflection and whose classes have to be defined. */
+static bool serves_library(Thread *thread, Capability capability)
+{
+    if (capability_info[capability].grant == GRANT_NEVER)
+        return false;
+    return !gate->guest_has_run || thread->is_refusing ||
+           (capability == CAPABILITY_REFLECTION && !callers_guest_is_reflecting(thread)) ||
+           (capability == CAPABILITY_CLASS_LOADER && callers_class_author(thread) != AUTHOR_GUEST);
+}
+
 static NO_INLINE Value call_slowly(Thread *thread, Method *method, Value *arguments)
 {
     Entry *entry = entry_at(method->native_index);
@@ -195,9 +207,7 @@ static NO_INLINE Value call_slowly(Thread *thread, Method *method, Value *argume
         throw_new(thread, "java/lang/UnsatisfiedLinkError", "'%s'", word_method(method).text);
         return NO_VALUE;
     }
-    bool is_exempt =
-        (!gate->guest_has_run || thread->is_refusing) && capability_info[row->capability].grant != GRANT_NEVER;
-    if (!policy_admits(entry, method) && !is_exempt)
+    if (!policy_admits(entry, method) && !serves_library(thread, row->capability))
         return refuse(thread, row, method, arguments);
     if (row->call)
         return row->call(thread, arguments);

@@ -1,6 +1,7 @@
 // cordon-only: 0
 package linking;
 
+import static java.lang.classfile.ClassFile.ACC_ABSTRACT;
 import static java.lang.classfile.ClassFile.ACC_NATIVE;
 import static java.lang.classfile.ClassFile.ACC_PUBLIC;
 import static java.lang.classfile.ClassFile.ACC_STATIC;
@@ -11,8 +12,10 @@ import static support.Check.that;
 import java.io.Serializable;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.module.ModuleDescriptor.Requires;
@@ -20,6 +23,8 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import support.Assembler;
@@ -35,7 +40,15 @@ public class ClosedRoutes {
         }
     }
 
-    static class Loader extends ClassLoader {}
+    static class Loader extends ClassLoader implements Cloneable {
+        Object copy() throws CloneNotSupportedException {
+            return clone();
+        }
+
+        Class<?> define(ByteBuffer bytes) {
+            return defineClass(null, bytes, null);
+        }
+    }
 
     private static void lookups() throws Throwable {
         for (String name : List.of("sun.misc.Unsafe", "sun.misc.Signal", "sun.reflect.ReflectionFactory",
@@ -123,6 +136,32 @@ public class ClosedRoutes {
         fails(VerifyError.class, () -> MethodHandles.lookup().defineHiddenClass(file, true));
     }
 
+    /** The JDK exports to a proxy's module whatever its interfaces name. */
+    private static void proxyModules() throws Throwable {
+        Assembler world = new Assembler().add(Assembler.INTERFACE, "Face", Assembler.method(ACC_PUBLIC | ACC_ABSTRACT,
+                "get", null));
+        Object proxy = Proxy.newProxyInstance(world, new Class<?>[] {Runnable.class}, (_, _, _) -> null);
+        Object wrapper = MethodHandleProxies.asInterfaceInstance(world.loadClass("Face"), MethodHandles.zero(Object.class));
+        for (Class<?> made : List.of(proxy.getClass(), wrapper.getClass())) {
+            String name = made.getPackageName() + ".Lodger";
+            that(made.getModule().isNamed() && made.getClassLoader() == world, name + " is in a module of the loader");
+            fails(SecurityException.class, () -> world.add(ACC_PUBLIC, name).loadClass(name));
+            fails(IllegalAccessException.class, () -> MethodHandles.privateLookupIn(made, MethodHandles.lookup()));
+        }
+    }
+
+    /** Neither of these may leave the VM holding memory that has been freed. */
+    private static void danglingLoaders() throws Throwable {
+        fails(CloneNotSupportedException.class, new Loader()::copy);
+        byte[] file = new Assembler().add(ACC_PUBLIC, "Direct").bytesOf("Direct");
+        ByteBuffer buffer;
+        try (Arena arena = Arena.ofConfined()) {
+            buffer = arena.allocate(file.length + 3).asByteBuffer().put(3, file).position(3);
+            equal("Direct", new Loader().define(buffer).getName());
+        }
+        fails(IllegalStateException.class, () -> new Loader().define(buffer));
+    }
+
     private static void bootLayer() {
         for (String name : List.of("jdk.jfr", "jdk.attach", "jdk.jdi", "jdk.management.agent", "jdk.internal.vm.ci",
                 "jdk.incubator.vector")) {
@@ -143,6 +182,8 @@ public class ClosedRoutes {
         restrictedMethods();
         trustFollowsOrigin();
         hiddenNamesake();
+        proxyModules();
+        danglingLoaders();
         bootLayer();
     }
 }

@@ -8,12 +8,11 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import support.Check;
 
-/** The limit counts the guest's live platform threads, and no others. */
+/** The limit counts the guest's live platform threads, those of its cleaners too, and no others. */
 public final class ThreadLimit {
     private ThreadLimit() {}
 
     public static void main(String[] arguments) throws InterruptedException {
-        Cleaner.create();
         for (int round = 0; round < 3; round++) {
             Semaphore gate = new Semaphore(0);
             List<Thread> threads = new ArrayList<>();
@@ -36,5 +35,13 @@ public final class ThreadLimit {
             extra.start();
             extra.join();
         }
+
+        List<Cleaner> cleaners = new ArrayList<>();
+        Check.fails(OutOfMemoryError.class, () -> {
+            while (cleaners.size() < 100) {
+                cleaners.add(Cleaner.create());
+            }
+        });
+        Check.equal(4, cleaners.size());
     }
 }

@@ -1,9 +1,12 @@
+import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.Arena;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.channels.Pipe;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
@@ -39,6 +42,23 @@ public class Hoarder extends ClassLoader {
         return thread;
     }
 
+    /** Defines, verifies and runs a fresh copy of one of the classes that Shapes wrote. */
+    static Class<?> run(String shape) throws Exception {
+        byte[] bytes = read(shape + ".bytes");
+        Class<?> type = new Hoarder().defineClass(null, bytes, 0, bytes.length);
+        Method run = type.getMethod("run", int.class);
+        for (int i = 0; i < 3; i++) {
+            run.invoke(null, i);
+        }
+        return type;
+    }
+
+    static byte[] read(String resource) throws IOException {
+        try (InputStream in = Hoarder.class.getResourceAsStream(resource)) {
+            return in.readAllBytes();
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         if (args[0].equals("nothing")) {
             System.out.println("hello");
@@ -47,10 +67,7 @@ public class Hoarder extends ClassLoader {
         Field field = Unsafe.class.getDeclaredField("theUnsafe");
         field.setAccessible(true);
         Unsafe unsafe = (Unsafe) field.get(null);
-        byte[] bytes;
-        try (InputStream in = Hoarder.class.getResourceAsStream("Hoarder.class")) {
-            bytes = in.readAllBytes();
-        }
+        byte[] bytes = read("Hoarder.class");
         FileChannel file = FileChannel.open(Path.of(System.getProperty("java.io.tmpdir"), "mapped"),
                 StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
 
@@ -62,6 +79,11 @@ public class Hoarder extends ClassLoader {
                 case "strings" -> Integer.toString(held.size()).intern();
                 case "classes" -> new Hoarder().defineClass(null, bytes, 0, bytes.length);
                 case "hidden" -> MethodHandles.lookup().defineHiddenClass(bytes, true);
+                case "code" -> run("Small");
+                case "compiler" -> List.of(run("Tangled"), new byte[4 * PIECE]);
+                case "verifier" -> run("Wide");
+                case "jar" -> Class.forName("Bomb");
+                case "pipes" -> Pipe.open();
                 case "stacks" -> started(Thread.ofPlatform().daemon(), 8000);
                 case "virtual" -> started(Thread.ofVirtual(), 20);
                 case "direct" -> ByteBuffer.allocateDirect(PIECE);
