@@ -3,17 +3,17 @@
 #include "classlib-bridge/natives.h"
 #include "worker/jit/kernels/kernels.h"
 
-#define UNARY_NATIVE(function)                         \
-    NATIVE(math_##function)                            \
+#define UNARY_NATIVE(name, function)                   \
+    NATIVE(math_##name)                                \
     {                                                  \
         return (Value){.d = function(arguments[0].d)}; \
     }
 
-UNARY_NATIVE(sin)
-UNARY_NATIVE(cos)
-UNARY_NATIVE(tan)
-UNARY_NATIVE(exp)
-UNARY_NATIVE(log)
+UNARY_NATIVE(sin, kernel_sin)
+UNARY_NATIVE(cos, kernel_cos)
+UNARY_NATIVE(tan, kernel_tan)
+UNARY_NATIVE(exp, exp)
+UNARY_NATIVE(log, log)
 
 NATIVE(math_pow)
 {

@@ -5,6 +5,8 @@ import static support.Check.that;
 
 import java.util.Random;
 import java.util.function.DoubleBinaryOperator;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /** Math's functions may differ from HotSpot's in the last bit, but not between tiers, nor in their special cases. */
 public class MathKernels {
@@ -34,7 +36,20 @@ public class MathKernels {
         print(results);
     }
 
+    /** Angles of every size, and those that lie nearest to a multiple of pi/2, where reducing them loses most bits. */
+    static void checkLargeAngles() {
+        Random random = new Random(2);
+        DoubleStream nearest = DoubleStream.of(0x1.6ac5b262ca1ffp849, 0x1.81ae0dffa3b33p959, 0x1.604759040fb6fp68);
+        DoubleStream spread = IntStream.range(20, 1024).mapToDouble(i -> Math.scalb(random.nextDouble(1, 2), i));
+        DoubleStream.concat(nearest, spread).flatMap(x -> DoubleStream.of(x, -x)).forEach(x -> {
+            that(Math.abs(Math.sin(x) - StrictMath.sin(x)) <= Math.ulp(StrictMath.sin(x)), "sin " + x);
+            that(Math.abs(Math.cos(x) - StrictMath.cos(x)) <= Math.ulp(StrictMath.cos(x)), "cos " + x);
+            that(Math.abs(Math.tan(x) - StrictMath.tan(x)) <= Math.ulp(StrictMath.tan(x)), "tan " + x);
+        });
+    }
+
     public static void main(String[] args) {
+        checkLargeAngles();
         check("sin", (x, _) -> Math.sin(x), (x, _) -> StrictMath.sin(x));
         check("cos", (x, _) -> Math.cos(x), (x, _) -> StrictMath.cos(x));
         check("tan", (x, _) -> Math.tan(x), (x, _) -> StrictMath.tan(x));

@@ -52,9 +52,9 @@ typedef enum { KERNEL_WRITES, KERNEL_READS } KernelEffect;
     X("java/util/Arrays", "fill", "([IIII)V", KERNEL_WRITES, kernel_fill_ints_range) \
     X("java/util/Arrays", "fill", "([JJ)V", KERNEL_WRITES, kernel_fill_longs) \
     X("java/util/Arrays", "fill", "([JIIJ)V", KERNEL_WRITES, kernel_fill_longs_range) \
-    X("java/lang/Math", "sin", "(D)D", KERNEL_READS, sin) \
-    X("java/lang/Math", "cos", "(D)D", KERNEL_READS, cos) \
-    X("java/lang/Math", "tan", "(D)D", KERNEL_READS, tan) \
+    X("java/lang/Math", "sin", "(D)D", KERNEL_READS, kernel_sin) \
+    X("java/lang/Math", "cos", "(D)D", KERNEL_READS, kernel_cos) \
+    X("java/lang/Math", "tan", "(D)D", KERNEL_READS, kernel_tan) \
     X("java/lang/Math", "exp", "(D)D", KERNEL_READS, exp) \
     X("java/lang/Math", "log", "(D)D", KERNEL_READS, log) \
     X("java/lang/Math", "pow", "(DD)D", KERNEL_READS, kernel_pow) \
@@ -120,6 +120,9 @@ int64_t kernel_fill_longs(Ref array, int64_t value);
 int64_t kernel_fill_longs_range(Ref array, int32_t from, int32_t end, int64_t value);
 
 /* math.c */
+double kernel_sin(double angle);
+double kernel_cos(double angle);
+double kernel_tan(double angle);
 double kernel_pow(double base, double exponent);
 
 /* big_integers.c */
