@@ -5,10 +5,16 @@
 #include <sys/resource.h>
 #include <time.h>
 
+/* Nanoseconds for which the clock stands in for the kernel's count, which takes system calls to read. */
+enum { ESTIMATE_WINDOW = 200000 };
+
 typedef struct {
     ThreadCounts threads;
     bool is_measuring;
+    bool is_ahead; /* Estimates have shared out more than was used, and none is made until that is worked off. */
     Usage shared_out;
+    int64_t settled_at;
+    int64_t switched_at;
     int64_t load_clock;
     int64_t load_cpu_time;
 } Accounting;
@@ -46,6 +52,11 @@ void accounting_seal(void)
     *accounting = (Accounting){.threads = {.started = live, .live = live, .peak = live}};
 }
 
+static int64_t bytes_allocated(void)
+{
+    return (int64_t)(collect_statistics()->freed_bytes + heap_used_size());
+}
+
 Usage accounting_process_usage(void)
 {
     /* The clock comes first: reading it brings up to date the figures that getrusage divides. */
@@ -53,25 +64,43 @@ Usage accounting_process_usage(void)
     struct rusage usage;
     CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
     int64_t user_time = usage.ru_utime.tv_sec * 1000000000 + usage.ru_utime.tv_usec * 1000;
-    return (Usage){cpu_time, user_time, (int64_t)(collect_statistics()->freed_bytes + heap_used_size())};
+    return (Usage){cpu_time, user_time, bytes_allocated()};
 }
 
-void accounting_start(Thread *running)
+static void share_out(Thread *running, Usage total)
 {
+    Usage *shared = &accounting->shared_out;
+    Usage *usage = &running->usage;
+    total.cpu_time = MAX(total.cpu_time, shared->cpu_time);
+    total.user_time = MAX(total.user_time, shared->user_time);
+    usage->cpu_time += total.cpu_time - shared->cpu_time;
+    usage->user_time = MIN(usage->user_time + total.user_time - shared->user_time, usage->cpu_time);
+    usage->allocated += total.allocated - shared->allocated;
+    *shared = total;
+}
+
+void accounting_settle(Thread *running)
+{
+    Usage total = accounting_process_usage();
     accounting->is_measuring = true;
-    accounting_switch(running);
+    accounting->is_ahead = total.cpu_time < accounting->shared_out.cpu_time;
+    accounting->settled_at = accounting->switched_at = clock_now();
+    share_out(running, total);
 }
 
 void accounting_switch(Thread *running)
 {
     if (LIKELY(!accounting->is_measuring))
         return;
-    Usage now = accounting_process_usage();
-    Usage *usage = &running->usage;
-    usage->cpu_time += now.cpu_time - accounting->shared_out.cpu_time;
-    usage->user_time = MIN(usage->user_time + now.user_time - accounting->shared_out.user_time, usage->cpu_time);
-    usage->allocated += now.allocated - accounting->shared_out.allocated;
-    accounting->shared_out = now;
+    int64_t now = clock_now();
+    if (now - accounting->settled_at > ESTIMATE_WINDOW) {
+        accounting_settle(running);
+        return;
+    }
+    int64_t turn = accounting->is_ahead ? 0 : now - accounting->switched_at;
+    const Usage *shared = &accounting->shared_out;
+    accounting->switched_at = now;
+    share_out(running, (Usage){shared->cpu_time + turn, shared->user_time + turn, bytes_allocated()});
 }
 
 double accounting_recent_load(void)

@@ -18,10 +18,11 @@ void accounting_thread_ended(const Thread *thread);
 /* For an image: forgets all but the threads that live. */
 void accounting_seal(void);
 
-/* Measuring each thread costs system calls at every switch, so it begins only with this call. What has been used until
- * then counts as the running thread's. */
-void accounting_start(Thread *running);
-/* Adds to the running thread's `usage` what has been used since the last call. */
+/* Adds to the running thread's `usage` all that has been used and is nobody's yet. Threads are measured only from the
+ * first call on. */
+void accounting_settle(Thread *running);
+/* The same as a thread's turn ends. Short turns are timed by the clock, and the next settling makes up the difference.
+ */
 void accounting_switch(Thread *running);
 
 Usage accounting_process_usage(void);
