@@ -204,7 +204,7 @@ Status policy_fit_under(Policy *policy, const Policy *ceiling, Problem *problem)
                             limit_format(setting->unit, setting_limit(setting, ceiling)).text);
             continue;
         }
-        StringList *asked = list_in(setting, policy);
+        const StringList *asked = setting_list(setting, policy);
         for (size_t index = 0; index < asked->count; index++)
             if (!admit_entry(setting, &asked->items[index], ceiling))
                 return FAIL(problem, STATUS_DENIED, "%s asks for '%s', which the ceiling does not grant", setting->key,
@@ -222,6 +222,8 @@ void policy_clamp(Policy *policy, const Policy *ceiling)
             *limit_in(setting, policy) = MIN(setting_limit(setting, policy), setting_limit(setting, ceiling));
             continue;
         }
+        if (setting_list(setting, policy)->count == 0)
+            continue;
         StringList *asked = list_in(setting, policy);
         StringList kept = {0};
         for (size_t index = 0; index < asked->count; index++)

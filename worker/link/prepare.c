@@ -1,4 +1,5 @@
 /* Linking a class (JVMS 5.4.1 and 5.4.2): verification, and the loader constraints of overriding. */
+#include "shared/text.h"
 #include "worker/link/state.h"
 #include "worker/link/wording.h"
 #include "worker/verify/verify.h"
@@ -32,6 +33,11 @@ static bool verifier_in_same_package(void *context, void *loaded)
     return ((const Class *)loaded)->package == ((const Verification *)context)->class->package;
 }
 
+static bool lacked_memory(VerifyResult result, const ClassError *error)
+{
+    return result == VERIFY_REJECTED && text_equal(error->exception, "java/lang/OutOfMemoryError");
+}
+
 NO_INLINE static bool verify(Thread *thread, Class *class)
 {
     Verification verification = {thread, class};
@@ -39,7 +45,13 @@ NO_INLINE static bool verify(Thread *thread, Class *class)
                              verifier_in_same_package};
     ClassError error;
     VerifyResult result = verify_class(class->file, &context, &error);
-    if (result == VERIFY_REJECTED)
+    if (lacked_memory(result, &error)) {
+        heap_collect_fully(thread, CAUSE_ALLOCATION);
+        result = verify_class(class->file, &context, &error);
+    }
+    if (lacked_memory(result, &error))
+        throw_out_of_memory(thread, error.message);
+    else if (result == VERIFY_REJECTED)
         throw_new(thread, error.exception, "%s", error.message);
     return result == VERIFY_ACCEPTED;
 }

@@ -23,11 +23,8 @@ typedef struct ScratchChunk {
 static NO_INLINE bool scratch_grow(Verifier *verifier, Scratch *scratch, size_t needed)
 {
     size_t size = MAX(needed + sizeof(ScratchChunk), MAX(CHUNK_SIZE, verifier->scratch_size / 8));
-    if (verifier->scratch_size + size > SCRATCH_LIMIT) {
-        report_limit(verifier, "java/lang/VerifyError", "memory");
-        return false;
-    }
-    ScratchChunk *chunk = memory_try_allocate(ARENA_SCRATCH, size);
+    ScratchChunk *chunk =
+        verifier->scratch_size + size <= SCRATCH_LIMIT ? memory_try_allocate(ARENA_SCRATCH, size) : NULL;
     if (!chunk) {
         report_limit(verifier, "java/lang/OutOfMemoryError", "memory");
         return false;

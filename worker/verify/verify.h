@@ -25,7 +25,7 @@ typedef enum {
 
 /* `file` was parsed as untrusted. In a class that is accepted, every byte of every method belongs to an instruction
  * whose constants, locals and targets are valid. Below version 51, code that nothing reaches may still be ill-typed.
- * Time and memory are bounded: a class that needs more is rejected, with OutOfMemoryError if the ledger ran short. */
+ * Time and memory are bounded: a class that needs more is rejected, with OutOfMemoryError if memory ran short. */
 MUST_CHECK VerifyResult verify_class(const ClassFile *file, const VerifyContext *classes, ClassError *error);
 
 #endif

@@ -6,11 +6,12 @@ source tests/java/harness.sh
 harness_start "$CORDON_BUILD/cordon"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-java_compile -d "$work" tests/worker/memory/routes/Hoarder.java
+java_compile -d "$work" tests/worker/memory/routes/*.java
+hotspot -cp "$work" Shapes "$work"
 
 # Runs Cordon and prints the status in its report.
 status_of() {
-    "$cordon" run --report "$work/report" -cp "$work" "$@" >"$work/output" 2>&1 || true
+    "$cordon" run --report "$work/report" -cp "$work:$work/bomb.jar" "$@" >"$work/output" 2>&1 || true
     sed -nE 's/.*"status": *"([a-z_]+)".*/\1/p' "$work/report"
 }
 
@@ -20,11 +21,15 @@ unexpected() {
 
 [[ $(status_of --memory 16m Hoarder nothing) == ok ]] || unexpected "hello world in 16m"
 
-for route in objects arrays strings classes hidden stacks virtual direct arena zlib mappings unsafe; do
-    [[ $(status_of --memory 64m Hoarder $route) == memory_limit ]] || unexpected "$route"
+for route in objects arrays strings classes hidden stacks virtual direct arena zlib mappings unsafe verifier jar pipes \
+    code compiler; do
+    megabytes=64 options=(--open-files none)
+    [[ $route != co* ]] || megabytes=20 options=(-XX:CompileThreshold=2)
+    [[ $(status_of --memory ${megabytes}m "${options[@]}" Hoarder $route) == memory_limit ]] || unexpected "$route"
+    grep -q '"exception"' "$work/report" || unexpected "$route left the guest no error to catch"
     peak=$(sed -nE 's/.*"peak_memory_bytes": *([0-9]+).*/\1/p' "$work/report")
     # A sanitizer's shadow memory counts too.
-    [[ $CORDON_BUILD == *asan* ]] || ((peak <= 70 * 1024 * 1024)) || unexpected "$route took too much"
+    [[ $CORDON_BUILD == *asan* ]] || ((peak <= (megabytes + 4) * 1024 * 1024)) || unexpected "$route took too much"
 done
 
 # FAILURE_STEP=1 tries every allocation.

@@ -1,10 +1,12 @@
 #include "worker/jit/backend/liveness.h"
 
+#include "worker/memory/ledger.h"
+
 #include "worker/jit/bitset.h"
 
 #define COLD_SHARE 0.01F
 
-enum { MAX_SET_WORDS = 512 * 1024 };
+enum { SMALL_SET_WORDS = 4096, MAX_SET_WORDS = 512 * 1024 };
 
 typedef struct {
     Liveness *liveness;
@@ -145,7 +147,9 @@ void liveness_analyze(Liveness *liveness, Graph *graph)
         number_block(&walk, block);
     }
     liveness->words = (uint32_t)bitset_words(liveness->shared_count + 1);
-    if ((size_t)liveness->words * graph->block_count > MAX_SET_WORDS) {
+    size_t set_words = (size_t)liveness->words * graph->block_count;
+    if (set_words > MAX_SET_WORDS ||
+        (set_words > SMALL_SET_WORDS && !ledger_make_available(2 * set_words * sizeof(uint64_t)))) {
         graph_fail(graph, "too many live values");
         return;
     }

@@ -1,5 +1,7 @@
 #include "worker/jit/ir/graph.h"
 
+#include "worker/memory/ledger.h"
+
 #include <string.h>
 
 #define IR_AS_TRAITS(name, traits) [IR_##name] = (traits),
@@ -35,6 +37,9 @@ bool graph_has_failed(Graph *graph)
 {
     if (graph->pool.size > graph->memory_limit || graph->node_count > MAX_NODES)
         graph_fail(graph, "too large");
+    /* The ledger's reserve holds a small compilation. A large one must not use it up, which would end the run. */
+    if (graph->pool.size > graph->memory_limit / 8 && ledger_total() > ledger_budget())
+        graph_fail(graph, "no memory");
     return graph->failure;
 }
 

@@ -80,7 +80,7 @@ public class Hoarder extends ClassLoader {
                 case "classes" -> new Hoarder().defineClass(null, bytes, 0, bytes.length);
                 case "hidden" -> MethodHandles.lookup().defineHiddenClass(bytes, true);
                 case "code" -> run("Small");
-                case "compiler" -> List.of(run("Tangled"), new byte[4 * PIECE]);
+                case "compiler" -> List.of(run("Tangled"), new byte[PIECE]);
                 case "verifier" -> run("Wide");
                 case "jar" -> Class.forName("Bomb");
                 case "pipes" -> Pipe.open();
