@@ -89,8 +89,12 @@ $(BUILD)/cordon-worker: $(call objects,worker/main.c) $(WORKER_OBJECTS) $(BUILD)
 $(BUILD)/cordon-network: $(call objects,supervisor/network/main.c) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a
 	$(LINK) -o $@ $^ -lcap -pthread
 
-$(BUILD)/cordon-service: $(call objects,$(SERVICE_SOURCES)) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a
-	$(LINK) -o $@ $^ -levent -levent_openssl -lssl -lcrypto -lsqlite3 -lzip $(LIBRARIES)
+$(BUILD)/cordon-files: $(call objects,supervisor/files/main.c) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a
+	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/cordon-service: $(call objects,$(SERVICE_SOURCES)) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a \
+		| $(BUILD)/cordon-files
+	$(LINK) -o $@ $^ -pthread -levent -levent_openssl -lssl -lcrypto -lsqlite3 -lzip $(LIBRARIES)
 
 $(BUILD)/libcommon.a: $(COMMON_OBJECTS)
 $(BUILD)/libsupervisor.a: $(SUPERVISOR_OBJECTS)

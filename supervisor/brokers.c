@@ -4,7 +4,10 @@
 #include "supervisor/files/scratch.h"
 #include "supervisor/process.h"
 
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 typedef struct {
     const Job *job;
@@ -23,9 +26,32 @@ static void run_file_broker(void *argument)
     file_broker_run(start->job, start->grants, start->worker);
 }
 
-static Status start_file_broker(Brokers *brokers, FileBrokerStart start, const ChildSetup *setup, Problem *problem)
+static Status spawn_file_broker(Brokers *brokers, FileBrokerStart start, const char *programs, ChildSetup setup,
+                                Problem *problem)
+{
+    int descriptors[BROKER_DESCRIPTOR_COUNT];
+    memcpy(descriptors, setup.descriptors, sizeof descriptors);
+    setup.descriptors = descriptors;
+    Buffer encoded = {0};
+    file_broker_encode(start.job, start.grants, start.worker, &encoded);
+    char *program = text_format("%s/cordon-files", programs);
+    int *input = &descriptors[STDIN_FILENO];
+    *input = memfd_create("cordon-job", MFD_CLOEXEC);
+    Status status = *input >= 0 && write(*input, encoded.bytes, encoded.size) == (ssize_t)encoded.size
+                        ? process_spawn((char *[]){program, NULL}, &setup, &brokers->pids[BROKER_FILES], problem)
+                        : FAIL(problem, STATUS_SYSTEM, "cannot hand the file broker its job: %m");
+    descriptor_close(input);
+    free(program);
+    buffer_free(&encoded);
+    return status;
+}
+
+static Status start_file_broker(Brokers *brokers, FileBrokerStart start, const char *programs, const ChildSetup *setup,
+                                Problem *problem)
 {
     TRY(scratch_create(start.job->temporary_directory, &brokers->scratch, problem));
+    if (brokers->starts_afresh)
+        return spawn_file_broker(brokers, start, programs, *setup, problem);
     return process_fork(run_file_broker, &start, setup, &brokers->pids[BROKER_FILES], problem);
 }
 
@@ -54,7 +80,7 @@ Status brokers_start(Brokers *brokers, BrokerKind kind, const Job *job, const Gr
     const ResourceLimit limits[] = {{RLIMIT_NOFILE, {RLIM_INFINITY, RLIM_INFINITY}}};
     ChildSetup setup = {descriptors, COUNT_OF(descriptors), limits, COUNT_OF(limits)};
     Status status = kind == BROKER_FILES
-                        ? start_file_broker(brokers, (FileBrokerStart){job, grants, worker}, &setup, problem)
+                        ? start_file_broker(brokers, (FileBrokerStart){job, grants, worker}, programs, &setup, problem)
                         : start_network_broker(brokers, &job->policy, programs, &setup, problem);
     if (status == STATUS_OK)
         descriptor_close(&brokers->sockets[kind]);

@@ -16,12 +16,13 @@ typedef struct {
     pid_t pids[BROKER_COUNT];  /* 0 until then. */
     int notices[2];            /* Our end and theirs; -1 until the first starts. */
     int scratch;               /* The guest's temporary directory, or -1 until the file broker starts. */
+    bool starts_afresh;        /* The file broker is the program cordon-files, and not a copy of this process. */
 } Brokers;
 
 /* Nothing open. */
 Brokers brokers_none(void);
 
-/* Call when `sockets[kind]` polls readable or hung up. `programs` is the folder that holds cordon-network. */
+/* Call when `sockets[kind]` polls readable or hung up. `programs` is the folder that holds the brokers' programs. */
 MUST_CHECK Status brokers_start(Brokers *brokers, BrokerKind kind, const Job *job, const Grants *grants, pid_t worker,
                                 const char *programs, Problem *problem);
 

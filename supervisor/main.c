@@ -32,6 +32,7 @@ static const struct {
     {"rollback", command_of_service, "go back to a function's previous version"},
     {"undeploy", command_of_service, "remove a function"},
     {"logs", command_of_service, "show a function's latest calls"},
+    {"dump", command_of_service, "write a function's heap as HPROF, and sum it up"},
     {"ps", command_of_service, "list functions and their workers"},
     {"tenant", command_of_service, "add, list, show, change or remove tenants"},
     {"token", command_of_service, "add, list, rotate or revoke a tenant's tokens"},

@@ -102,6 +102,7 @@ Worker *worker_start(const WorkerPlan *plan)
     worker->plan = *plan;
     worker->limits = plan->job->policy.limits;
     worker->brokers = brokers_none();
+    worker->brokers.starts_afresh = plan->keeps_secrets;
     worker->link = (Link){.reply_bell = -1, .room_bell = -1};
     worker->started = monotonic_now();
     worker->next_watch = worker->started + MIN(WATCH_INTERVAL, limits_of(worker)->wall_time);
@@ -396,6 +397,14 @@ uint64_t worker_memory_bound(const Worker *worker)
     return worker->is_settled ? MIN(worker->memory_held, worker->limits.memory) : worker->limits.memory;
 }
 
+void worker_settle(Worker *worker)
+{
+    if (!worker->is_idle || worker->is_settled || worker->ended)
+        return;
+    worker->memory_held = measure_memory(worker);
+    worker->is_settled = !worker->decided;
+}
+
 pid_t worker_pid(const Worker *worker)
 {
     return worker->process.pid;
@@ -418,6 +427,13 @@ void worker_stop(Worker *worker, Verdict verdict, const char *message)
 Outcome *worker_outcome(Worker *worker)
 {
     return worker->ended ? &worker->outcome : NULL;
+}
+
+int worker_take_scratch(Worker *worker)
+{
+    int scratch = worker->brokers.scratch;
+    worker->brokers.scratch = -1;
+    return scratch;
 }
 
 void worker_free(Worker *worker)

@@ -29,6 +29,7 @@ typedef struct {
     bool measure_at_end;    /* Makes the peak memory of a short run known, at the cost of a round trip. */
     bool opens_files;       /* Surely and at once, so the file broker can start while the worker does. */
     bool resets;            /* A function that returns to its first state after every call. */
+    bool keeps_secrets;     /* This process holds more than this job, so the file broker must not be a copy of it. */
     const Image *image;     /* To start from, or NULL. */
     const Image *new_image; /* The draft for a job that makes an image, or NULL. */
     bool wants_stacks;      /* At a time limit the worker gets a moment more, to note its threads. */
@@ -71,6 +72,9 @@ json_t *worker_end_heap_dump(Worker *worker);
 uint64_t worker_memory_held(const Worker *worker);
 uint64_t worker_memory_bound(const Worker *worker);
 
+/* Measures an idle worker now, unless that has been done. */
+void worker_settle(Worker *worker);
+
 pid_t worker_pid(const Worker *worker);
 
 /* Has the VM print every thread's stack on its stdout. Does nothing while the VM is starting. */
@@ -81,6 +85,9 @@ void worker_stop(Worker *worker, Verdict verdict, const char *message);
 
 /* NULL while it runs. The caller may take the outcome over, and leave zeros in its place. */
 Outcome *worker_outcome(Worker *worker);
+
+/* It must have ended. Leaves its temporary directory to the caller, for scratch_remove; -1 if it made none. */
+int worker_take_scratch(Worker *worker);
 
 /* It must have ended. Removes its temporary directory. */
 void worker_free(Worker *worker);

@@ -57,3 +57,29 @@ void file_broker_run(const Job *job, const Grants *given, pid_t worker)
         disk_sweep(&broker.disk);
     }
 }
+
+void file_broker_encode(const Job *job, const Grants *given, pid_t worker, Buffer *out)
+{
+    buffer_append(out, &worker, sizeof worker);
+    buffer_append(out, &given->count, sizeof given->count);
+    for (const Grant *grant = given->items; grant < given->items + given->count; grant++) {
+        buffer_append(out, &grant->reach, sizeof grant->reach);
+        buffer_append_string(out, grant->path);
+    }
+    job_encode(job, out);
+}
+
+Status file_broker_decode(Reader in, Job *job, Grants *given, pid_t *worker)
+{
+    size_t count;
+    TRY(reader_copy(&in, worker, sizeof *worker));
+    TRY(reader_copy(&in, &count, sizeof count));
+    while (given->count < count) {
+        Reach reach;
+        const char *path;
+        TRY(reader_copy(&in, &reach, sizeof reach));
+        TRY(reader_string(&in, &path));
+        grants_add(given, reach, path);
+    }
+    return job_decode(&in, job);
+}

@@ -11,4 +11,8 @@
  * gone. */
 void file_broker_run(const Job *job, const Grants *given, pid_t worker);
 
+/* The same arguments as bytes, which cordon-files reads from its stdin. */
+void file_broker_encode(const Job *job, const Grants *given, pid_t worker, Buffer *out);
+MUST_CHECK Status file_broker_decode(Reader in, Job *job, Grants *given, pid_t *worker);
+
 #endif

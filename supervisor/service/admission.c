@@ -48,7 +48,8 @@ static bool try_start(Task *task)
     return false;
 }
 
-/* Calls pass runs that wait for a core. Nothing passes a task that waits for memory, or a large one might never start. */
+/* Calls pass runs that wait for a core. Nothing passes a task that waits for memory, or a large one might never start.
+ */
 static Task *next_of(Tenant *tenant)
 {
     Task *task = has_place(tenant, false) ? TAILQ_FIRST(&tenant->waiting) : NULL;

@@ -3,14 +3,41 @@
 #include "supervisor/service/call_log.h"
 #include "supervisor/service/service.h"
 
+#include <stdlib.h>
+
+typedef enum { STAGE_INITIALIZING, STAGE_WARMING, STAGE_CAPTURING } Stage;
+
+typedef struct {
+    Version *version;
+    char request_id[REQUEST_ID_SIZE];
+    BuildDone done;
+    void *owner;
+    Driver *driver;
+    FunctionDraft draft;
+    Stage stage;
+    EventKind expected;
+    size_t warmups_sent;
+    bool has_outcome;
+    Outcome outcome;
+    json_t *frames;
+    Buffer output;
+} Build;
+
+/* The worker is dead. */
 static void conclude(Build *build)
 {
-    Outcome outcome = build->outcome;
-    Buffer output = build->output;
-    admission_release(build->task.tenant, false);
-    build->done(build, &outcome, build->warmups_sent ? "a warm-up call" : "initialization", reader_of_buffer(&output));
-    outcome_free(&outcome);
-    buffer_free(&output);
+    static const char *const stages[] = {"initialization", "a warm-up call", "making the image"};
+    Version *version = build->version;
+    if (build->outcome.verdict == VERDICT_OK && version->wants_image && !version->is_retired)
+        function_image_adopt(&version->image, version->tenant, &build->draft);
+    function_draft_close(&build->draft);
+    build->done(build->owner,
+                &(BuildResult){&build->outcome, stages[build->stage], build->frames, reader_of_buffer(&build->output)});
+    version_release(version);
+    outcome_free(&build->outcome);
+    json_decref(build->frames);
+    buffer_free(&build->output);
+    free(build);
 }
 
 static void end_period(Build *build)
@@ -20,16 +47,23 @@ static void end_period(Build *build)
     driver_stop(build->driver, VERDICT_OK, "");
 }
 
+static void send_command(Build *build, Stage stage, Reader payload)
+{
+    Limits limits = version_init_limits(build->driver->job.policy.limits);
+    build->stage = stage;
+    build->expected = stage == STAGE_WARMING ? EVENT_REPLY : EVENT_CAPTURED;
+    driver_send(build->driver, &limits, stage == STAGE_WARMING ? COMMAND_CALL : COMMAND_CAPTURE, 0, build->request_id,
+                payload);
+}
+
 static void send_warmup(Build *build)
 {
     Problem problem;
     Buffer payload = {0};
     const Version *version = build->version;
     const StoredFile *file = version->files[version->jar_count + build->warmups_sent++];
-    Limits limits = version_init_limits(version);
-    build->awaits_result = true;
     if (store_get_file(service.store, version->tenant->name, file->digest.text, &payload, &problem) == STATUS_OK)
-        version_send_call(build->driver, &limits, 0, build->request_id, reader_of_buffer(&payload));
+        send_command(build, STAGE_WARMING, reader_of_buffer(&payload));
     else
         driver_stop(build->driver, VERDICT_INTERNAL_ERROR, problem.text);
     buffer_free(&payload);
@@ -41,13 +75,20 @@ static void on_event(void *owner, EventKind kind, Reader bytes)
     const Version *version = build->version;
     if (kind == EVENT_FAILURE) {
         end_period(build);
-        json_decref(version_take_failure(bytes, &build->outcome, &build->output));
-    } else if (kind != (build->awaits_result ? EVENT_REPLY : EVENT_READY)) {
+        build->frames = version_take_failure(bytes, &build->outcome, &build->output);
+    } else if (kind == EVENT_REFUSED && build->stage == STAGE_CAPTURING) {
+        end_period(build);
+        outcome_set(&build->outcome, VERDICT_REJECTED, "%.*s; with --no-image each worker initializes for itself",
+                    (int)MIN(bytes.left, sizeof build->outcome.message / 4 * 3),
+                    bytes.left ? (const char *)bytes.next : "");
+    } else if (kind != build->expected) {
         driver_stop(build->driver, VERDICT_VIOLATION, "the worker spoke out of turn");
     } else if (kind == EVENT_REPLY) {
-        build->awaits_result = false;
+        build->expected = EVENT_READY;
     } else if (version->jar_count + build->warmups_sent < version->file_count) {
         send_warmup(build);
+    } else if (kind == EVENT_READY && version->wants_image) {
+        send_command(build, STAGE_CAPTURING, (Reader){0});
     } else {
         end_period(build);
     }
@@ -70,25 +111,34 @@ static void on_end(void *owner, Outcome *outcome)
     conclude(build);
 }
 
-static bool start(Task *task)
+bool build_make_room(const Version *version)
 {
-    static const DriverCalls calls = {on_output, on_event, on_end};
+    return drivers_make_room(version->tenant, version->job.policy.limits.memory, ROOM_FOR_NEW_WORKER);
+}
+
+static Status start_worker(Build *build, Problem *problem)
+{
+    static const DriverCalls calls = {.output = on_output, .event = on_event, .end = on_end};
+    if (build->version->wants_image)
+        TRY(function_draft_open(&build->draft, problem));
+    TRY(version_plan_worker(build->version, "deploying", &calls, build, &build->driver, problem));
+    build->driver->new_image = build->version->wants_image ? &build->draft.writable : NULL;
+    driver_start(build->driver);
+    return STATUS_OK;
+}
+
+void build_start(Version *version, const char *request_id, BuildDone done, void *owner)
+{
     Problem problem;
-    Build *build = (Build *)task;
-    if (!drivers_make_room(task->tenant, build->version->job.policy.limits.memory, true, true))
-        return false;
-    if (version_start_worker(build->version, &calls, build, &build->driver, &problem) == STATUS_OK) {
-        build->driver->activity = "deploying";
-    } else {
+    Build *build = checked_allocate(sizeof *build);
+    *build = (Build){.version = version_retain(version),
+                     .done = done,
+                     .owner = owner,
+                     .draft = {.writable.descriptor = -1, .readable.descriptor = -1},
+                     .expected = EVENT_READY};
+    memcpy(build->request_id, request_id, REQUEST_ID_SIZE);
+    if (start_worker(build, &problem) != STATUS_OK) {
         outcome_set(&build->outcome, VERDICT_INTERNAL_ERROR, "%s", problem.text);
         conclude(build);
     }
-    return true;
-}
-
-void build_start(Build *build)
-{
-    build->task.tenant = build->version->tenant;
-    build->task.start = start;
-    admission_submit(&build->task);
 }

@@ -1,27 +1,24 @@
-/* supervisor/service/build.h: tries a version in a worker of its own, which initializes the handler and runs the warm-ups. */
+/* supervisor/service/build.h: tries a version in a worker of its own, which initializes the handler, runs the warm-ups
+ * and writes the version's image. No live call ever reaches that worker. */
 #ifndef CORDON_SUPERVISOR_SERVICE_BUILD_H
 #define CORDON_SUPERVISOR_SERVICE_BUILD_H
 
-#include "supervisor/service/admission.h"
 #include "supervisor/service/version.h"
 
-/* The caller sets `task.refuse` and the three fields after it, and zeroes the rest. */
-typedef struct Build {
-    Task task;
-    Version *version;
-    const char *request_id;
-    /* `stage` says where it failed, unless the verdict is VERDICT_OK. */
-    void (*done)(struct Build *build, const Outcome *outcome, const char *stage, Reader output);
+/* All of it is borrowed. */
+typedef struct {
+    const Outcome *outcome;
+    const char *stage; /* Where it failed, unless the verdict is VERDICT_OK. */
+    json_t *frames;    /* Of the exception that it threw, or NULL. */
+    Reader output;
+} BuildResult;
 
-    Driver *driver;
-    size_t warmups_sent;
-    bool awaits_result;
-    bool has_outcome;
-    Outcome outcome;
-    Buffer output;
-} Build;
+typedef void (*BuildDone)(void *owner, const BuildResult *result);
 
-/* Either `done` or `task.refuse` is called once, perhaps before this returns. */
-void build_start(Build *build);
+/* Makes room for the worker, if there can be any now. */
+bool build_make_room(const Version *version);
+
+/* In that room. `done` is called once, perhaps before this returns. */
+void build_start(Version *version, const char *request_id, BuildDone done, void *owner);
 
 #endif

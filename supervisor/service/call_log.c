@@ -5,9 +5,15 @@
 
 #include <stdlib.h>
 
+/* So that a stream of uneventful calls does not push out those with something to tell. */
+enum { MOST_QUIET_CALLS = 200 };
+
 /* Most calls succeed and are never looked at, so their report is made only when it is asked for. */
 typedef struct LoggedCall {
+    CallLog *log;
     TAILQ_ENTRY(LoggedCall) in_log;
+    TAILQ_ENTRY(LoggedCall) in_quiet;
+    TAILQ_ENTRY(LoggedCall) in_tenant;
     char request_id[REQUEST_ID_SIZE];
     const char *kind;
     int64_t time;
@@ -25,23 +31,56 @@ static size_t size_of(const LoggedCall *call)
     return sizeof *call + call->output_size + call->report_size;
 }
 
-static void drop_oldest(CallLog *log)
+static bool is_quiet(const LoggedCall *call)
 {
-    LoggedCall *oldest = TAILQ_FIRST(&log->calls);
-    TAILQ_REMOVE(&log->calls, oldest, in_log);
-    log->size -= size_of(oldest);
-    free(oldest);
+    return call->output_size == 0 && call->report_size == 0;
 }
 
-void call_log_open(CallLog *log)
+static void drop(LoggedCall *call)
 {
+    CallLog *log = call->log;
+    TAILQ_REMOVE(&log->calls, call, in_log);
+    TAILQ_REMOVE(&log->tenant->logged_calls, call, in_tenant);
+    if (is_quiet(call)) {
+        TAILQ_REMOVE(&log->quiet_calls, call, in_quiet);
+        log->quiet_count--;
+    }
+    log->size -= size_of(call);
+    log->tenant->logged_size -= size_of(call);
+    free(call);
+}
+
+static void keep(CallLog *log, LoggedCall *call)
+{
+    Tenant *tenant = log->tenant;
+    if (is_quiet(call) && log->quiet_count == MOST_QUIET_CALLS)
+        drop(TAILQ_FIRST(&log->quiet_calls));
+    while (log->size > 0 && log->size + size_of(call) > service.config.log_size)
+        drop(TAILQ_FIRST(&log->calls));
+    while (tenant->logged_size > 0 && tenant->logged_size + size_of(call) > service.config.tenant_log_size)
+        drop(TAILQ_FIRST(&tenant->logged_calls));
+    call->log = log;
+    TAILQ_INSERT_TAIL(&log->calls, call, in_log);
+    TAILQ_INSERT_TAIL(&tenant->logged_calls, call, in_tenant);
+    if (is_quiet(call)) {
+        TAILQ_INSERT_TAIL(&log->quiet_calls, call, in_quiet);
+        log->quiet_count++;
+    }
+    log->size += size_of(call);
+    tenant->logged_size += size_of(call);
+}
+
+void call_log_open(CallLog *log, Tenant *tenant)
+{
+    log->tenant = tenant;
     TAILQ_INIT(&log->calls);
+    TAILQ_INIT(&log->quiet_calls);
 }
 
 void call_log_free(CallLog *log)
 {
     while (log->size > 0)
-        drop_oldest(log);
+        drop(TAILQ_FIRST(&log->calls));
 }
 
 void call_log_collect(Buffer *output, Reader bytes)
@@ -81,10 +120,7 @@ void call_log_add(CallLog *log, const char *request_id, const char *kind, int64_
     if (report)
         memcpy(call->bytes + output.left, report, report_size);
     free(report);
-    while (log->size > 0 && log->size + size_of(call) > service.config.log_size)
-        drop_oldest(log);
-    log->size += size_of(call);
-    TAILQ_INSERT_TAIL(&log->calls, call, in_log);
+    keep(log, call);
 }
 
 static json_t *report_of(const LoggedCall *call)

@@ -99,11 +99,6 @@ static Status collect_flags(int count, char **words, json_t *flags, Problem *pro
     return STATUS_OK;
 }
 
-char *config_default_state(void)
-{
-    return site_state_folder();
-}
-
 Status config_load(Config *config, int count, char **words, const char *working_directory, Problem *problem)
 {
     *config = (Config){0};
@@ -125,7 +120,7 @@ Status config_load(Config *config, int count, char **words, const char *working_
     TRY(status);
 
     if (!config->state[0])
-        text_replace(&config->state, config_default_state());
+        text_replace(&config->state, site_state_folder());
     if (!config->state)
         return FAIL(problem, STATUS_MALFORMED, "HOME is not set, so name the state folder with --state");
     if (!config->tls_certificate[0] != !config->tls_key[0])

@@ -70,8 +70,10 @@ static bool holds_only_strings(json_t *value)
 
 Status document_expect(json_t *object, const char *key, json_type type, bool strings, Problem *problem)
 {
-    static const char *const words[] = {
-        [JSON_OBJECT] = "an object", [JSON_ARRAY] = "a list", [JSON_STRING] = "a string", [JSON_TRUE] = "true or false"};
+    static const char *const words[] = {[JSON_OBJECT] = "an object",
+                                        [JSON_ARRAY] = "a list",
+                                        [JSON_STRING] = "a string",
+                                        [JSON_TRUE] = "true or false"};
     json_t *value = json_object_get(object, key);
     if (!value || json_is_null(value))
         return STATUS_OK;

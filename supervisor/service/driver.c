@@ -4,8 +4,11 @@
 #include "supervisor/files/scratch.h"
 #include "supervisor/process.h"
 #include "supervisor/service/admission.h"
+#include "supervisor/service/images.h"
+#include "supervisor/service/janitor.h"
 #include "supervisor/service/service.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 DriverList drivers = TAILQ_HEAD_INITIALIZER(drivers);
@@ -20,9 +23,29 @@ static void set_charge(Driver *driver, uint64_t charge)
     if (charge < driver->charge)
         admission_wake();
     memory_charged += charge - driver->charge;
-    if (!driver->is_compiler)
+    if (driver->granted)
         driver->tenant->used.memory += charge - driver->charge;
     driver->charge = charge;
+}
+
+static void update_charge(Driver *driver)
+{
+    set_charge(driver, worker_memory_bound(driver->worker) + driver->function_image.size);
+}
+
+uint64_t driver_full_charge(const Driver *driver)
+{
+    return driver->job.policy.limits.memory + driver->function_image.size;
+}
+
+/* One that has just gone idle is still charged its whole limit. */
+static void measure_spares(void)
+{
+    Driver *spare;
+    TAILQ_FOREACH(spare, &spares, in_spares) {
+        worker_settle(spare->worker);
+        update_charge(spare);
+    }
 }
 
 static bool tenant_has_room(const Tenant *tenant, uint64_t bytes, uint64_t freed)
@@ -50,12 +73,21 @@ static bool evicting_would_do(const Tenant *tenant, uint64_t bytes, bool for_new
     return tenant_has_room(tenant, bytes, own) && service_has_room(bytes, for_new, all, count);
 }
 
-bool drivers_make_room(Tenant *tenant, uint64_t bytes, bool for_new, bool evict)
+static bool has_room(const Tenant *tenant, uint64_t bytes, bool for_new)
 {
-    if (tenant_has_room(tenant, bytes, 0) && service_has_room(bytes, for_new, 0, 0))
+    return tenant_has_room(tenant, bytes, 0) && service_has_room(bytes, for_new, 0, 0);
+}
+
+bool drivers_make_room(Tenant *tenant, uint64_t bytes, RoomKind kind)
+{
+    bool for_new = kind != ROOM_TO_WAKE_SPARE;
+    if (has_room(tenant, bytes, for_new))
         return true;
-    if (!evict || !evicting_would_do(tenant, bytes, for_new))
+    if (!evicting_would_do(tenant, bytes, for_new))
         return false;
+    measure_spares();
+    if (kind == ROOM_FOR_NEW_SPARE)
+        return has_room(tenant, bytes, for_new);
     for (Driver *spare = TAILQ_FIRST(&spares), *next; spare && !tenant_has_room(tenant, bytes, 0); spare = next) {
         next = TAILQ_NEXT(spare, in_spares);
         if (spare->tenant == tenant)
@@ -111,7 +143,8 @@ static void watch(Driver *driver)
     for (size_t slot = 0; slot < WORKER_POLL_COUNT; slot++) {
         if (driver->watchers[slot] || driver->set[slot].fd < 0)
             continue;
-        driver->watchers[slot] = event_new(service.events, driver->set[slot].fd, EV_READ | EV_PERSIST, on_ready, driver);
+        driver->watchers[slot] =
+            event_new(service.events, driver->set[slot].fd, EV_READ | EV_PERSIST, on_ready, driver);
         CHECK(driver->watchers[slot]);
         if (event_add(driver->watchers[slot], NULL) != 0) {
             worker_stop(driver->worker, VERDICT_INTERNAL_ERROR, "the service cannot watch another descriptor");
@@ -125,7 +158,8 @@ static void deliver_output(Driver *driver)
     MessageKind stream;
     Reader bytes;
     while (link_peek_output(worker_link(driver->worker), &stream, &bytes)) {
-        driver->calls->output(driver->owner, stream, bytes);
+        if (!driver->is_dismissed)
+            driver->calls->output(driver->owner, stream, bytes);
         link_consume_output(worker_link(driver->worker), bytes.left);
     }
 }
@@ -147,6 +181,18 @@ void driver_discard(Driver *driver)
     free(driver);
 }
 
+/* What a worker printed behind an event that was not taken is still on its ring. */
+static void deliver_last_output(Driver *driver)
+{
+    Link *link = worker_link(driver->worker);
+    Buffer bytes = {0};
+    driver->was_ready_at_end = link_take_event(link, &bytes) == EVENT_READY;
+    buffer_free(&bytes);
+    if (driver->was_ready_at_end && link_collect_output(link, true) == STATUS_PROTOCOL)
+        return;
+    deliver_output(driver);
+}
+
 static void finish(Driver *driver)
 {
     for (size_t slot = 0; slot < WORKER_POLL_COUNT; slot++)
@@ -156,9 +202,12 @@ static void finish(Driver *driver)
     set_charge(driver, 0);
     TAILQ_REMOVE(&drivers, driver, in_all);
     driver_count--;
-    deliver_output(driver);
+    deliver_last_output(driver);
     Outcome outcome = *worker_outcome(driver->worker);
     *worker_outcome(driver->worker) = (Outcome){0};
+    int scratch = worker_take_scratch(driver->worker);
+    if (scratch >= 0)
+        janitor_remove(driver->job.temporary_directory, scratch);
     worker_free(driver->worker);
     driver->tenant->usage.cpu_time += outcome.cpu_time;
     driver->calls->end(driver->owner, &outcome);
@@ -181,7 +230,8 @@ static bool step(Driver *driver)
         supply_input(driver);
         return false;
     }
-    driver->calls->event(driver->owner, kind, reader_of_buffer(&bytes));
+    if (!driver->is_dismissed)
+        driver->calls->event(driver->owner, kind, reader_of_buffer(&bytes));
     buffer_free(&bytes);
     return true;
 }
@@ -208,7 +258,7 @@ static void on_ready(evutil_socket_t descriptor, short what, void *argument)
         finish(driver);
         return;
     }
-    set_charge(driver, worker_memory_bound(driver->worker));
+    update_charge(driver);
     watch(driver);
 }
 
@@ -224,19 +274,34 @@ Driver *driver_new(Tenant *tenant, const char *activity, const DriverCalls *call
     return driver;
 }
 
+static const Image *image_for(const Driver *driver)
+{
+    if (driver->function_image.size > 0)
+        return &driver->function_image;
+    return driver->job.options.no_image ? NULL : images_of_library(driver->granted ? IMAGE_BOOT : IMAGE_COMPILER);
+}
+
 void driver_start(Driver *driver)
 {
+    Problem problem;
     driver->started = monotonic_now();
     driver->worker = worker_start(&(WorkerPlan){.programs = service.site.programs,
                                                 .job = &driver->job,
                                                 .grants = &driver->grants,
-                                                .measure_at_end = true});
+                                                .measure_at_end = true,
+                                                .opens_files = driver->opens_files,
+                                                .keeps_secrets = true,
+                                                .image = image_for(driver),
+                                                .new_image = driver->new_image,
+                                                .wants_stacks = true});
+    if (images_check_current(&problem) != STATUS_OK)
+        worker_stop(driver->worker, VERDICT_INTERNAL_ERROR, problem.text);
     driver->timer = evtimer_new(service.events, on_ready, driver);
     CHECK(driver->timer);
     driver->tenant->usage.workers_started++;
     TAILQ_INSERT_TAIL(&drivers, driver, in_all);
     driver_count++;
-    set_charge(driver, driver->job.policy.limits.memory);
+    set_charge(driver, driver_full_charge(driver));
     if (worker_outcome(driver->worker))
         wake_in(driver, 0);
     else
@@ -249,18 +314,46 @@ void driver_begin_period(Driver *driver, const Limits *limits, Outcome *finished
     Outcome *outcome = finished ? finished : &unwanted;
     worker_begin_period(driver->worker, limits, outcome);
     driver->tenant->usage.cpu_time += outcome->cpu_time;
-    set_charge(driver, worker_memory_bound(driver->worker));
+    update_charge(driver);
     if (!finished)
         outcome_free(&unwanted);
 }
 
-void driver_send(Driver *driver, const Command *command, Reader payload)
+static void await_answer(Driver *driver)
 {
-    worker_send_command(driver->worker, command, payload);
     if (worker_outcome(driver->worker))
         wake_in(driver, 0);
     else if (!driver->is_stepping)
         watch(driver);
+}
+
+void driver_send(Driver *driver, const Limits *limits, CommandKind kind, uint32_t flags, const char *request_id,
+                 Reader payload)
+{
+    Command command;
+    memset(&command, 0, sizeof command); /* Its padding reaches the worker. */
+    command.kind = kind;
+    command.flags = flags;
+    command.payload_size = payload.left;
+    command.deadline = wall_clock_milliseconds() + (int64_t)(limits->wall_time / MILLISECOND);
+    memcpy(command.request_id, request_id, REQUEST_ID_SIZE);
+    driver_begin_period(driver, limits, NULL);
+    worker_send_command(driver->worker, &command, payload);
+    await_answer(driver);
+}
+
+void driver_dump(Driver *driver, const Limits *limits, HeapDump *dump)
+{
+    driver_begin_period(driver, limits, NULL);
+    worker_begin_heap_dump(driver->worker, dump);
+    await_answer(driver);
+}
+
+void driver_dismiss(Driver *driver)
+{
+    driver->is_dismissed = true;
+    if (!worker_outcome(driver->worker))
+        kill(worker_pid(driver->worker), SIGKILL); /* It is not reaped yet, so the id is still its own. */
 }
 
 void driver_stop(Driver *driver, Verdict verdict, const char *message)
@@ -271,14 +364,31 @@ void driver_stop(Driver *driver, Verdict verdict, const char *message)
 }
 
 /* An owner may end other workers when it hears of this one's end, so the search starts afresh each time. */
-void drivers_stop_all(const Tenant *tenant, const char *message)
+static void stop_each(const Tenant *tenant, bool (*may_stay)(const Driver *driver), const char *message)
 {
     for (Driver *driver = TAILQ_FIRST(&drivers); driver;) {
-        if (driver->tenant != tenant) {
+        if (driver->tenant != tenant || (may_stay && may_stay(driver))) {
             driver = TAILQ_NEXT(driver, in_all);
             continue;
         }
         driver_stop(driver, VERDICT_INTERNAL_ERROR, message);
         driver = TAILQ_FIRST(&drivers);
     }
+}
+
+void drivers_stop_all(const Tenant *tenant, const char *message)
+{
+    stop_each(tenant, NULL, message);
+}
+
+static bool is_under_ceiling(const Driver *driver)
+{
+    const Tenant *tenant = driver->tenant;
+    return !driver->granted ||
+           (driver_full_charge(driver) <= tenant->quotas.memory && tenant_still_grants(tenant, driver->granted));
+}
+
+void drivers_stop_above_ceiling(const Tenant *tenant)
+{
+    stop_each(tenant, is_under_ceiling, "the tenant's ceiling was lowered");
 }

@@ -1,7 +1,7 @@
 /* supervisor/service/driver.h: a worker on the event loop, and the memory that it is charged.
  *
  * A worker that may run is charged its whole limit, so a budget holds whatever guests do. One that has been measured
- * while idle is charged what it holds. */
+ * while idle is charged what it holds. Either is also charged the function's image that it started from. */
 #ifndef CORDON_SUPERVISOR_SERVICE_DRIVER_H
 #define CORDON_SUPERVISOR_SERVICE_DRIVER_H
 
@@ -17,12 +17,15 @@ typedef struct {
 } DriverCalls;
 
 typedef struct Driver {
-    /* The owner fills these between driver_new and driver_start. */
+    /* The owner fills these between driver_new and driver_start. What they point to lasts until the end. */
     Job job;
     Grants grants;
-    Reader input;         /* Borrowed until the end. */
+    const Policy *granted; /* What must stay under the tenant's ceiling. NULL for a compiler, which is the service's. */
+    Image function_image;  /* To start from, if it has a size. The descriptor need last only until the start. */
+    const Image *new_image; /* Or NULL. */
+    bool opens_files;
+    Reader input;
     const char *function; /* For `cordon ps`, or NULL. */
-    bool is_compiler;     /* Its memory is the service's, not the tenant's. */
 
     Tenant *tenant;
     const char *activity; /* For `cordon ps`. */
@@ -36,6 +39,8 @@ typedef struct Driver {
     uint64_t started;
     uint64_t spare_since; /* 0 unless it is a spare. */
     bool is_stepping;
+    bool is_dismissed;
+    bool was_ready_at_end; /* The first event that its owner never heard was EVENT_READY. */
     TAILQ_ENTRY(Driver) in_all;
     TAILQ_ENTRY(Driver) in_spares;
 } Driver;
@@ -43,9 +48,14 @@ typedef struct Driver {
 typedef TAILQ_HEAD(, Driver) DriverList;
 extern DriverList drivers;
 
-/* Whether `bytes` more can be charged to the tenant, or with NULL to the service alone; and with `for_new`, whether
- * there may be another worker. With `evict`, it ends spares if that makes the room, the oldest first. */
-bool drivers_make_room(Tenant *tenant, uint64_t bytes, bool for_new, bool evict);
+/* For the first two, spares are ended if that makes the room, the oldest first. */
+typedef enum { ROOM_TO_WAKE_SPARE, ROOM_FOR_NEW_WORKER, ROOM_FOR_NEW_SPARE } RoomKind;
+
+/* Whether `bytes` more can be charged to the tenant, or with NULL to the service alone. */
+bool drivers_make_room(Tenant *tenant, uint64_t bytes, RoomKind kind);
+
+/* What it is charged while it may run. */
+uint64_t driver_full_charge(const Driver *driver);
 
 /* The job has its defaults, and the grants hide the service's folders. */
 Driver *driver_new(Tenant *tenant, const char *activity, const DriverCalls *calls, void *owner);
@@ -56,16 +66,30 @@ void driver_discard(Driver *driver);
 /* The job is complete. Nothing is called back before the loop next runs, even if the worker cannot start. */
 void driver_start(Driver *driver);
 
-/* As worker_begin_period and worker_send_command, for a worker that has not ended. `finished` may be NULL. */
+/* As worker_begin_period, for a worker that has not ended. `finished` may be NULL. */
 void driver_begin_period(Driver *driver, const Limits *limits, Outcome *finished);
-void driver_send(Driver *driver, const Command *command, Reader payload);
+
+/* Begins a period with a command. */
+void driver_send(Driver *driver, const Limits *limits, CommandKind kind, uint32_t flags, const char *request_id,
+                 Reader payload);
+
+/* Begins a period with worker_begin_heap_dump. */
+void driver_dump(Driver *driver, const Limits *limits, HeapDump *dump);
 
 /* A spare is a worker that nothing waits for. It may be ended at any time. */
 void driver_set_spare(Driver *driver, bool is_spare);
 
 /* Calls `end` now or, from one of this driver's own calls, as soon as that returns. */
 void driver_stop(Driver *driver, Verdict verdict, const char *message);
+
+/* Kills a worker whose verdict is of no interest, without waiting for the kernel to take it apart. Only `end` follows.
+ */
+void driver_dismiss(Driver *driver);
+
 void drivers_stop_all(const Tenant *tenant, const char *message);
+
+/* Stops the tenant's workers that have more than its ceiling and its budget now allow. */
+void drivers_stop_above_ceiling(const Tenant *tenant);
 
 /* Ends the spares that have been idle too long, and those of a tenant that is over its budget. */
 void drivers_end_idle(void);

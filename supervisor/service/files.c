@@ -97,11 +97,14 @@ void files_collect(Tenant *tenant)
 StoredFile *file_retain(Tenant *tenant, const char *digest)
 {
     StoredFile *file = find(tenant, digest);
-    if (file) {
+    if (file)
         file->users++;
-        file->uploads -= file->uploads > 0;
-    }
     return file;
+}
+
+void file_take_up(StoredFile *file)
+{
+    file->uploads -= file->uploads > 0;
 }
 
 void file_release(StoredFile *file)

@@ -9,10 +9,10 @@ typedef struct StoredFile {
     Digest digest;
     uint64_t size;
     uint64_t users;
-    uint64_t uploads;    /* That no deploy has taken up yet. They keep it until `kept_until`. */
+    uint64_t uploads; /* That no deploy has taken up yet. They keep it until `kept_until`. */
     uint64_t kept_until;
     bool is_loading; /* Until the first collection. */
-    char *path; /* Of its copy in the work folder, once there is one. */
+    char *path;      /* Of its copy in the work folder, once there is one. */
     TAILQ_ENTRY(StoredFile) in_tenant;
 } StoredFile;
 
@@ -24,6 +24,9 @@ MUST_CHECK Status files_upload(Tenant *tenant, Reader bytes, Digest *digest, Pro
 /* Returns NULL if the tenant has no such file. A release may delete it. */
 StoredFile *file_retain(Tenant *tenant, const char *digest);
 void file_release(StoredFile *file);
+
+/* A deploy that uses it has succeeded, so one upload of it has served its purpose. */
+void file_take_up(StoredFile *file);
 
 /* Sets `path`. */
 MUST_CHECK Status file_put_on_disk(StoredFile *file, Problem *problem);

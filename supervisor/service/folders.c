@@ -46,8 +46,8 @@ Status admin_token_read(const char *state, char **token, Problem *problem)
     const char *start = (char *)text.bytes + strspn((char *)text.bytes, "\xef\xbb\xbf \t\r\n");
     *token = text_format("%.*s", (int)strcspn(start, " \t\r\n"), start);
     if (status == STATUS_OK && strlen(*token) < SHORTEST_TOKEN)
-        status = FAIL(problem, STATUS_MALFORMED, "%s holds no token of %d characters or more; remove it to get a new one",
-                      path, SHORTEST_TOKEN);
+        status = FAIL(problem, STATUS_MALFORMED,
+                      "%s holds no token of %d characters or more; remove it to get a new one", path, SHORTEST_TOKEN);
     buffer_free(&text);
     free(path);
     return status;
@@ -101,16 +101,16 @@ static Status give_up_root(Problem *problem)
 }
 
 /* A link in the state folder remembers the work folder. Gives the one that it named before, or the empty text. */
-static Status remember_work(const char *work, char before[PATH_MAX], Problem *problem)
+static void remember_work(const char *work, char before[PATH_MAX])
 {
     char *link = path_absolute(service.config.state, "work");
     ssize_t length = readlink(link, before, PATH_MAX - 1);
     before[MAX(length, 0)] = '\0';
     if (length > 0)
         unlink(link);
-    Status status = symlink(work, link) == 0 ? STATUS_OK : FAIL(problem, STATUS_SYSTEM, "cannot make %s: %m", link);
+    if (symlink(work, link) != 0) /* Only the clean-up after a kill depends on it. */
+        service_log_error(NULL, "cannot make %s: %m", link);
     free(link);
-    return status;
 }
 
 /* A copied state folder may name the work folder of a service that is alive, and so holds its lock. */
@@ -129,7 +129,7 @@ Status folders_enter_work(Problem *problem)
 {
     char before[PATH_MAX];
     text_replace(&service.site.temporary, scratch_name(service.site.temporary));
-    TRY(remember_work(service.site.temporary, before, problem));
+    remember_work(service.site.temporary, before);
     TRY(give_up_root(problem));
     if (before[0] == '/')
         remove_if_abandoned(before);

@@ -1,7 +1,8 @@
 /* supervisor/service/folders.h: the two folders of the service, and the user that it runs as.
  *
  * The state folder holds the store and the admin token, and stays with whoever started the service. The work folder
- * is a temporary one of the user that it runs as, whose path brokers can follow even if the state is in the home of root. */
+ * is a temporary one of the user that it runs as, whose path brokers can follow even if the state is in the home of
+ * root. */
 #ifndef CORDON_SUPERVISOR_SERVICE_FOLDERS_H
 #define CORDON_SUPERVISOR_SERVICE_FOLDERS_H
 

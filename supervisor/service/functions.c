@@ -21,7 +21,7 @@ Function *function_retain(Tenant *tenant, const char *name)
         function = checked_allocate(sizeof *function);
         function->tenant = tenant;
         function->name = text_copy(name);
-        call_log_open(&function->log);
+        call_log_open(&function->log, tenant);
         TAILQ_INSERT_TAIL(&tenant->functions, function, in_tenant);
     }
     function->references++;

@@ -3,6 +3,8 @@
 
 #include <limits.h>
 #include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -22,4 +24,14 @@ void service_log(const char *event, json_t *fields)
         written = write(STDERR_FILENO, text, size + 1) > 0;
     }
     dropped = written ? 0 : dropped + 1;
+}
+
+void service_log_error(const char *request_id, const char *format, ...)
+{
+    char text[sizeof(Problem)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    service_log("error", json_pack("{ss* so}", "request_id", request_id, "message", document_lossy_text(text)));
 }

@@ -1,41 +1,27 @@
 #include "supervisor/service/pool.h"
 
 #include "supervisor/process.h"
+#include "supervisor/service/build.h"
 #include "supervisor/service/service.h"
 
 #include <stdlib.h>
 
-typedef enum { INSTANCE_STARTING, INSTANCE_READY, INSTANCE_CALLING, INSTANCE_RECOVERING } InstanceState;
+typedef enum { INSTANCE_STARTING, INSTANCE_IDLE, INSTANCE_CALLING, INSTANCE_ENDING } InstanceState;
 
 typedef struct Instance {
     Version *version;
     Driver *driver;
+    Limits limits; /* Of a call. */
     InstanceState state;
     Call *call;           /* That it serves, or that waits for it. NULL for a spare. */
+    bool owes_ready;      /* It has not said READY since its last result, so it has not begun a call sent since. */
     bool was_spare;       /* So its end says nothing about a call that it has not begun. */
     bool wants_successor; /* It ended because it could not be used again. */
     Buffer output;        /* Since the last call's end, so the first call shows what initialization printed. */
     TAILQ_ENTRY(Instance) in_spares;
 } Instance;
 
-static void set_state(Instance *instance, InstanceState state)
-{
-    static const char *const activities[] = {"starting", "idle", "busy", "resetting"};
-    instance->state = state;
-    instance->driver->activity = activities[state];
-}
-
-/* The latest spare is used first, so that the others go idle and end. */
-static void set_call(Instance *instance, Call *call)
-{
-    if (instance->driver->spare_since)
-        TAILQ_REMOVE(&instance->version->spares, instance, in_spares);
-    if (!call)
-        TAILQ_INSERT_HEAD(&instance->version->spares, instance, in_spares);
-    driver_set_spare(instance->driver, !call);
-    instance->call = call;
-    instance->was_spare |= !call;
-}
+/* ---- Calls ---- */
 
 static void count_call(Function *function, const Outcome *outcome)
 {
@@ -53,20 +39,58 @@ static void count_call(Function *function, const Outcome *outcome)
 static void complete(Call *call, const CallResult *result)
 {
     admission_release(call->task.tenant, false);
-    if (result->outcome) {
+    if (result->outcome && !call->dump) {
         count_call(call->function, result->outcome);
         call_log_add(&call->function->log, call->request_id, "call", result->version, result->outcome, result->output);
     }
     call->done(call, result);
 }
 
-static void answer(Instance *instance, Call *call, CallResult result)
+/* For a call that no handler has seen. */
+static void retry(Call *call)
 {
+    admission_release(call->task.tenant, false);
+    admission_resubmit(&call->task, true);
+}
+
+/* ---- Workers ---- */
+
+static void set_state(Instance *instance, InstanceState state)
+{
+    static const char *const activities[] = {"starting", "idle", "busy", "ending"};
+    instance->state = state;
+    instance->driver->activity = activities[state];
+}
+
+/* The latest spare is used first, so that the others go idle and end. */
+static void set_spare(Instance *instance, bool is_spare)
+{
+    if (instance->driver->spare_since)
+        TAILQ_REMOVE(&instance->version->spares, instance, in_spares);
+    if (is_spare)
+        TAILQ_INSERT_HEAD(&instance->version->spares, instance, in_spares);
+    driver_set_spare(instance->driver, is_spare);
+    instance->was_spare |= is_spare;
+}
+
+static void dismiss(Instance *instance, bool wants_successor)
+{
+    instance->wants_successor = wants_successor;
+    set_spare(instance, false);
+    set_state(instance, INSTANCE_ENDING);
+    driver_dismiss(instance->driver);
+}
+
+static void answer(Instance *instance, CallResult result)
+{
+    Call *call = instance->call;
+    instance->call = NULL;
     result.version = instance->version->number;
     result.output = reader_of_buffer(&instance->output);
     complete(call, &result);
     buffer_free(&instance->output);
     json_decref(result.frames);
+    json_decref(result.summary);
 }
 
 static void send_call(Instance *instance)
@@ -74,62 +98,88 @@ static void send_call(Instance *instance)
     const Call *call = instance->call;
     uint32_t flags = call->flags | (instance->version->isolation == ISOLATION_RESET ? CALL_THEN_RESET : 0);
     set_state(instance, INSTANCE_CALLING);
-    version_send_call(instance->driver, &instance->version->job.policy.limits, flags, call->request_id, call->payload);
+    if (call->dump) {
+        Limits limits = version_init_limits(instance->limits);
+        driver_dump(instance->driver, &limits, call->dump);
+    } else {
+        driver_send(instance->driver, &instance->limits, COMMAND_CALL, flags, call->request_id, call->payload);
+    }
 }
 
-static void on_ready(Instance *instance)
+/* Without an image there is nothing to go back to, so a clean call takes a new worker. */
+static bool can_serve_again(const Version *version)
 {
-    set_state(instance, INSTANCE_READY);
-    if (instance->call)
-        send_call(instance);
-    else
-        driver_begin_period(instance->driver, NULL, NULL);
+    return version->isolation == ISOLATION_REUSE || (version->isolation == ISOLATION_RESET && version->wants_image);
 }
 
 static void on_result(Instance *instance, EventKind kind, Reader bytes)
 {
-    Version *version = instance->version;
     Outcome outcome;
     uint8_t is_json = 0;
     if (kind == EVENT_REPLY && reader_u1(&bytes, &is_json) != STATUS_OK) {
         driver_stop(instance->driver, VERDICT_VIOLATION, "the worker sent an empty reply");
         return;
     }
-    bool was_calling = instance->state == INSTANCE_CALLING;
-    Limits limits = version_init_limits(version);
-    driver_begin_period(instance->driver, &limits, &outcome);
+    driver_begin_period(instance->driver, NULL, &outcome);
     CallResult result = {.outcome = &outcome, .is_json = is_json};
     if (kind == EVENT_REPLY)
         result.body = bytes;
     else
         result.frames = version_take_failure(bytes, &outcome, &instance->output);
-    Call *call = instance->call;
-    set_state(instance, INSTANCE_RECOVERING);
-    set_call(instance, NULL);
-    answer(instance, call, result);
+    answer(instance, result);
     outcome_free(&outcome);
-    if (!was_calling || version->isolation == ISOLATION_PROCESS || version->is_retired) {
-        instance->wants_successor = was_calling;
-        driver_stop(instance->driver, VERDICT_OK, "");
+
+    bool was_calling = instance->state == INSTANCE_CALLING;
+    if (was_calling && can_serve_again(instance->version) && !instance->version->is_retired) {
+        instance->owes_ready = true;
+        set_state(instance, INSTANCE_IDLE);
+        set_spare(instance, true);
+    } else {
+        dismiss(instance, was_calling);
     }
+}
+
+static void on_dumped(Instance *instance)
+{
+    driver_begin_period(instance->driver, NULL, NULL);
+    answer(instance, (CallResult){.outcome = &(Outcome){0}, .summary = worker_end_heap_dump(instance->driver->worker)});
+    set_state(instance, INSTANCE_IDLE);
+    set_spare(instance, true);
+    if (instance->version->is_retired)
+        dismiss(instance, false);
+}
+
+static void on_started(Instance *instance)
+{
+    set_state(instance, INSTANCE_IDLE);
+    if (instance->call)
+        send_call(instance);
+    else
+        driver_begin_period(instance->driver, NULL, NULL);
 }
 
 static void on_event(void *owner, EventKind kind, Reader bytes)
 {
     Instance *instance = owner;
-    bool is_preparing = instance->state == INSTANCE_STARTING || instance->state == INSTANCE_RECOVERING;
-    bool is_result = kind == EVENT_REPLY || kind == EVENT_FAILURE;
-    if (kind == EVENT_READY && is_preparing) {
-        on_ready(instance);
-    } else if ((is_result && instance->state == INSTANCE_CALLING) ||
-               (kind == EVENT_FAILURE && instance->call && !instance->was_spare)) {
+    bool is_starting = instance->state == INSTANCE_STARTING;
+    bool has_begun = instance->state == INSTANCE_CALLING && !instance->owes_ready;
+    if (kind == EVENT_READY && instance->owes_ready) {
+        instance->owes_ready = false;
+    } else if (kind == EVENT_READY && is_starting) {
+        on_started(instance);
+    } else if (has_begun && instance->call->dump) {
+        if (kind == EVENT_READY)
+            on_dumped(instance);
+        else
+            driver_stop(instance->driver, VERDICT_VIOLATION, "the worker spoke out of turn");
+    } else if ((kind == EVENT_REPLY && has_begun) ||
+               (kind == EVENT_FAILURE && (has_begun || (is_starting && !instance->was_spare)))) {
         on_result(instance, kind, bytes);
-    } else if (kind == EVENT_REFUSED && instance->state == INSTANCE_RECOVERING) {
+    } else if (kind == EVENT_REFUSED && instance->owes_ready) {
         instance->version->tenant->usage.resets_refused++;
-        instance->wants_successor = true;
-        driver_stop(instance->driver, VERDICT_OK, "");
-    } else if (kind == EVENT_FAILURE && is_preparing) {
-        driver_stop(instance->driver, VERDICT_OK, "");
+        dismiss(instance, true);
+    } else if (kind == EVENT_FAILURE) {
+        dismiss(instance, false);
     } else {
         driver_stop(instance->driver, VERDICT_VIOLATION, "the worker spoke out of turn");
     }
@@ -143,16 +193,15 @@ static void on_output(void *owner, MessageKind stream, Reader bytes)
 static void on_end(void *owner, Outcome *outcome)
 {
     Instance *instance = owner;
-    Call *call = instance->call;
-    if (!call) {
-        TAILQ_REMOVE(&instance->version->spares, instance, in_spares);
-    } else if (instance->was_spare && instance->state != INSTANCE_CALLING) {
-        admission_release(call->task.tenant, false);
-        admission_resubmit(&call->task, true);
-    } else {
+    bool has_begun =
+        instance->state == INSTANCE_CALLING && (!instance->owes_ready || instance->driver->was_ready_at_end);
+    set_spare(instance, false);
+    if (instance->call && instance->was_spare && !has_begun) {
+        retry(instance->call);
+    } else if (instance->call) {
         if (outcome->verdict == VERDICT_OK)
             outcome_set(outcome, VERDICT_EXIT, "the function exited with status 0 and no reply");
-        answer(instance, call, (CallResult){.outcome = outcome});
+        answer(instance, (CallResult){.outcome = outcome});
     }
     if (instance->wants_successor)
         pool_prepare(instance->version);
@@ -161,47 +210,72 @@ static void on_end(void *owner, Outcome *outcome)
     free(instance);
 }
 
+/* The image is charged too, so a limit that is the tenant's whole budget gives way to it. */
+static uint64_t memory_limit_of(const Version *version)
+{
+    uint64_t budget = version->tenant->quotas.memory;
+    uint64_t left = align_down(budget - MIN(version->image.file.size, budget), MIB);
+    return MIN(version->job.policy.limits.memory, left);
+}
+
+static bool make_room(const Version *version, RoomKind kind)
+{
+    uint64_t charge = memory_limit_of(version) + version->image.file.size;
+    return drivers_make_room(version->tenant, MIN(charge, version->tenant->quotas.memory), kind);
+}
+
 static Status start_instance(Version *version, Call *call, Problem *problem)
 {
-    static const DriverCalls calls = {on_output, on_event, on_end};
-    Instance *instance = checked_allocate(sizeof *instance);
-    Status status = version_start_worker(version, &calls, instance, &instance->driver, problem);
-    if (status != STATUS_OK) {
-        free(instance);
-        return status;
-    }
-    instance->version = version_retain(version);
-    set_call(instance, call);
+    static const DriverCalls calls = {.output = on_output, .event = on_event, .end = on_end};
+    Driver *driver;
+    if (memory_limit_of(version) < MIN(SMALLEST_MEMORY, version->job.policy.limits.memory))
+        return FAIL(problem, STATUS_NO_MEMORY, "the function's image of %s leaves too little of the tenant's memory",
+                    units_format(UNIT_BYTES, align_up(version->image.file.size, MIB)).text);
+    TRY(version_plan_worker(version, "starting", &calls, NULL, &driver, problem));
+    Instance *instance = driver->owner = checked_allocate(sizeof *instance);
+    *instance = (Instance){
+        .version = version_retain(version), .driver = driver, .limits = version->job.policy.limits, .call = call};
+    driver->job.policy.limits.memory = instance->limits.memory = memory_limit_of(version);
+    driver->function_image = version->image.file;
+    driver_start(driver);
+    set_spare(instance, !call);
     return STATUS_OK;
+}
+
+static bool lacks_image(const Version *version)
+{
+    return version->wants_image && !version->image.tenant;
 }
 
 void pool_prepare(Version *version)
 {
     Problem problem;
-    Tenant *tenant = version->tenant;
-    if (version->is_retired || tenant->is_leaving || service.is_draining || !TAILQ_EMPTY(&version->spares) ||
-        !drivers_make_room(tenant, version->job.policy.limits.memory, true, false))
+    const Tenant *tenant = version->tenant;
+    if (version->is_retired || tenant->is_leaving || tenant->used.queue > 0 || service.is_draining ||
+        lacks_image(version) || !TAILQ_EMPTY(&version->spares) || !make_room(version, ROOM_FOR_NEW_SPARE))
         return;
     if (start_instance(version, NULL, &problem) != STATUS_OK)
-        service_log("error", json_pack("{so}", "message", document_lossy_text(problem.text)));
+        service_log_error(NULL, "%s", problem.text);
 }
 
 void pool_retire(Version *version)
 {
     version->is_retired = true;
+    function_image_drop(&version->image);
     while (!TAILQ_EMPTY(&version->spares))
-        driver_stop(TAILQ_FIRST(&version->spares)->driver, VERDICT_OK, "");
+        dismiss(TAILQ_FIRST(&version->spares), false);
 }
+
+/* ---- Finding a worker for a call ---- */
 
 static Instance *best_spare(const Version *version)
 {
     Instance *best = NULL;
     Instance *instance;
     TAILQ_FOREACH(instance, &version->spares, in_spares) {
-        if (instance->state == INSTANCE_READY && !worker_outcome(instance->driver->worker))
-            return instance;
-        if (!best || best->state == INSTANCE_STARTING)
-            best = instance;
+        best = instance; /* Of those that are starting, the oldest is the furthest along. */
+        if (instance->state == INSTANCE_IDLE)
+            break;
     }
     return best;
 }
@@ -209,13 +283,47 @@ static Instance *best_spare(const Version *version)
 static bool take_spare(Instance *instance, Call *call)
 {
     Driver *driver = instance->driver;
-    set_call(instance, call);
-    if (!drivers_make_room(driver->tenant, instance->version->job.policy.limits.memory - driver->charge, false, true)) {
-        set_call(instance, NULL);
+    set_spare(instance, false);
+    if (!drivers_make_room(driver->tenant, driver_full_charge(driver) - driver->charge, ROOM_TO_WAKE_SPARE)) {
+        set_spare(instance, true);
         return false;
     }
-    if (instance->state == INSTANCE_READY && !worker_outcome(driver->worker))
+    instance->call = call;
+    if (instance->state == INSTANCE_IDLE && !worker_outcome(driver->worker))
         send_call(instance);
+    return true;
+}
+
+/* The last to have come is the first in the list, so that they are queued again in their order. */
+static void on_rebuilt(void *owner, const BuildResult *built)
+{
+    Version *version = owner;
+    version->is_rebuilding = false;
+    while (!SLIST_EMPTY(&version->awaiting_image)) {
+        Call *call = SLIST_FIRST(&version->awaiting_image);
+        SLIST_REMOVE_HEAD(&version->awaiting_image, in_version);
+        if (built->outcome->verdict == VERDICT_OK || version->is_retired)
+            retry(call);
+        else
+            complete(call, &(CallResult){.outcome = built->outcome,
+                                         .version = version->number,
+                                         .frames = built->frames,
+                                         .output = built->output});
+    }
+}
+
+/* After a restart, a change of the ceiling, or the image's eviction. */
+static bool await_image(Version *version, Call *call)
+{
+    if (!version->is_rebuilding && !build_make_room(version))
+        return false;
+    SLIST_INSERT_HEAD(&version->awaiting_image, call, in_version);
+    if (!version->is_rebuilding) {
+        char build_id[REQUEST_ID_SIZE]; /* Not the call's: nothing of a live request may reach an image. */
+        random_uuid(build_id);
+        version->is_rebuilding = true;
+        build_start(version, build_id, on_rebuilt, version);
+    }
     return true;
 }
 
@@ -227,10 +335,13 @@ static bool start_call(Task *task)
         complete(call, &(CallResult){0});
         return true;
     }
+    function_image_note_use(&version->image);
     Instance *spare = best_spare(version);
     if (spare)
         return take_spare(spare, call);
-    if (!drivers_make_room(version->tenant, version->job.policy.limits.memory, true, true))
+    if (lacks_image(version))
+        return await_image(version, call);
+    if (!make_room(version, ROOM_FOR_NEW_WORKER))
         return false;
     Problem problem;
     if (start_instance(version, call, &problem) != STATUS_OK) {

@@ -1,7 +1,8 @@
 /* supervisor/service/pool.h: calls, and the workers that serve them.
  *
- * A call takes a spare worker of the current version, even one that is not ready yet, or else starts one. After the
- * call the worker is a spare again or, where it cannot be used twice, a new spare starts in its place. */
+ * A call takes a spare worker of the current version, even one that is still starting or resetting, or else starts one.
+ * After the call the worker is a spare again or, where it cannot be used twice, a new spare starts in its place. A call
+ * is tried again only if no handler has seen it. */
 #ifndef CORDON_SUPERVISOR_SERVICE_POOL_H
 #define CORDON_SUPERVISOR_SERVICE_POOL_H
 
@@ -14,8 +15,9 @@ typedef struct {
     int64_t version;
     Reader body;
     bool is_json;
-    json_t *frames;  /* Of the exception that it threw, or NULL. */
+    json_t *frames; /* Of the exception that it threw, or NULL. */
     Reader output;
+    json_t *summary; /* Of a dump. */
 } CallResult;
 
 /* The caller fills all of it but the task, of which it sets only `refuse`. */
@@ -25,7 +27,9 @@ typedef struct Call {
     const char *request_id;
     Reader payload;
     uint32_t flags;
+    HeapDump *dump; /* If not NULL, the worker writes its heap here and the handler is not called. */
     void (*done)(struct Call *call, const CallResult *result);
+    SLIST_ENTRY(Call) in_version;
 } Call;
 
 /* Either `done` or `task.refuse` is called once, perhaps before this returns. */

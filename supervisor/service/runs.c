@@ -3,6 +3,7 @@
 #include "shared/path.h"
 #include "supervisor/files/scratch.h"
 #include "supervisor/service/files.h"
+#include "supervisor/service/janitor.h"
 #include "supervisor/service/service.h"
 
 #include <limits.h>
@@ -22,7 +23,9 @@ Run *run_new(Tenant *tenant)
 
 static void remove_folder(Compiled *folder)
 {
-    source_remove(folder);
+    if (folder->path)
+        janitor_remove(folder->path, folder->directory);
+    free(folder->path);
     *folder = (Compiled){0};
 }
 
@@ -59,7 +62,8 @@ static Status check_file_name(const Run *run, const char *name, Problem *problem
     }
     for (size_t index = 0; index < run->file_count; index++)
         if (path_is_within(name, run->files[index].name) || path_is_within(run->files[index].name, name))
-            return FAIL(problem, STATUS_MALFORMED, "the files '%.200s' and '%.200s' clash", name, run->files[index].name);
+            return FAIL(problem, STATUS_MALFORMED, "the files '%.200s' and '%.200s' clash", name,
+                        run->files[index].name);
     return STATUS_OK;
 }
 
@@ -223,17 +227,23 @@ static Status start_compiler(Run *run, Problem *problem)
     }
     text_replace(&driver->job.working_directory, text_copy(run->folder.path));
     driver->job.policy.limits.memory = MIN(COMPILER_MEMORY, service.config.memory);
-    driver->is_compiler = true;
+    driver->opens_files = true;
     driver_start(driver);
     return STATUS_OK;
 }
 
+/* Each input has its share of `run_output`, whatever the others print. Beyond their shares they have as much again. */
 static void on_input_output(void *owner, MessageKind stream, Reader bytes)
 {
     RunInput *input = owner;
-    input->run->output_size += bytes.left;
-    buffer_append(stream == MESSAGE_STDOUT || input->run->merges_streams ? &input->out : &input->err, bytes.next,
-                  bytes.left);
+    Run *run = input->run;
+    uint64_t most = service.config.run_output;
+    uint64_t share = most / run->input_count;
+    uint64_t share_left = share - MIN(share, input->out.size + input->err.size);
+    size_t size = input->is_truncated ? 0 : MIN(bytes.left, share_left + most - run->output_beyond_shares);
+    run->output_beyond_shares += size - MIN(size, share_left);
+    input->is_truncated |= size < bytes.left;
+    buffer_append(stream == MESSAGE_STDOUT || run->merges_streams ? &input->out : &input->err, bytes.next, size);
 }
 
 static void on_input_end(void *owner, Outcome *outcome)
@@ -257,10 +267,12 @@ static Status start_input(Run *run, Problem *problem)
     grants_add(&driver->grants, may_write ? REACH_OWN_WRITE : REACH_OWN_READ, input->folder.path);
     if (run->compiled.path)
         source_add_classes(&run->compiled, job, &driver->grants);
-    uint64_t most = service.config.run_output;
-    job->policy.limits.output = MIN(job->policy.limits.output, most - MIN(most, run->output_size));
+    driver->granted = &job->policy;
+    driver->opens_files = true;
     driver->input = reader_of_buffer(&input->input);
     driver_start(driver);
+    if (run->input_started)
+        run->input_started(input);
     if (++run->inputs_started < run->input_count)
         admission_resubmit(&run->task, false);
     return STATUS_OK;
@@ -272,8 +284,9 @@ static bool start(Task *task)
     Run *run = (Run *)task;
     Tenant *tenant = task->tenant;
     policy_clamp(&run->job.policy, &tenant->ceiling); /* It may have come down since. */
-    if (run->needs_compiling ? !drivers_make_room(NULL, MIN(COMPILER_MEMORY, service.config.memory), true, true)
-                             : !drivers_make_room(tenant, run->job.policy.limits.memory, true, true))
+    if (run->needs_compiling
+            ? !drivers_make_room(NULL, MIN(COMPILER_MEMORY, service.config.memory), ROOM_FOR_NEW_WORKER)
+            : !drivers_make_room(tenant, run->job.policy.limits.memory, ROOM_FOR_NEW_WORKER))
         return false;
     run->has_begun = true;
     if ((run->needs_compiling ? start_compiler(run, &problem) : start_input(run, &problem)) != STATUS_OK) {

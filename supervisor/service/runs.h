@@ -19,7 +19,8 @@ typedef struct {
     Buffer input;
     void *owner; /* For the caller. */
     Buffer out;
-    Buffer err; /* After a compile error, the compiler's messages. */
+    Buffer err;        /* After a compile error, the compiler's messages. */
+    bool is_truncated; /* It printed more than the run could keep. */
     Compiled folder;
 } RunInput;
 
@@ -31,6 +32,7 @@ typedef struct Run {
     bool merges_streams;
     bool is_admitted; /* It joins the queue however long that is. */
     void *owner;
+    void (*input_started)(RunInput *input); /* May be NULL. */
     void (*input_done)(RunInput *input, const Outcome *outcome);
     void (*done)(struct Run *run); /* After the last input_done, and then the run is freed. */
     void (*refused)(struct Run *run, Refusal refusal, const char *reason); /* In the place of both, as a whole. */
@@ -41,7 +43,7 @@ typedef struct Run {
     size_t input_count;
     size_t inputs_started;
     size_t inputs_done;
-    uint64_t output_size;
+    uint64_t output_beyond_shares;
     StringList sources;
     bool needs_compiling;
     bool has_begun;

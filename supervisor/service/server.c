@@ -17,7 +17,7 @@
 /* Each byte of a request or reply moves its deadline on by this much: 64 KiB a second is fast enough. */
 #define TIME_PER_BYTE (SECOND / (64 * KIB))
 
-/* What unfinished requests may hold together, in units of the largest body. */
+/* What unfinished requests and replies may hold together, besides the largest of them, in units of the largest body. */
 enum { LARGEST_BODIES_HELD = 8 };
 
 typedef enum { CONNECTION_IDLE, CONNECTION_RECEIVING, CONNECTION_HANDLED, CONNECTION_SENDING } ConnectionState;
@@ -28,7 +28,7 @@ typedef struct Connection {
     struct evbuffer_cb_entry *counter;
     ConnectionState state;
     uint64_t deadline;
-    uint64_t received; /* Since its last request was handed on. */
+    uint64_t held; /* What it has received since its last request was handed on, and a reply that it has not taken. */
     TAILQ_ENTRY(Connection) in_all;
 } Connection;
 
@@ -41,7 +41,7 @@ static struct {
     TAILQ_HEAD(, Connection) all; /* The one that has been quiet longest comes first. */
     void *by_http;
     size_t count;
-    uint64_t received;
+    uint64_t held;
 } server = {.all = TAILQ_HEAD_INITIALIZER(server.all)};
 
 static uint64_t largest_body(void)
@@ -72,10 +72,12 @@ static void enter(Connection *connection, ConnectionState state, uint64_t time)
     TAILQ_INSERT_TAIL(&server.all, connection, in_all);
 }
 
-static void set_received(Connection *connection, uint64_t received)
+static void set_held(Connection *connection, uint64_t held)
 {
-    server.received += received - connection->received;
-    connection->received = received;
+    server.held += held - connection->held;
+    connection->held = held;
+    if (server.held > LARGEST_BODIES_HELD * largest_body())
+        event_active(server.trimmer, 0, 0);
 }
 
 /* A connection whose request is being handled is never closed from here, since that would free the request. */
@@ -86,13 +88,13 @@ static void trim(evutil_socket_t descriptor, short what, void *argument)
         if (server.count > service.config.connections && connection->state != CONNECTION_HANDLED)
             evhttp_connection_free(connection->http);
     }
-    while (server.received > LARGEST_BODIES_HELD * largest_body()) {
+    while (server.held > LARGEST_BODIES_HELD * largest_body()) {
         Connection *largest = NULL;
         Connection *connection;
         TAILQ_FOREACH(connection, &server.all, in_all)
-            if (connection->state != CONNECTION_HANDLED && (!largest || connection->received > largest->received))
+            if (connection->state != CONNECTION_HANDLED && (!largest || connection->held > largest->held))
                 largest = connection;
-        if (!largest)
+        if (!largest || server.held - largest->held <= LARGEST_BODIES_HELD * largest_body())
             break;
         evhttp_connection_free(largest->http);
     }
@@ -107,16 +109,14 @@ static void on_bytes(struct evbuffer *input, const struct evbuffer_cb_info *chan
         enter(connection, CONNECTION_RECEIVING, service.config.request_time);
     if (connection->state == CONNECTION_RECEIVING)
         connection->deadline += change->n_added * TIME_PER_BYTE;
-    set_received(connection, connection->received + change->n_added);
-    if (server.received > LARGEST_BODIES_HELD * largest_body())
-        event_active(server.trimmer, 0, 0);
+    set_held(connection, connection->held + change->n_added);
 }
 
 static void on_close(struct evhttp_connection *http, void *argument)
 {
     Connection *connection = argument;
     evbuffer_remove_cb_entry(bufferevent_get_input(connection->stream), connection->counter);
-    set_received(connection, 0);
+    set_held(connection, 0);
     tdelete(connection, &server.by_http, compare_connections);
     TAILQ_REMOVE(&server.all, connection, in_all);
     server.count--;
@@ -147,9 +147,10 @@ static void adopt(evutil_socket_t descriptor, short what, void *argument)
 
 static struct bufferevent *new_stream(struct event_base *events, void *argument)
 {
-    struct bufferevent *stream = server.tls ? bufferevent_openssl_socket_new(events, -1, SSL_new(server.tls),
-                                                                             BUFFEREVENT_SSL_ACCEPTING, BEV_OPT_CLOSE_ON_FREE)
-                                            : bufferevent_socket_new(events, -1, BEV_OPT_CLOSE_ON_FREE);
+    struct bufferevent *stream = server.tls
+                                     ? bufferevent_openssl_socket_new(events, -1, SSL_new(server.tls),
+                                                                      BUFFEREVENT_SSL_ACCEPTING, BEV_OPT_CLOSE_ON_FREE)
+                                     : bufferevent_socket_new(events, -1, BEV_OPT_CLOSE_ON_FREE);
     CHECK(stream); /* Given NULL, libevent would speak plain HTTP. */
     bufferevent_set_max_single_write(stream, MIB);
     bufferevent_incref(stream);
@@ -157,12 +158,17 @@ static struct bufferevent *new_stream(struct event_base *events, void *argument)
     return stream;
 }
 
+static size_t unread_size(const Connection *connection)
+{
+    return evbuffer_get_length(bufferevent_get_input(connection->stream));
+}
+
 static void on_request(struct evhttp_request *http, void *argument)
 {
     Connection *connection = connection_of(http);
     if (connection) {
         enter(connection, CONNECTION_HANDLED, CONFIG_NONE);
-        set_received(connection, evbuffer_get_length(bufferevent_get_input(connection->stream)));
+        set_held(connection, unread_size(connection));
     }
     server.handle(http);
 }
@@ -170,8 +176,10 @@ static void on_request(struct evhttp_request *http, void *argument)
 static void on_sent(struct evhttp_request *http, void *argument)
 {
     Connection *connection = connection_of(http);
-    if (connection)
-        enter(connection, CONNECTION_IDLE, service.config.keep_alive_time);
+    if (!connection)
+        return;
+    enter(connection, CONNECTION_IDLE, service.config.keep_alive_time);
+    set_held(connection, unread_size(connection));
 }
 
 void server_note_reply(struct evhttp_request *http, size_t size)
@@ -180,6 +188,7 @@ void server_note_reply(struct evhttp_request *http, size_t size)
     if (!connection)
         return;
     enter(connection, CONNECTION_SENDING, service.config.request_time + size * TIME_PER_BYTE);
+    set_held(connection, connection->held + size);
     evhttp_request_set_on_complete_cb(http, on_sent, NULL);
 }
 
@@ -198,7 +207,7 @@ void server_expire(void)
 /* Without descriptors, the socket stays readable and the loop would spin. server_expire turns it on again. */
 static void on_accept_error(struct evconnlistener *listener, void *argument)
 {
-    service_log("error", json_pack("{so}", "message", json_sprintf("cannot accept a connection: %s", strerror(errno))));
+    service_log_error(NULL, "cannot accept a connection: %m");
     evconnlistener_disable(listener);
 }
 

@@ -1,7 +1,7 @@
 /* supervisor/service/server.h: the listening socket and its connections.
  *
  * libevent speaks HTTP. This adds what it leaves out: a deadline for a whole request and a whole reply, and bounds on
- * the connections and on the bytes that unfinished requests hold. */
+ * the connections and on the bytes that unfinished requests and replies hold. */
 #ifndef CORDON_SUPERVISOR_SERVICE_SERVER_H
 #define CORDON_SUPERVISOR_SERVICE_SERVER_H
 

@@ -5,6 +5,7 @@
 #include "supervisor/service/api/routes.h"
 #include "supervisor/service/folders.h"
 #include "supervisor/service/functions.h"
+#include "supervisor/service/janitor.h"
 #include "supervisor/service/server.h"
 
 #include <sched.h>
@@ -66,7 +67,8 @@ static void serve(const char *url)
                               ticker = event_new(service.events, -1, EV_PERSIST, on_tick, NULL)};
     for (size_t index = 0; index < COUNT_OF(events); index++)
         CHECK(events[index] &&
-              event_add(events[index], events[index] == ticker ? &(struct timeval){.tv_usec = TICK_MICROSECONDS} : NULL) == 0);
+              event_add(events[index],
+                        events[index] == ticker ? &(struct timeval){.tv_usec = TICK_MICROSECONDS} : NULL) == 0);
     service_log("listening", json_pack("{ss so si}", "url", url, "state", document_lossy_text(service.config.state),
                                        "pid", getpid()));
     event_base_dispatch(service.events);
@@ -82,7 +84,7 @@ static void ignore_signal(int number)
 
 static void log_for_libevent(int severity, const char *message)
 {
-    service_log("error", json_pack("{so}", "message", document_lossy_text(message)));
+    service_log_error(NULL, "%s", message);
 }
 
 static void prepare_process(const Site *site)
@@ -90,7 +92,10 @@ static void prepare_process(const Site *site)
     service.site = (Site){.working_directory = text_copy("/"),
                           .programs = text_copy(site->programs),
                           .java_home = text_copy(site->java_home),
-                          .temporary = text_copy(site->temporary)};
+                          .temporary = text_copy(site->temporary),
+                          .images = text_copy(site->images),
+                          .cache = site->cache ? text_copy(site->cache) : NULL,
+                          .has_own_jdk = site->has_own_jdk};
     cpu_set_t cores;
     service.cores = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
     service.config.memory =
@@ -108,12 +113,15 @@ static void prepare_process(const Site *site)
 static Status open_all(char **admin_token, char **url, Problem *problem)
 {
     char version[32];
+    TRY(site_check_jdk(&service.site, version, sizeof version, problem));
+    TRY(images_open(problem));
     TRY(folders_make_state(problem));
     TRY(store_open(service.config.state, &service.store, problem));
     TRY(folders_admin_token(admin_token, problem));
     TRY(server_open(routes_handle, url, problem));
     TRY(folders_enter_work(problem));
-    TRY(site_check_jdk(&service.site, version, sizeof version, problem));
+    TRY(site_check_jdk(&service.site, version, sizeof version, problem)); /* This user may be unable to read it. */
+    TRY(images_check_current(problem));
     TRY(tenants_load(*admin_token, problem));
     TRY(files_load(problem));
     return functions_load(problem);
@@ -134,6 +142,8 @@ static Status run(const Site *site, Problem *problem)
     dismiss_all();
     server_close();
     admission_close();
+    images_close();
+    janitor_finish();
     folders_remove_work();
     store_close(service.store);
     event_base_free(service.events);

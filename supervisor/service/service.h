@@ -23,6 +23,9 @@ extern Service service;
  * one, if writing it would block. */
 void service_log(const char *event, json_t *fields);
 
+/* `request_id` may be NULL. */
+PRINTF_LIKE(2, 3) void service_log_error(const char *request_id, const char *format, ...);
+
 /* `cordon serve`. */
 int service_run(const Site *site, int count, char **words);
 

@@ -1,4 +1,5 @@
-/* supervisor/service/store.h: what must outlast the process: records, which are JSON objects, and files by their digest.
+/* supervisor/service/store.h: what must outlast the process: records, which are JSON objects, and files by their
+ * digest.
  *
  * Each change is atomic, and durable once it has returned STATUS_OK. A store without room gives STATUS_FULL. The
  * service reads the records once, at its start, and serves from memory. */

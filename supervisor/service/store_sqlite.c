@@ -63,12 +63,12 @@ static Status finish(const Store *store, sqlite3_stmt *statement, int result, Pr
     return status;
 }
 
-static Status check_format(const Store *store, Problem *problem)
+static Status read_format(const Store *store, int *format, Problem *problem)
 {
     sqlite3_stmt *statement;
     TRY(prepare(store, "PRAGMA user_version", 0, NULL, NULL, &statement, problem));
     int result = sqlite3_step(statement);
-    int version = result == SQLITE_ROW ? sqlite3_column_int(statement, 0) : 0;
+    int version = *format = result == SQLITE_ROW ? sqlite3_column_int(statement, 0) : 0;
     TRY(finish(store, statement, result, problem));
     if (version > FORMAT_VERSION)
         return FAIL(problem, STATUS_UNSUPPORTED, "%s has format %d, from a newer Cordon; this one reads format %d",
@@ -88,14 +88,20 @@ Status store_open(const char *folder, Store **out, Problem *problem)
     TRY(check(store, sqlite3_open(store->path, &store->database), problem));
     /* With the lock held for good, the journal stays open and needs no shared memory. */
     TRY(execute(store, "PRAGMA locking_mode = EXCLUSIVE", problem));
-    TRY(check_format(store, problem));
-    return execute(store,
-                   "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
-                   "PRAGMA journal_size_limit = 8388608; BEGIN;"
-                   "CREATE TABLE IF NOT EXISTS items (kind INTEGER NOT NULL, tenant TEXT NOT NULL, name TEXT NOT NULL,"
-                   " value BLOB NOT NULL, PRIMARY KEY (kind, tenant, name));"
-                   "PRAGMA user_version = " TEXT_OF(FORMAT_VERSION) "; COMMIT",
-                   problem);
+    int format;
+    TRY(read_format(store, &format, problem));
+    TRY(execute(store,
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
+                "PRAGMA journal_size_limit = 8388608; BEGIN IMMEDIATE",
+                problem));
+    /* A store that is there is not written to, so that the service starts on a full disk. */
+    if (format == 0)
+        TRY(execute(store,
+                    "CREATE TABLE items (kind INTEGER NOT NULL, tenant TEXT NOT NULL, name TEXT NOT NULL,"
+                    " value BLOB NOT NULL, PRIMARY KEY (kind, tenant, name));"
+                    "PRAGMA user_version = " TEXT_OF(FORMAT_VERSION),
+                    problem));
+    return execute(store, "COMMIT", problem);
 }
 
 void store_close(Store *store)
@@ -157,7 +163,8 @@ static Status put(Store *store, int kind, const char *tenant, const char *name, 
     sqlite3_stmt *statement;
     TRY(prepare(store, "INSERT OR REPLACE INTO items VALUES (?1, ?2, ?3, ?4)", kind, tenant, name, &statement,
                 problem));
-    int result = sqlite3_bind_blob64(statement, 4, value.left ? (const void *)value.next : "", value.left, SQLITE_STATIC);
+    int result =
+        sqlite3_bind_blob64(statement, 4, value.left ? (const void *)value.next : "", value.left, SQLITE_STATIC);
     return finish(store, statement, result == SQLITE_OK ? sqlite3_step(statement) : result, problem);
 }
 

@@ -1,5 +1,6 @@
 #include "supervisor/service/tenants.h"
 
+#include "policy/job.h"
 #include "supervisor/service/service.h"
 
 #include <search.h>
@@ -61,7 +62,8 @@ json_t *token_add(json_t *record, const char *scope)
     char secret[65];
     random_hexadecimal(id, sizeof id - 1);
     random_hexadecimal(secret, sizeof secret - 1);
-    json_t *shown = json_pack("{ss ss so}", "id", id, "scope", scope, "created", document_time(wall_clock_milliseconds()));
+    json_t *shown =
+        json_pack("{ss ss so}", "id", id, "scope", scope, "created", document_time(wall_clock_milliseconds()));
     json_t *kept = json_copy(shown);
     json_object_set_new(kept, "sha256", json_string(digest_of(reader_of(secret, strlen(secret))).text));
     json_object_set_new(shown, "token", json_string(secret));
@@ -157,6 +159,8 @@ static Tenant *find_or_add(const char *name)
     TAILQ_INIT(&tenant->functions);
     TAILQ_INIT(&tenant->files);
     TAILQ_INIT(&tenant->submissions);
+    TAILQ_INIT(&tenant->images);
+    TAILQ_INIT(&tenant->logged_calls);
     TAILQ_INSERT_TAIL(&tenants, tenant, in_all);
     return tenant;
 }
@@ -224,4 +228,19 @@ Status tenant_grant_policy(const Tenant *tenant, json_t *document, bool clamp, P
         return FAIL(problem, STATUS_DENIED, "%s; 'cordon tenant set %s' changes the ceiling", problem->text,
                     tenant->name);
     return STATUS_OK;
+}
+
+bool tenant_still_grants(const Tenant *tenant, const Policy *policy)
+{
+    Job granted = job_default();
+    Job clamped = job_default();
+    Policy own = granted.policy;
+    granted.policy = *policy; /* Borrowed, to copy and compare it. */
+    job_copy(&clamped, &granted);
+    policy_clamp(&clamped.policy, &tenant->ceiling);
+    bool is_same = job_equal(&clamped, &granted);
+    granted.policy = own;
+    job_free(&granted);
+    job_free(&clamped);
+    return is_same;
 }

@@ -12,12 +12,13 @@
 
 #define DEFAULT_TENANT "default"
 #define NAME_MAX_LENGTH 64
+#define SMALLEST_MEMORY (8 * MIB)
 
 /*    field and key, unit, minimum */
-#define QUOTAS(X)                  \
-    X(memory, UNIT_BYTES, 8 * MIB) \
-    X(concurrency, UNIT_COUNT, 1)  \
-    X(queue, UNIT_COUNT, 0)        \
+#define QUOTAS(X)                          \
+    X(memory, UNIT_BYTES, SMALLEST_MEMORY) \
+    X(concurrency, UNIT_COUNT, 1)          \
+    X(queue, UNIT_COUNT, 0)                \
     X(storage, UNIT_BYTES, 0)
 
 typedef struct {
@@ -59,7 +60,7 @@ typedef struct Tenant {
     Quotas used;
     TenantUsage usage;
     uint64_t runs_in_progress;
-    bool is_leaving; /* Nothing more is admitted. */
+    bool is_leaving;         /* Nothing more is admitted. */
     uint64_t stuck_in_round; /* Of admission, in which it found no memory. */
     struct Token *tokens;
     size_t token_count;
@@ -68,6 +69,12 @@ typedef struct Tenant {
     TAILQ_HEAD(, StoredFile) files;
     TAILQ_HEAD(, Submission) submissions;
     uint64_t submissions_size;
+    TAILQ_HEAD(, FunctionImage) images; /* The one used longest ago comes first. */
+    uint64_t images_size;
+    TAILQ_HEAD(, LoggedCall) logged_calls;
+    uint64_t logged_size;
+    uint64_t requests_size; /* Of the bodies of its requests that have no reply yet. */
+    uint64_t rested_at;     /* When it will have made up for the time that its requests took of the event loop. */
     TAILQ_ENTRY(Tenant) in_all;
     TAILQ_ENTRY(Tenant) in_line; /* While it has something waiting. */
 } Tenant;
@@ -96,6 +103,9 @@ void tenant_free(Tenant *tenant);
  * it is above. The caller frees `policy` whatever the result. */
 MUST_CHECK Status tenant_grant_policy(const Tenant *tenant, json_t *document, bool clamp, Policy *policy,
                                       Problem *problem);
+
+/* Whether a policy that was granted is under the present ceiling. */
+bool tenant_still_grants(const Tenant *tenant, const Policy *policy);
 
 /* Adds a token to a record that is yet to be saved, and returns its entry with the secret, for the one reply. */
 json_t *token_add(json_t *record, const char *scope);

@@ -54,8 +54,8 @@ static Status retain_files(Version *version, Problem *problem)
     version->files = checked_allocate(count * sizeof *version->files);
     for (size_t index = 0; index < count; index++) {
         bool is_jar = index < version->jar_count;
-        const char *digest =
-            json_string_value(is_jar ? json_array_get(jars, index) : json_array_get(payloads, index - version->jar_count));
+        const char *digest = json_string_value(is_jar ? json_array_get(jars, index)
+                                                      : json_array_get(payloads, index - version->jar_count));
         StoredFile *file = file_retain(version->tenant, digest);
         if (!file)
             return FAIL(problem, STATUS_MALFORMED, "no file has the digest '%.80s'; upload it to /v1/files", digest);
@@ -89,6 +89,7 @@ static Status derive(Version *version, bool clamp, Problem *problem)
     TRY(retain_files(version, problem));
     TRY(read_isolation(version, problem));
     version->number = json_integer_value(json_object_get(specification, "version"));
+    version->wants_image = !json_is_false(json_object_get(specification, "image"));
     job->form = LAUNCH_FUNCTION;
     text_replace(&job->main, text_copy(document_text(specification, "handler")));
     TRY(version_apply_options(job, json_object_get(specification, "options"), problem));
@@ -138,6 +139,7 @@ void version_release(Version *version)
     for (size_t index = 0; index < version->file_count; index++)
         file_release(version->files[index]);
     free(version->files);
+    function_image_drop(&version->image);
     job_free(&version->job);
     json_decref(version->specification);
     free(version->name);
@@ -149,22 +151,23 @@ json_t *version_to_json(const Version *version)
     json_t *document = json_pack("{ss}", "name", version->name);
     json_object_update(document, version->specification);
     json_object_set_new(document, "isolation", json_string(isolation_names[version->isolation]));
+    json_object_set_new(document, "image", json_boolean(version->wants_image));
     json_object_set_new(document, "policy", policy_to_json(&version->job.policy));
     return document;
 }
 
-Limits version_init_limits(const Version *version)
+Limits version_init_limits(Limits limits)
 {
-    Limits limits = version->job.policy.limits;
     limits.cpu_time = limits.wall_time = service.config.init_time;
     return limits;
 }
 
-Status version_start_worker(Version *version, const DriverCalls *calls, void *owner, Driver **out, Problem *problem)
+Status version_plan_worker(Version *version, const char *activity, const DriverCalls *calls, void *owner, Driver **out,
+                           Problem *problem)
 {
     for (size_t index = 0; index < version->jar_count; index++)
         TRY(file_put_on_disk(version->files[index], problem));
-    Driver *driver = *out = driver_new(version->tenant, "starting", calls, owner);
+    Driver *driver = *out = driver_new(version->tenant, activity, calls, owner);
     Job *job = &driver->job;
     job_copy(job, &version->job);
     for (size_t index = 0; index < version->jar_count; index++) {
@@ -172,25 +175,13 @@ Status version_start_worker(Version *version, const DriverCalls *calls, void *ow
         text_replace(&job->class_path, text_format("%s%s%s", job->class_path, index ? ":" : "", path));
         grants_add(&driver->grants, REACH_OWN_READ, path);
     }
-    job->policy.limits = version_init_limits(version);
+    job->policy.limits = version_init_limits(job->policy.limits);
     site_complete_job(&service.site, job);
     text_replace(&job->working_directory, text_copy(job->temporary_directory));
     driver->function = version->name;
-    driver_start(driver);
+    driver->granted = &version->job.policy;
+    driver->opens_files = !version->image.tenant;
     return STATUS_OK;
-}
-
-void version_send_call(Driver *driver, const Limits *limits, uint32_t flags, const char *request_id, Reader payload)
-{
-    Command command;
-    memset(&command, 0, sizeof command); /* Its padding reaches the worker. */
-    command.kind = COMMAND_CALL;
-    command.flags = flags;
-    command.payload_size = payload.left;
-    command.deadline = wall_clock_milliseconds() + (int64_t)(limits->wall_time / MILLISECOND);
-    memcpy(command.request_id, request_id, REQUEST_ID_SIZE);
-    driver_begin_period(driver, limits, NULL);
-    driver_send(driver, &command, payload);
 }
 
 json_t *version_take_failure(Reader texts, Outcome *outcome, Buffer *output)

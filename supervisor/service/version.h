@@ -7,6 +7,7 @@
 
 #include "supervisor/service/driver.h"
 #include "supervisor/service/files.h"
+#include "supervisor/service/images.h"
 
 typedef enum { ISOLATION_RESET, ISOLATION_PROCESS, ISOLATION_REUSE } Isolation;
 
@@ -17,11 +18,15 @@ typedef struct Version {
     json_t *specification;
     int64_t number;
     Isolation isolation;
-    Job job;             /* All but its class path and folders. */
-    StoredFile **files;  /* The class path, and then the warm-up payloads. */
+    Job job;            /* All but its class path and folders. */
+    StoredFile **files; /* The class path, and then the warm-up payloads. */
     size_t jar_count;
     size_t file_count;
     bool is_retired; /* It gets no more calls, so it keeps no spare worker. */
+    bool wants_image;
+    bool is_rebuilding;
+    FunctionImage image;
+    SLIST_HEAD(, Call) awaiting_image;
     TAILQ_HEAD(, Instance) spares;
 } Version;
 
@@ -37,15 +42,12 @@ MUST_CHECK Status version_apply_options(Job *job, const json_t *options, Problem
 /* The specification with the policy that is in effect, and without the values of variables. */
 json_t *version_to_json(const Version *version);
 
-/* The limits for initializing, and for each warm-up. */
-Limits version_init_limits(const Version *version);
+/* The limits for initializing, for each warm-up and for a dump, from those of a call. */
+Limits version_init_limits(Limits limits);
 
-/* Starts a worker that initializes the handler, in room that the caller has made. */
-MUST_CHECK Status version_start_worker(Version *version, const DriverCalls *calls, void *owner, Driver **driver,
-                                       Problem *problem);
-
-/* Begins the period of a call and sends it. */
-void version_send_call(Driver *driver, const Limits *limits, uint32_t flags, const char *request_id, Reader payload);
+/* A driver that is ready for driver_start. Its owner keeps a reference to the version. */
+MUST_CHECK Status version_plan_worker(Version *version, const char *activity, const DriverCalls *calls, void *owner,
+                                      Driver **driver, Problem *problem);
 
 /* Makes `outcome` that of an EVENT_FAILURE, adds the stack trace to `output`, and returns its frames. */
 json_t *version_take_failure(Reader texts, Outcome *outcome, Buffer *output);

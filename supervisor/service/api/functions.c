@@ -9,9 +9,10 @@
 enum { MOST_FUNCTIONS = 2000 };
 
 typedef struct {
-    Build build;
+    Task task;
     Request *request;
     Function *function;
+    Version *version;
 } Deploy;
 
 Function *request_function(Request *request)
@@ -45,7 +46,7 @@ static void release(Deploy *deploy)
 {
     deploy->function->is_deploying = false;
     function_release(deploy->function);
-    version_release(deploy->build.version);
+    version_release(deploy->version);
     free(deploy);
 }
 
@@ -53,30 +54,49 @@ static void publish(Deploy *deploy)
 {
     Problem problem;
     Function *function = deploy->function;
-    Status status = function_publish(function, deploy->build.version, &problem);
+    Status status = function_publish(function, deploy->version, &problem);
     if (status != STATUS_OK) {
         reply_problem(deploy->request, status, &problem);
         return;
     }
+    for (size_t index = 0; index < deploy->version->file_count; index++)
+        file_take_up(deploy->version->files[index]);
     function_refit(function); /* The ceiling may have come down meanwhile. */
     log_change("deploy", deploy->request, function);
     reply_json(deploy->request, CODE_OK, function_to_json(function));
     pool_prepare(function->current);
 }
 
-static void on_built(Build *build, const Outcome *outcome, const char *stage, Reader output)
+static void on_built(void *owner, const BuildResult *result)
 {
-    Deploy *deploy = (Deploy *)build;
+    Deploy *deploy = owner;
     Request *request = deploy->request;
-    call_log_add(&deploy->function->log, request->id, "deploy", build->version->number, outcome, output);
+    const Outcome *outcome = result->outcome;
+    admission_release(deploy->task.tenant, false);
+    call_log_add(&deploy->function->log, request->id, "deploy", deploy->version->number, outcome, result->output);
     if (outcome->verdict == VERDICT_OK)
         publish(deploy);
     else
         reply_json(request, outcome->verdict == VERDICT_INTERNAL_ERROR ? CODE_INTERNAL : CODE_UNPROCESSABLE,
-                   json_pack("{so ss so so}", "error", json_sprintf("%s failed: %s", stage, outcome->message),
+                   json_pack("{so ss so so}", "error", json_sprintf("%s failed: %s", result->stage, outcome->message),
                              "request_id", request->id, "report", outcome_to_json(outcome), "output",
-                             document_lossy_string(output)));
+                             document_lossy_string(result->output)));
     release(deploy);
+}
+
+static bool start_build(Task *task)
+{
+    Deploy *deploy = (Deploy *)task;
+    if (!tenant_still_grants(task->tenant, &deploy->version->job.policy)) {
+        admission_release(task->tenant, false);
+        reply_error(deploy->request, CODE_FORBIDDEN, "the tenant's ceiling was lowered");
+        release(deploy);
+    } else if (build_make_room(deploy->version)) {
+        build_start(deploy->version, deploy->request->id, on_built, deploy);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 static void on_refusal(Task *task, Refusal refusal, const char *reason)
@@ -120,11 +140,12 @@ static void start_deploy(Request *request, json_t *specification, bool clamp)
         return;
     }
     Deploy *deploy = checked_allocate(sizeof *deploy);
-    deploy->request = request;
-    deploy->function = function_retain(request->tenant, name);
+    *deploy = (Deploy){.task = {.tenant = request->tenant, .start = start_build, .refuse = on_refusal},
+                       .request = request,
+                       .function = function_retain(request->tenant, name),
+                       .version = version};
     deploy->function->is_deploying = true;
-    deploy->build = (Build){.task.refuse = on_refusal, .version = version, .request_id = request->id, .done = on_built};
-    build_start(&deploy->build);
+    admission_submit(&deploy->task);
 }
 
 /* A rollback swaps the two versions, so the higher of them is the highest that there has been. */

@@ -91,12 +91,13 @@ static void invoke(Request *request, Function *function)
     Invocation *invocation = checked_allocate(sizeof *invocation);
     function->references++;
     invocation->request = request;
-    invocation->call = (Call){.task.refuse = on_refusal,
-                              .function = function,
-                              .request_id = request->id,
-                              .payload = request->is_lambda && request->body.left == 0 ? reader_of("{}", 2) : request->body,
-                              .flags = request->is_lambda ? CALL_AS_LAMBDA : 0,
-                              .done = on_done};
+    invocation->call =
+        (Call){.task.refuse = on_refusal,
+               .function = function,
+               .request_id = request->id,
+               .payload = request->is_lambda && request->body.left == 0 ? reader_of("{}", 2) : request->body,
+               .flags = request->is_lambda ? CALL_AS_LAMBDA : 0,
+               .done = on_done};
     pool_call(&invocation->call);
 }
 

@@ -27,12 +27,17 @@ static json_t *show(const Request *request, const Submission *submission)
     return shown;
 }
 
-/* A run's owner is the request that waits for it, if one does. */
+static void on_input_started(RunInput *input)
+{
+    ((Submission *)input->owner)->status = JUDGE_PROCESSING;
+}
+
 static void on_input_done(RunInput *input, const Outcome *outcome)
 {
     submission_finish(input->owner, input, outcome);
 }
 
+/* A run's owner is the request that waits for it, if one does. */
 static void on_done(Run *run)
 {
     if (run->owner)
@@ -63,6 +68,7 @@ static void start(Submission **submissions, size_t count, Request *waiting)
             }
         }
         run->owner = waiting;
+        run->input_started = on_input_started;
         run->input_done = on_input_done;
         run->done = on_done;
         run->refused = on_refusal;

@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 Request *request_new(struct evhttp_request *http)
 {
@@ -88,6 +89,8 @@ static void send_reply(Request *request, HttpCode code, const char *type)
         log_request(request, code);
     server_note_reply(request->http, evbuffer_get_length(output));
     evhttp_send_reply(request->http, (int)code, phrase_of(code), NULL);
+    if (request->tenant)
+        request->tenant->requests_size -= request->body.left;
     string_list_free(&request->names);
     json_decref(request->document);
     free(request);
@@ -98,6 +101,19 @@ void reply_bytes(Request *request, HttpCode code, const char *type, Reader body)
     if (body.left > 0)
         CHECK(evbuffer_add(evhttp_request_get_output_buffer(request->http), body.next, body.left) == 0);
     send_reply(request, code, type);
+}
+
+void reply_file(Request *request, const char *type, int descriptor)
+{
+    struct evbuffer_file_segment *segment = evbuffer_file_segment_new(descriptor, 0, -1, EVBUF_FS_CLOSE_ON_FREE);
+    if (segment && evbuffer_add_file_segment(evhttp_request_get_output_buffer(request->http), segment, 0, -1) == 0) {
+        evbuffer_file_segment_free(segment);
+        send_reply(request, CODE_OK, type);
+        return;
+    }
+    if (!segment) /* Otherwise libevent has released it. */
+        close(descriptor);
+    reply_error(request, CODE_INTERNAL, "the service cannot read its own file");
 }
 
 void reply_json(Request *request, HttpCode code, json_t *document)
@@ -147,8 +163,7 @@ void reply_problem(Request *request, Status status, const Problem *problem)
                     : status == STATUS_FULL    ? CODE_NO_STORAGE
                                                : CODE_INTERNAL;
     if (code >= CODE_INTERNAL)
-        service_log("error",
-                    json_pack("{ss so}", "request_id", request->id, "message", document_lossy_text(problem->text)));
+        service_log_error(request->id, "%s", problem->text);
     reply_error(request, code, "%s", problem->text);
 }
 

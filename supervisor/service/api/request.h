@@ -1,5 +1,5 @@
-/* supervisor/service/api/request.h: a request that has been routed and authorized, and its one reply. Every reply_ call frees the
- * request, with its body and its document. */
+/* supervisor/service/api/request.h: a request that has been routed and authorized, and its one reply. Every reply_ call
+ * frees the request, with its body and its document. */
 #ifndef CORDON_SUPERVISOR_SERVICE_API_REQUEST_H
 #define CORDON_SUPERVISOR_SERVICE_API_REQUEST_H
 
@@ -49,6 +49,8 @@ bool request_flag(const Request *request, const char *name);
 
 void reply_add_header(Request *request, const char *name, const char *value);
 void reply_bytes(Request *request, HttpCode code, const char *type, Reader body);
+/* Takes over the descriptor of a file that nothing writes to any more. */
+void reply_file(Request *request, const char *type, int descriptor);
 void reply_json(Request *request, HttpCode code, json_t *document); /* Releases the document. */
 PRINTF_LIKE(3, 4) void reply_error(Request *request, HttpCode code, const char *format, ...);
 void reply_problem(Request *request, Status status, const Problem *problem);

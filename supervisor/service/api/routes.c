@@ -1,11 +1,17 @@
 #include "supervisor/service/api/routes.h"
 
+#include "supervisor/process.h"
 #include "supervisor/service/service.h"
 
 #include <event2/buffer.h>
 #include <stdlib.h>
 
 #define NO_TOKEN 0
+
+/* Parsing, storing and listing happen on the event loop. A tenant gets one part in LOOP_SHARE of its time for those,
+ * after LOOP_BURST at full pace. */
+enum { LOOP_SHARE = 4 };
+#define LOOP_BURST (2 * SECOND)
 
 typedef enum { BODY_NONE, BODY_PAYLOAD, BODY_JSON, BODY_UPLOAD } BodyKind;
 
@@ -67,6 +73,12 @@ static const char *token_of(const Request *request)
     return request_header(request, request->is_lambda ? "X-Amz-Security-Token" : "X-Auth-Token");
 }
 
+static void refuse_for_load(Request *request, const char *reason)
+{
+    request->tenant->usage.refusals++;
+    reply_refusal(request, REFUSED_OVERLOAD, reason);
+}
+
 static void take_body(Request *request, const Route *route)
 {
     Problem problem;
@@ -79,11 +91,30 @@ static void take_body(Request *request, const Route *route)
         reply_error(request, CODE_TOO_LARGE, "the body is larger than %s", units_format(UNIT_BYTES, most).text);
         return;
     }
+    Tenant *tenant = request->tenant;
+    if (tenant && tenant->requests_size > 0 && tenant->requests_size + size > service.config.tenant_requests) {
+        refuse_for_load(request, "the tenant's requests in progress hold too much");
+        return;
+    }
     request->body = reader_of(evbuffer_pullup(input, -1), size);
+    if (tenant)
+        tenant->requests_size += size;
     if (route->body == BODY_JSON && document_parse(request->body, &request->document, &problem) != STATUS_OK)
         reply_problem(request, STATUS_MALFORMED, &problem);
     else
         route->handle(request);
+}
+
+static void take_turn(Request *request, const Route *route)
+{
+    Tenant *tenant = request->tenant;
+    uint64_t begun = request->received;
+    if (tenant->rested_at > begun + LOOP_SHARE * LOOP_BURST) {
+        refuse_for_load(request, "the tenant's requests take too much of the service's time");
+        return;
+    }
+    take_body(request, route);
+    tenant->rested_at = MAX(tenant->rested_at, begun) + LOOP_SHARE * (monotonic_now() - begun);
 }
 
 void routes_handle(struct evhttp_request *http)
@@ -103,7 +134,11 @@ void routes_handle(struct evhttp_request *http)
     else if (!route)
         reply_error(request, CODE_NOT_FOUND, "there is no such path");
     else if ((request->scope & route->scope) != route->scope)
-        reply_error(request, CODE_FORBIDDEN, route->scope == SCOPE_ADMIN ? "this needs the admin token" : "the token's scope does not cover this");
-    else
+        reply_error(request, CODE_FORBIDDEN,
+                    route->scope == SCOPE_ADMIN ? "this needs the admin token"
+                                                : "the token's scope does not cover this");
+    else if (route->body == BODY_PAYLOAD || route->scope == NO_TOKEN || (request->scope & SCOPE_ADMIN))
         take_body(request, route);
+    else
+        take_turn(request, route);
 }

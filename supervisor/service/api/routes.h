@@ -7,37 +7,38 @@
 /* The first row that matches counts. A star is one segment of the path.
  *
  *    method, path, scope, body, handler */
-#define ROUTES(X)                                                                        \
-    X(POST, "/v1/functions/*/invoke", SCOPE_INVOKE, PAYLOAD, api_invoke)                 \
-    X(POST, "/2015-03-31/functions/*/invocations", SCOPE_INVOKE, PAYLOAD, api_lambda)    \
-    X(GET, "/healthz", NO_TOKEN, NONE, api_health)                                       \
-    X(GET, "/metrics", SCOPE_MANAGE, NONE, api_metrics)                                  \
-    X(GET, "/v1/workers", SCOPE_DEPLOY, NONE, api_workers)                               \
-    X(POST, "/v1/runs", SCOPE_RUN, JSON, api_run)                                        \
-    X(POST, "/v1/files", SCOPE_DEPLOY, UPLOAD, api_upload)                               \
-    X(GET, "/v1/functions", SCOPE_DEPLOY, NONE, api_function_list)                       \
-    X(GET, "/v1/functions/*", SCOPE_DEPLOY, NONE, api_function_show)                     \
-    X(PUT, "/v1/functions/*", SCOPE_DEPLOY, JSON, api_deploy)                            \
-    X(PATCH, "/v1/functions/*", SCOPE_DEPLOY, JSON, api_update)                          \
-    X(DELETE, "/v1/functions/*", SCOPE_DEPLOY, NONE, api_undeploy)                       \
-    X(POST, "/v1/functions/*/rollback", SCOPE_DEPLOY, NONE, api_rollback)                \
-    X(GET, "/v1/functions/*/logs", SCOPE_DEPLOY, NONE, api_logs)                         \
-    X(GET, "/v1/tenants", SCOPE_ADMIN, NONE, api_tenant_list)                            \
-    X(POST, "/v1/tenants", SCOPE_ADMIN, JSON, api_tenant_add)                            \
-    X(GET, "/v1/tenants/*", SCOPE_MANAGE, NONE, api_tenant_show)                         \
-    X(PATCH, "/v1/tenants/*", SCOPE_ADMIN, JSON, api_tenant_set)                         \
-    X(DELETE, "/v1/tenants/*", SCOPE_ADMIN, NONE, api_tenant_remove)                     \
-    X(GET, "/v1/tenants/*/tokens", SCOPE_MANAGE, NONE, api_token_list)                   \
-    X(POST, "/v1/tenants/*/tokens", SCOPE_MANAGE, JSON, api_token_add)                   \
-    X(DELETE, "/v1/tenants/*/tokens/*", SCOPE_MANAGE, NONE, api_token_revoke)            \
-    X(POST, "/v1/tenants/*/tokens/*/rotate", SCOPE_MANAGE, NONE, api_token_rotate)       \
-    X(POST, "/submissions", SCOPE_RUN, JSON, api_judge_submit)                           \
-    X(POST, "/submissions/batch", SCOPE_RUN, JSON, api_judge_submit_batch)               \
-    X(GET, "/submissions/batch", SCOPE_RUN, NONE, api_judge_show_batch)                  \
-    X(GET, "/submissions/*", SCOPE_RUN, NONE, api_judge_show)                            \
-    X(DELETE, "/submissions/*", SCOPE_RUN, NONE, api_judge_delete)                       \
-    X(GET, "/languages", SCOPE_RUN, NONE, api_judge_languages)                           \
-    X(GET, "/languages/*", SCOPE_RUN, NONE, api_judge_language)                          \
+#define ROUTES(X)                                                                     \
+    X(POST, "/v1/functions/*/invoke", SCOPE_INVOKE, PAYLOAD, api_invoke)              \
+    X(POST, "/2015-03-31/functions/*/invocations", SCOPE_INVOKE, PAYLOAD, api_lambda) \
+    X(GET, "/healthz", NO_TOKEN, NONE, api_health)                                    \
+    X(GET, "/metrics", SCOPE_MANAGE, NONE, api_metrics)                               \
+    X(GET, "/v1/workers", SCOPE_DEPLOY, NONE, api_workers)                            \
+    X(POST, "/v1/runs", SCOPE_RUN, JSON, api_run)                                     \
+    X(POST, "/v1/files", SCOPE_DEPLOY, UPLOAD, api_upload)                            \
+    X(GET, "/v1/functions", SCOPE_DEPLOY, NONE, api_function_list)                    \
+    X(GET, "/v1/functions/*", SCOPE_DEPLOY, NONE, api_function_show)                  \
+    X(PUT, "/v1/functions/*", SCOPE_DEPLOY, JSON, api_deploy)                         \
+    X(PATCH, "/v1/functions/*", SCOPE_DEPLOY, JSON, api_update)                       \
+    X(DELETE, "/v1/functions/*", SCOPE_DEPLOY, NONE, api_undeploy)                    \
+    X(POST, "/v1/functions/*/rollback", SCOPE_DEPLOY, NONE, api_rollback)             \
+    X(GET, "/v1/functions/*/logs", SCOPE_DEPLOY, NONE, api_logs)                      \
+    X(POST, "/v1/functions/*/dump", SCOPE_DEPLOY, NONE, api_dump)                     \
+    X(GET, "/v1/tenants", SCOPE_ADMIN, NONE, api_tenant_list)                         \
+    X(POST, "/v1/tenants", SCOPE_ADMIN, JSON, api_tenant_add)                         \
+    X(GET, "/v1/tenants/*", SCOPE_MANAGE, NONE, api_tenant_show)                      \
+    X(PATCH, "/v1/tenants/*", SCOPE_ADMIN, JSON, api_tenant_set)                      \
+    X(DELETE, "/v1/tenants/*", SCOPE_ADMIN, NONE, api_tenant_remove)                  \
+    X(GET, "/v1/tenants/*/tokens", SCOPE_MANAGE, NONE, api_token_list)                \
+    X(POST, "/v1/tenants/*/tokens", SCOPE_MANAGE, JSON, api_token_add)                \
+    X(DELETE, "/v1/tenants/*/tokens/*", SCOPE_MANAGE, NONE, api_token_revoke)         \
+    X(POST, "/v1/tenants/*/tokens/*/rotate", SCOPE_MANAGE, NONE, api_token_rotate)    \
+    X(POST, "/submissions", SCOPE_RUN, JSON, api_judge_submit)                        \
+    X(POST, "/submissions/batch", SCOPE_RUN, JSON, api_judge_submit_batch)            \
+    X(GET, "/submissions/batch", SCOPE_RUN, NONE, api_judge_show_batch)               \
+    X(GET, "/submissions/*", SCOPE_RUN, NONE, api_judge_show)                         \
+    X(DELETE, "/submissions/*", SCOPE_RUN, NONE, api_judge_delete)                    \
+    X(GET, "/languages", SCOPE_RUN, NONE, api_judge_languages)                        \
+    X(GET, "/languages/*", SCOPE_RUN, NONE, api_judge_language)                       \
     X(GET, "/statuses", SCOPE_RUN, NONE, api_judge_statuses)
 
 #define AS_DECLARATION(method, path, scope, body, handler) void handler(Request *request);

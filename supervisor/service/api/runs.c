@@ -1,6 +1,6 @@
 /* POST /v1/runs. */
-#include "supervisor/service/api/routes.h"
 #include "supervisor/service/runs.h"
+#include "supervisor/service/api/routes.h"
 #include "supervisor/service/version.h"
 
 static Status read_bytes(const json_t *string, bool is_base64, const char *place, Buffer *bytes, Problem *problem)
@@ -68,6 +68,8 @@ static void on_input_done(RunInput *input, const Outcome *outcome)
     json_t *report = outcome_to_json(outcome);
     document_set_bytes(report, "stdout", reader_of_buffer(&input->out));
     document_set_bytes(report, "stderr", reader_of_buffer(&input->err));
+    if (input->is_truncated)
+        json_object_set_new(report, "truncated", json_true());
     json_array_set_new(request->document, (size_t)(input - input->run->inputs), report);
 }
 

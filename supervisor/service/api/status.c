@@ -16,7 +16,11 @@ static bool may_see(const Request *request, const Tenant *tenant)
 
 void api_health(Request *request)
 {
-    reply_json(request, CODE_OK, json_pack("{ss}", "status", "ok"));
+    Problem problem;
+    if (images_check_current(&problem) == STATUS_OK)
+        reply_json(request, CODE_OK, json_pack("{ss}", "status", "ok"));
+    else
+        reply_error(request, CODE_UNAVAILABLE, "%s", problem.text);
 }
 
 void api_workers(Request *request)

@@ -23,7 +23,7 @@ static const struct {
 } limits[] = {
     {"cpu_time_limit", offsetof(Limits, cpu_time), SECOND, 5, MILLISECOND},
     {"wall_time_limit", offsetof(Limits, wall_time), SECOND, 10, MILLISECOND},
-    {"memory_limit", offsetof(Limits, memory), KIB, 128000, 8 * MIB},
+    {"memory_limit", offsetof(Limits, memory), KIB, 128000, SMALLEST_MEMORY},
     {"max_file_size", offsetof(Limits, disk), KIB, 1024, 0},
     {"max_processes_and_or_threads", offsetof(Limits, threads), 1, 60, 1},
 };
@@ -196,8 +196,9 @@ Run *submission_plan(const Submission *submission)
     Run *run = run_new(submission->tenant);
     Limits *granted = &run->job.policy.limits;
     for (size_t index = 0; index < COUNT_OF(limits); index++)
-        *limit_at(granted, index) = (uint64_t)(json_number_value(json_object_get(submission->settings, limits[index].name)) *
-                                               (double)limits[index].unit);
+        *limit_at(granted, index) =
+            (uint64_t)(json_number_value(json_object_get(submission->settings, limits[index].name)) *
+                       (double)limits[index].unit);
     granted->output = MOST_OUTPUT;
     run->merges_streams = json_is_true(json_object_get(submission->settings, "redirect_stderr_to_stdout"));
     const char *arguments = document_text(submission->settings, "command_line_arguments");
@@ -274,14 +275,14 @@ void submission_finish(Submission *submission, const RunInput *input, const Outc
     submission->texts[TEXT_STDOUT] = copy_of(&input->out);
     submission->texts[has_run ? TEXT_STDERR : TEXT_COMPILE_OUTPUT] = copy_of(&input->err);
     buffer_append(&submission->texts[TEXT_MESSAGE], outcome->message, strlen(outcome->message));
-    submission->status = judge(submission, outcome->verdict);
+    submission->status = judge(submission, input->is_truncated ? VERDICT_OUTPUT_LIMIT : outcome->verdict);
     json_object_set_new(submission->results, "finished_at", document_time(wall_clock_milliseconds()));
     if (has_run)
-        json_object_update_new(submission->results,
-                               json_pack("{so so sI si}", "time", json_sprintf("%.3f", (double)outcome->cpu_time / SECOND),
-                                         "wall_time", json_sprintf("%.3f", (double)outcome->wall_time / SECOND),
-                                         "memory", (json_int_t)(outcome->peak_memory / KIB), "exit_code",
-                                         outcome_exit_status(outcome)));
+        json_object_update_new(
+            submission->results,
+            json_pack("{so so sI si}", "time", json_sprintf("%.3f", (double)outcome->cpu_time / SECOND), "wall_time",
+                      json_sprintf("%.3f", (double)outcome->wall_time / SECOND), "memory",
+                      (json_int_t)(outcome->peak_memory / KIB), "exit_code", outcome_exit_status(outcome)));
     count_size(submission);
 }
 
@@ -304,9 +305,9 @@ json_t *judge_language_to_json(void)
 
 json_t *submission_to_json(const Submission *submission, bool as_base64)
 {
-    json_t *document = json_pack("{ss so si so}", "token", submission->token, "status",
-                                 judge_status_to_json(submission->status), "status_id", submission->status, "language",
-                                 judge_language_to_json());
+    json_t *document =
+        json_pack("{ss so si so}", "token", submission->token, "status", judge_status_to_json(submission->status),
+                  "status_id", submission->status, "language", judge_language_to_json());
     json_object_update(document, submission->settings);
     json_object_update(document, submission->results);
     for (SubmissionText text = 0; text < TEXT_COUNT; text++) {

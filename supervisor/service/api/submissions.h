@@ -1,4 +1,5 @@
-/* supervisor/service/api/submissions.h: Judge0 submissions. They live in memory, where the oldest finished ones of a tenant give way to new. */
+/* supervisor/service/api/submissions.h: Judge0 submissions. They live in memory, where the oldest finished ones of a
+ * tenant give way to new. */
 #ifndef CORDON_SUPERVISOR_SERVICE_API_SUBMISSIONS_H
 #define CORDON_SUPERVISOR_SERVICE_API_SUBMISSIONS_H
 

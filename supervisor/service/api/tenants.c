@@ -36,9 +36,9 @@ static json_t *tenant_to_json(const Tenant *tenant)
     TAILQ_FOREACH(function, &tenant->functions, in_tenant)
         functions += function->current != NULL;
     json_t *quotas = json_object();
-    json_t *used = json_pack("{sI sI sI sI sI}", "functions", functions, "calls", calls, "runs", runs, "refusals",
-                             (json_int_t)tenant->usage.refusals, "cpu_ms",
-                             (json_int_t)(tenant->usage.cpu_time / MILLISECOND));
+    json_t *used =
+        json_pack("{sI sI sI sI sI}", "functions", functions, "calls", calls, "runs", runs, "refusals",
+                  (json_int_t)tenant->usage.refusals, "cpu_ms", (json_int_t)(tenant->usage.cpu_time / MILLISECOND));
 #define ADD_QUOTA(field, ...)                                                 \
     json_object_set_new(quotas, #field, quota_to_json(tenant->quotas.field)); \
     json_object_set_new(used, #field, quota_to_json(tenant->used.field));
@@ -118,6 +118,7 @@ void api_tenant_set(Request *request)
     Function *function;
     TAILQ_FOREACH(function, &tenant->functions, in_tenant)
         function_refit(function);
+    drivers_stop_above_ceiling(tenant);
     drivers_end_idle();
     admission_wake();
     reply_json(request, CODE_OK, tenant_to_json(tenant));
@@ -192,7 +193,8 @@ static json_t *without_token(Request *request, const Tenant *tenant, json_t **en
             return record;
         }
     }
-    reply_error(request, CODE_NOT_FOUND, "'%s' has no token with the id '%.12s'", tenant->name, request->names.items[1]);
+    reply_error(request, CODE_NOT_FOUND, "'%s' has no token with the id '%.12s'", tenant->name,
+                request->names.items[1]);
     return NULL;
 }
 

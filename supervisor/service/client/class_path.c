@@ -75,7 +75,8 @@ static Status add_entry(Archive *archive, const FTSENT *entry, Problem *problem)
     if (entry->fts_info == FTS_D && entry->fts_level > 0)
         index = zip_dir_add(archive->zip, name, ZIP_FL_ENC_UTF_8);
     else if (entry->fts_info == FTS_F)
-        index = zip_file_add(archive->zip, name, zip_source_file(archive->zip, entry->fts_path, 0, 0), ZIP_FL_ENC_UTF_8);
+        index =
+            zip_file_add(archive->zip, name, zip_source_file(archive->zip, entry->fts_path, 0, 0), ZIP_FL_ENC_UTF_8);
     else
         return STATUS_OK;
     if (index < 0 || zip_file_set_mtime(archive->zip, (zip_uint64_t)index, ENTRY_TIME, 0) != 0)
@@ -156,7 +157,8 @@ static Status upload_entry(char *path, json_t *digests, Problem *problem)
     if (stat(path, &file) != 0)
         return FAIL(problem, STATUS_SYSTEM, "-cp: %s: %m", path);
     Buffer bytes = {0};
-    Status status = S_ISDIR(file.st_mode) ? pack_folder(path, &bytes, problem) : client_read_file(path, &bytes, problem);
+    Status status =
+        S_ISDIR(file.st_mode) ? pack_folder(path, &bytes, problem) : client_read_file(path, &bytes, problem);
     if (status == STATUS_OK && (S_ISDIR(file.st_mode) || text_ends_with(path, ".zip") || text_ends_with(path, ".ZIP")))
         status = upload_with_libraries(path, reader_of_buffer(&bytes), digests, problem);
     else if (status == STATUS_OK)

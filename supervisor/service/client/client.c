@@ -1,6 +1,5 @@
 #include "supervisor/service/client/client.h"
 
-#include "supervisor/service/config.h"
 #include "supervisor/service/folders.h"
 
 #include <event2/buffer.h>
@@ -9,11 +8,15 @@
 #include <openssl/ssl.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define DEFAULT_URL "http://127.0.0.1:8750"
 
 /* The service has its own limits on a call. This only ends a wait for one that has vanished. */
 enum { PATIENCE_SECONDS = 24 * 60 * 60 };
+
+/* A request that is refused for load has done nothing, so a command tries it again. */
+enum { TOO_MANY_REQUESTS = 429, MOST_TRIES = 30 };
 
 typedef struct {
     const char *url;
@@ -34,7 +37,7 @@ static Status find_token(Exchange *exchange, Problem *problem)
         exchange->token = text_format("%.*s", (int)strcspn(given, "\r\n"), given);
         return STATUS_OK;
     }
-    char *state = config_default_state();
+    char *state = site_state_folder();
     Status status = state ? admin_token_read(state, &exchange->token, problem) : STATUS_NOT_FOUND;
     if (status != STATUS_OK)
         problem_describe(problem, "set CORDON_TOKEN%s%s", state ? ", or start 'cordon serve' first: " : "",
@@ -52,9 +55,9 @@ static struct bufferevent *open_tls(Exchange *exchange)
     exchange->session = SSL_new(exchange->tls);
     CHECK(exchange->session && SSL_set1_host(exchange->session, exchange->host) && SSL_up_ref(exchange->session));
     SSL_set_tlsext_host_name(exchange->session, exchange->host);
-    struct bufferevent *stream = bufferevent_openssl_socket_new(exchange->events, -1, exchange->session,
-                                                                BUFFEREVENT_SSL_CONNECTING,
-                                                                BEV_OPT_CLOSE_ON_FREE | BEV_OPT_DEFER_CALLBACKS);
+    struct bufferevent *stream =
+        bufferevent_openssl_socket_new(exchange->events, -1, exchange->session, BUFFEREVENT_SSL_CONNECTING,
+                                       BEV_OPT_CLOSE_ON_FREE | BEV_OPT_DEFER_CALLBACKS);
     CHECK(stream);
     bufferevent_openssl_set_allow_dirty_shutdown(stream, 1);
     return stream;
@@ -75,9 +78,11 @@ static Status open_connection(Exchange *exchange, Problem *problem)
     exchange->host = text_format("%.*s", (int)strlen(host) - 2 * brackets, host + brackets);
     exchange->events = event_base_new();
     CHECK(exchange->events);
-    exchange->connection =
-        evhttp_connection_base_bufferevent_new(exchange->events, NULL, is_secure ? open_tls(exchange) : NULL,
-                                               exchange->host, port >= 0 ? port : is_secure ? 443 : 80);
+    exchange->connection = evhttp_connection_base_bufferevent_new(exchange->events, NULL,
+                                                                  is_secure ? open_tls(exchange) : NULL, exchange->host,
+                                                                  port >= 0   ? port
+                                                                  : is_secure ? 443
+                                                                              : 80);
     CHECK(exchange->connection);
     evhttp_connection_set_timeout(exchange->connection, PATIENCE_SECONDS);
     return STATUS_OK;
@@ -94,6 +99,8 @@ static void on_answer(struct evhttp_request *request, void *argument)
     struct evbuffer *body = evhttp_request_get_input_buffer(request);
     const char *id = evhttp_find_header(evhttp_request_get_input_headers(request), "X-Request-Id");
     buffer_append(&answer->body, evbuffer_pullup(body, -1), evbuffer_get_length(body));
+    const char *summary = evhttp_find_header(evhttp_request_get_input_headers(request), "X-Heap-Summary");
+    answer->summary = summary ? json_loads(summary, 0, NULL) : NULL;
     text_sanitize(answer->request_id, sizeof answer->request_id, id ? id : "", true);
 }
 
@@ -150,6 +157,12 @@ Status client_exchange(enum evhttp_cmd_type method, const char *path, Reader bod
     return status;
 }
 
+void answer_free(Answer *answer)
+{
+    buffer_free(&answer->body);
+    json_decref(answer->summary);
+}
+
 static json_t *parse(const Answer *answer)
 {
     return json_loadb((const char *)answer->body.bytes, answer->body.size, JSON_ALLOW_NUL, NULL);
@@ -179,11 +192,16 @@ static Status ask(enum evhttp_cmd_type method, const char *path, Reader body, js
 {
     Answer answer;
     Status status = client_exchange(method, path, body, &answer, problem);
+    for (int tries = 1; status == STATUS_OK && answer.code == TOO_MANY_REQUESTS && tries < MOST_TRIES; tries++) {
+        answer_free(&answer);
+        sleep(1);
+        status = client_exchange(method, path, body, &answer, problem);
+    }
     if (status == STATUS_OK)
         status = client_check(&answer, problem);
     if (status == STATUS_OK && reply && !(*reply = parse(&answer)))
         status = FAIL(problem, STATUS_MALFORMED, "the answer is not JSON; CORDON_URL may name some other server");
-    buffer_free(&answer.body);
+    answer_free(&answer);
     return status;
 }
 

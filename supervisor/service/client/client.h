@@ -11,11 +11,15 @@ typedef struct {
     int code;
     Buffer body;
     char request_id[64];
+    json_t *summary; /* Of a dump, or NULL. */
 } Answer;
 
-/* Sends a request to CORDON_URL with CORDON_TOKEN, and waits. Any answer is STATUS_OK; the caller frees its body. */
+/* Sends a request to CORDON_URL with CORDON_TOKEN, and waits. Any answer is STATUS_OK; the caller ends with
+ * answer_free. */
 MUST_CHECK Status client_exchange(enum evhttp_cmd_type method, const char *path, Reader body, Answer *answer,
                                   Problem *problem);
+
+void answer_free(Answer *answer);
 
 /* Turns an answer that is no success into STATUS_DENIED, and prints the guest's output if the answer holds some. */
 MUST_CHECK Status client_check(const Answer *answer, Problem *problem);

@@ -1,4 +1,5 @@
-/* supervisor/service/client/commands.h: the commands that talk to a service. A bad word is STATUS_MALFORMED, and a refusal STATUS_DENIED. */
+/* supervisor/service/client/commands.h: the commands that talk to a service. A bad word is STATUS_MALFORMED, and a
+ * refusal STATUS_DENIED. */
 #ifndef CORDON_SUPERVISOR_SERVICE_CLIENT_COMMANDS_H
 #define CORDON_SUPERVISOR_SERVICE_CLIENT_COMMANDS_H
 
@@ -18,24 +19,25 @@ const char *words_value(const Words *words, const char *option);
 json_t *policy_for_service(const Policy *policy, bool pass_on_here);
 
 /*    function, command, names after it, options with a value, usage */
-#define CLIENT_COMMANDS(X)                                                                                            \
-    X(deploy, "deploy", 1, "--handler --isolation --warmup",                                                          \
-      "NAME -cp PATH --handler CLASS[::METHOD] [--isolation reset|process|reuse] [--warmup FILE]... [--no-image] "    \
-      "[the options of 'cordon run']")                                                                                \
-    X(update, "update", 1, "--handler --isolation --warmup", "NAME [the options of 'cordon deploy' that change]")     \
-    X(rollback, "rollback", 1, "", "NAME")                                                                            \
-    X(undeploy, "undeploy", 1, "", "NAME")                                                                            \
-    X(invoke, "invoke", 1, "--data", "NAME [--data TEXT]    (else stdin)")                                            \
-    X(logs, "logs", 1, "--request", "NAME [--request ID]")                                                            \
-    X(ps, "ps", 0, "", "")                                                                                            \
-    X(tenant_add, "tenant add", 1, TENANT_OPTIONS, "NAME " TENANT_USAGE)                                              \
-    X(tenant_set, "tenant set", 1, TENANT_OPTIONS, "NAME " TENANT_USAGE)                                              \
-    X(tenant_list, "tenant list", 0, "", "")                                                                          \
-    X(tenant_show, "tenant show", 1, "", "NAME")                                                                      \
-    X(tenant_remove, "tenant remove", 1, "", "NAME")                                                                  \
-    X(token_add, "token add", 1, "--scope", "TENANT [--scope all|invoke|run|deploy]")                                 \
-    X(token_list, "token list", 1, "", "TENANT")                                                                      \
-    X(token_rotate, "token rotate", 2, "", "TENANT ID")                                                               \
+#define CLIENT_COMMANDS(X)                                                                                         \
+    X(deploy, "deploy", 1, "--handler --isolation --warmup",                                                       \
+      "NAME -cp PATH --handler CLASS[::METHOD] [--isolation reset|process|reuse] [--warmup FILE]... [--no-image] " \
+      "[the options of 'cordon run']")                                                                             \
+    X(update, "update", 1, "--handler --isolation --warmup", "NAME [the options of 'cordon deploy' that change]")  \
+    X(rollback, "rollback", 1, "", "NAME")                                                                         \
+    X(undeploy, "undeploy", 1, "", "NAME")                                                                         \
+    X(invoke, "invoke", 1, "--data", "NAME [--data TEXT]    (else stdin)")                                         \
+    X(logs, "logs", 1, "--request", "NAME [--request ID]")                                                         \
+    X(dump, "dump", 1, "--file", "NAME [--file FILE]    (else NAME.hprof)")                                        \
+    X(ps, "ps", 0, "", "")                                                                                         \
+    X(tenant_add, "tenant add", 1, TENANT_OPTIONS, "NAME " TENANT_USAGE)                                           \
+    X(tenant_set, "tenant set", 1, TENANT_OPTIONS, "NAME " TENANT_USAGE)                                           \
+    X(tenant_list, "tenant list", 0, "", "")                                                                       \
+    X(tenant_show, "tenant show", 1, "", "NAME")                                                                   \
+    X(tenant_remove, "tenant remove", 1, "", "NAME")                                                               \
+    X(token_add, "token add", 1, "--scope", "TENANT [--scope all|invoke|run|deploy]")                              \
+    X(token_list, "token list", 1, "", "TENANT")                                                                   \
+    X(token_rotate, "token rotate", 2, "", "TENANT ID")                                                            \
     X(token_revoke, "token revoke", 2, "", "TENANT ID")
 
 #define TENANT_OPTIONS "--policy --memory --concurrency --queue --storage"

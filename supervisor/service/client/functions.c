@@ -139,8 +139,8 @@ Status client_invoke(const Words *words, Problem *problem)
     Answer answer = {0};
     Status status = data ? STATUS_OK : client_read_file(NULL, &payload, problem);
     if (status == STATUS_OK)
-        status = client_exchange(EVHTTP_REQ_POST, path, data ? reader_of(data, strlen(data)) : reader_of_buffer(&payload),
-                                 &answer, problem);
+        status = client_exchange(EVHTTP_REQ_POST, path,
+                                 data ? reader_of(data, strlen(data)) : reader_of_buffer(&payload), &answer, problem);
     if (status == STATUS_OK)
         status = client_check(&answer, problem);
     if (status == STATUS_OK && answer.body.size > 0) {
@@ -148,7 +148,7 @@ Status client_invoke(const Words *words, Problem *problem)
         if (isatty(STDOUT_FILENO) && answer.body.bytes[answer.body.size - 1] != '\n')
             putchar('\n');
     }
-    buffer_free(&answer.body);
+    answer_free(&answer);
     buffer_free(&payload);
     free(path);
     return status;

@@ -1,7 +1,7 @@
 /* cordon tenant and cordon token. */
+#include "supervisor/service/tenants.h"
 #include "supervisor/cli/input.h"
 #include "supervisor/service/client/commands.h"
-#include "supervisor/service/tenants.h"
 
 static Status read_settings(const Words *words, json_t **settings, Problem *problem)
 {
