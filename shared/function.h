@@ -10,8 +10,9 @@
  *     COMMAND_IMPROVE    the same, from a function's image and HINTS; no handler runs   CAPTURED, or REFUSED
  *     COMMAND_DUMP       the worker collects, notes its memory and dumps its heap       READY
  *
- * The supervisor sends a command only after READY, and ends the worker after anything that READY does not follow. A
- * warm-up is a call before the capture. A limit or System.exit ends the worker as it ends any run. */
+ * The supervisor sends a command after READY, or after the result that READY is to follow. It ends the worker after
+ * anything that READY does not follow. A warm-up is a call before the capture. A limit or System.exit ends the worker
+ * as it ends any run. */
 #ifndef CORDON_SHARED_FUNCTION_H
 #define CORDON_SHARED_FUNCTION_H
 
@@ -27,8 +28,7 @@
 typedef enum { COMMAND_CALL = 1, COMMAND_CAPTURE, COMMAND_DUMP, COMMAND_IMPROVE } CommandKind;
 
 enum {
-    CALL_AS_LAMBDA = 1,  /* A String is JSON, as on Lambda, and not the body as it is. */
-    CALL_THEN_RESET = 2, /* Nothing of this call may remain when the worker is next READY. */
+    CALL_AS_LAMBDA = 1, /* A String is JSON, as on Lambda, and not the body as it is. */
 };
 
 typedef enum {

@@ -16,7 +16,9 @@ typedef struct {
     FunctionDraft draft;
     Stage stage;
     EventKind expected;
-    size_t warmups_sent;
+    size_t warmups_left;
+    CommandKind capture;
+    Reader hints;
     bool has_outcome;
     Outcome outcome;
     json_t *frames;
@@ -28,8 +30,10 @@ static void conclude(Build *build)
 {
     static const char *const stages[] = {"initialization", "a warm-up call", "making the image"};
     Version *version = build->version;
-    if (build->outcome.verdict == VERDICT_OK && version->wants_image && !version->is_retired)
+    if (build->outcome.verdict == VERDICT_OK && version->wants_image && !version->is_retired) {
         function_image_adopt(&version->image, version->tenant, &build->draft);
+        version->generation++;
+    }
     function_draft_close(&build->draft);
     build->done(build->owner,
                 &(BuildResult){&build->outcome, stages[build->stage], build->frames, reader_of_buffer(&build->output)});
@@ -52,7 +56,7 @@ static void send_command(Build *build, Stage stage, Reader payload)
     Limits limits = version_init_limits(build->driver->job.policy.limits);
     build->stage = stage;
     build->expected = stage == STAGE_WARMING ? EVENT_REPLY : EVENT_CAPTURED;
-    driver_send(build->driver, &limits, stage == STAGE_WARMING ? COMMAND_CALL : COMMAND_CAPTURE, 0, build->request_id,
+    driver_send(build->driver, &limits, stage == STAGE_WARMING ? COMMAND_CALL : build->capture, 0, build->request_id,
                 payload);
 }
 
@@ -61,7 +65,7 @@ static void send_warmup(Build *build)
     Problem problem;
     Buffer payload = {0};
     const Version *version = build->version;
-    const StoredFile *file = version->files[version->jar_count + build->warmups_sent++];
+    const StoredFile *file = version->files[version->file_count - build->warmups_left--];
     if (store_get_file(service.store, version->tenant->name, file->digest.text, &payload, &problem) == STATUS_OK)
         send_command(build, STAGE_WARMING, reader_of_buffer(&payload));
     else
@@ -78,17 +82,16 @@ static void on_event(void *owner, EventKind kind, Reader bytes)
         build->frames = version_take_failure(bytes, &build->outcome, &build->output);
     } else if (kind == EVENT_REFUSED && build->stage == STAGE_CAPTURING) {
         end_period(build);
-        outcome_set(&build->outcome, VERDICT_REJECTED, "%.*s; with --no-image each worker initializes for itself",
-                    (int)MIN(bytes.left, sizeof build->outcome.message / 4 * 3),
+        outcome_set(&build->outcome, VERDICT_REJECTED, "%.*s", (int)bytes.left,
                     bytes.left ? (const char *)bytes.next : "");
     } else if (kind != build->expected) {
         driver_stop(build->driver, VERDICT_VIOLATION, "the worker spoke out of turn");
     } else if (kind == EVENT_REPLY) {
         build->expected = EVENT_READY;
-    } else if (version->jar_count + build->warmups_sent < version->file_count) {
+    } else if (build->warmups_left > 0) {
         send_warmup(build);
     } else if (kind == EVENT_READY && version->wants_image) {
-        send_command(build, STAGE_CAPTURING, (Reader){0});
+        send_command(build, STAGE_CAPTURING, build->hints);
     } else {
         end_period(build);
     }
@@ -111,34 +114,41 @@ static void on_end(void *owner, Outcome *outcome)
     conclude(build);
 }
 
-bool build_make_room(const Version *version)
-{
-    return drivers_make_room(version->tenant, version->job.policy.limits.memory, ROOM_FOR_NEW_WORKER);
-}
-
 static Status start_worker(Build *build, Problem *problem)
 {
     static const DriverCalls calls = {.output = on_output, .event = on_event, .end = on_end};
     if (build->version->wants_image)
         TRY(function_draft_open(&build->draft, problem));
-    TRY(version_plan_worker(build->version, "deploying", &calls, build, &build->driver, problem));
+    TRY(version_plan_worker(build->version, build->capture == COMMAND_IMPROVE ? "compiling" : "deploying", &calls,
+                            build, &build->driver, problem));
     build->driver->new_image = build->version->wants_image ? &build->draft.writable : NULL;
     driver_start(build->driver);
     return STATUS_OK;
 }
 
-void build_start(Version *version, const char *request_id, BuildDone done, void *owner)
+static void start(Build plan)
 {
     Problem problem;
     Build *build = checked_allocate(sizeof *build);
-    *build = (Build){.version = version_retain(version),
-                     .done = done,
-                     .owner = owner,
-                     .draft = {.writable.descriptor = -1, .readable.descriptor = -1},
-                     .expected = EVENT_READY};
-    memcpy(build->request_id, request_id, REQUEST_ID_SIZE);
+    *build = plan;
+    version_retain(build->version);
+    build->draft = (FunctionDraft){.writable.descriptor = -1, .readable.descriptor = -1};
+    build->expected = EVENT_READY;
     if (start_worker(build, &problem) != STATUS_OK) {
         outcome_set(&build->outcome, VERDICT_INTERNAL_ERROR, "%s", problem.text);
         conclude(build);
     }
+}
+
+void build_start(Version *version, const char *request_id, BuildDone done, void *owner)
+{
+    Build plan = {.version = version, .done = done, .owner = owner, .capture = COMMAND_CAPTURE};
+    plan.warmups_left = version->file_count - version->jar_count;
+    memcpy(plan.request_id, request_id, REQUEST_ID_SIZE);
+    start(plan);
+}
+
+void build_improve(Version *version, Reader hints, BuildDone done, void *owner)
+{
+    start((Build){.version = version, .done = done, .owner = owner, .capture = COMMAND_IMPROVE, .hints = hints});
 }

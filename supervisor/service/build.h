@@ -15,10 +15,12 @@ typedef struct {
 
 typedef void (*BuildDone)(void *owner, const BuildResult *result);
 
-/* Makes room for the worker, if there can be any now. */
-bool build_make_room(const Version *version);
-
-/* In that room. `done` is called once, perhaps before this returns. */
+/* For a version without an image, in room that version_make_room has made. `done` is called once, perhaps before this
+ * returns. */
 void build_start(Version *version, const char *request_id, BuildDone done, void *owner);
+
+/* The same for a version with an image, to compile `hints` into the next. They must last until `done`. The verdict is
+ * VERDICT_REJECTED if they held nothing new. */
+void build_improve(Version *version, Reader hints, BuildDone done, void *owner);
 
 #endif

@@ -185,11 +185,13 @@ void driver_discard(Driver *driver)
 static void deliver_last_output(Driver *driver)
 {
     Link *link = worker_link(driver->worker);
-    Buffer bytes = {0};
-    driver->was_ready_at_end = link_take_event(link, &bytes) == EVENT_READY;
-    buffer_free(&bytes);
-    if (driver->was_ready_at_end && link_collect_output(link, true) == STATUS_PROTOCOL)
-        return;
+    EventKind kind;
+    for (Buffer bytes; (kind = link_take_event(link, &bytes));) {
+        driver->was_ready_at_end |= kind == EVENT_READY;
+        buffer_free(&bytes);
+        if (link_collect_output(link, true) != STATUS_OK)
+            break;
+    }
     deliver_output(driver);
 }
 
@@ -290,6 +292,7 @@ void driver_start(Driver *driver)
                                                 .grants = &driver->grants,
                                                 .measure_at_end = true,
                                                 .opens_files = driver->opens_files,
+                                                .resets = driver->resets,
                                                 .keeps_secrets = true,
                                                 .image = image_for(driver),
                                                 .new_image = driver->new_image,

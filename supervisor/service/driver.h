@@ -23,7 +23,8 @@ typedef struct Driver {
     const Policy *granted; /* What must stay under the tenant's ceiling. NULL for a compiler, which is the service's. */
     Image function_image;  /* To start from, if it has a size. The descriptor need last only until the start. */
     const Image *new_image; /* Or NULL. */
-    bool opens_files;
+    bool opens_files;       /* Like the next, as in a WorkerPlan. */
+    bool resets;
     Reader input;
     const char *function; /* For `cordon ps`, or NULL. */
 
@@ -40,7 +41,7 @@ typedef struct Driver {
     uint64_t spare_since; /* 0 unless it is a spare. */
     bool is_stepping;
     bool is_dismissed;
-    bool was_ready_at_end; /* The first event that its owner never heard was EVENT_READY. */
+    bool was_ready_at_end; /* It had sent an EVENT_READY that its owner never heard. */
     TAILQ_ENTRY(Driver) in_all;
     TAILQ_ENTRY(Driver) in_spares;
 } Driver;

@@ -2,6 +2,7 @@
 
 #include "supervisor/process.h"
 #include "supervisor/service/build.h"
+#include "supervisor/service/improvement.h"
 #include "supervisor/service/service.h"
 
 #include <stdlib.h>
@@ -11,7 +12,8 @@ typedef enum { INSTANCE_STARTING, INSTANCE_IDLE, INSTANCE_CALLING, INSTANCE_ENDI
 typedef struct Instance {
     Version *version;
     Driver *driver;
-    Limits limits; /* Of a call. */
+    Limits limits;       /* Of a call. */
+    uint64_t generation; /* Of the image that it started from. */
     InstanceState state;
     Call *call;           /* That it serves, or that waits for it. NULL for a spare. */
     bool owes_ready;      /* It has not said READY since its last result, so it has not begun a call sent since. */
@@ -96,20 +98,30 @@ static void answer(Instance *instance, CallResult result)
 static void send_call(Instance *instance)
 {
     const Call *call = instance->call;
-    uint32_t flags = call->flags | (instance->version->isolation == ISOLATION_RESET ? CALL_THEN_RESET : 0);
     set_state(instance, INSTANCE_CALLING);
     if (call->dump) {
         Limits limits = version_init_limits(instance->limits);
         driver_dump(instance->driver, &limits, call->dump);
     } else {
-        driver_send(instance->driver, &instance->limits, COMMAND_CALL, flags, call->request_id, call->payload);
+        driver_send(instance->driver, &instance->limits, COMMAND_CALL, call->flags, call->request_id, call->payload);
     }
 }
 
-/* Without an image there is nothing to go back to, so a clean call takes a new worker. */
-static bool can_serve_again(const Version *version)
+static void dismiss_spares(Version *version)
 {
-    return version->isolation == ISOLATION_REUSE || (version->isolation == ISOLATION_RESET && version->wants_image);
+    while (!TAILQ_EMPTY(&version->spares))
+        dismiss(TAILQ_FIRST(&version->spares), false);
+}
+
+static void on_improved(Version *version)
+{
+    dismiss_spares(version);
+    pool_prepare(version);
+}
+
+static bool is_outdated(const Instance *instance)
+{
+    return instance->version->is_retired || instance->generation != instance->version->generation;
 }
 
 static void on_result(Instance *instance, EventKind kind, Reader bytes)
@@ -130,7 +142,7 @@ static void on_result(Instance *instance, EventKind kind, Reader bytes)
     outcome_free(&outcome);
 
     bool was_calling = instance->state == INSTANCE_CALLING;
-    if (was_calling && can_serve_again(instance->version) && !instance->version->is_retired) {
+    if (was_calling && instance->version->isolation != ISOLATION_PROCESS && !is_outdated(instance)) {
         instance->owes_ready = true;
         set_state(instance, INSTANCE_IDLE);
         set_spare(instance, true);
@@ -145,7 +157,7 @@ static void on_dumped(Instance *instance)
     answer(instance, (CallResult){.outcome = &(Outcome){0}, .summary = worker_end_heap_dump(instance->driver->worker)});
     set_state(instance, INSTANCE_IDLE);
     set_spare(instance, true);
-    if (instance->version->is_retired)
+    if (is_outdated(instance))
         dismiss(instance, false);
 }
 
@@ -165,6 +177,9 @@ static void on_event(void *owner, EventKind kind, Reader bytes)
     bool has_begun = instance->state == INSTANCE_CALLING && !instance->owes_ready;
     if (kind == EVENT_READY && instance->owes_ready) {
         instance->owes_ready = false;
+    } else if (kind == EVENT_HINTS && instance->owes_ready && instance->driver->resets) {
+        if (!is_outdated(instance))
+            improvement_offer(instance->version, bytes, on_improved);
     } else if (kind == EVENT_READY && is_starting) {
         on_started(instance);
     } else if (has_begun && instance->call->dump) {
@@ -210,33 +225,19 @@ static void on_end(void *owner, Outcome *outcome)
     free(instance);
 }
 
-/* The image is charged too, so a limit that is the tenant's whole budget gives way to it. */
-static uint64_t memory_limit_of(const Version *version)
-{
-    uint64_t budget = version->tenant->quotas.memory;
-    uint64_t left = align_down(budget - MIN(version->image.file.size, budget), MIB);
-    return MIN(version->job.policy.limits.memory, left);
-}
-
-static bool make_room(const Version *version, RoomKind kind)
-{
-    uint64_t charge = memory_limit_of(version) + version->image.file.size;
-    return drivers_make_room(version->tenant, MIN(charge, version->tenant->quotas.memory), kind);
-}
-
 static Status start_instance(Version *version, Call *call, Problem *problem)
 {
     static const DriverCalls calls = {.output = on_output, .event = on_event, .end = on_end};
     Driver *driver;
-    if (memory_limit_of(version) < MIN(SMALLEST_MEMORY, version->job.policy.limits.memory))
-        return FAIL(problem, STATUS_NO_MEMORY, "the function's image of %s leaves too little of the tenant's memory",
-                    units_format(UNIT_BYTES, align_up(version->image.file.size, MIB)).text);
     TRY(version_plan_worker(version, "starting", &calls, NULL, &driver, problem));
     Instance *instance = driver->owner = checked_allocate(sizeof *instance);
-    *instance = (Instance){
-        .version = version_retain(version), .driver = driver, .limits = version->job.policy.limits, .call = call};
-    driver->job.policy.limits.memory = instance->limits.memory = memory_limit_of(version);
-    driver->function_image = version->image.file;
+    *instance = (Instance){.version = version_retain(version),
+                           .driver = driver,
+                           .limits = version->job.policy.limits,
+                           .generation = version->generation,
+                           .call = call};
+    instance->limits.memory = driver->job.policy.limits.memory;
+    driver->resets = version->isolation == ISOLATION_RESET;
     driver_start(driver);
     set_spare(instance, !call);
     return STATUS_OK;
@@ -252,7 +253,7 @@ void pool_prepare(Version *version)
     Problem problem;
     const Tenant *tenant = version->tenant;
     if (version->is_retired || tenant->is_leaving || tenant->used.queue > 0 || service.is_draining ||
-        lacks_image(version) || !TAILQ_EMPTY(&version->spares) || !make_room(version, ROOM_FOR_NEW_SPARE))
+        lacks_image(version) || !TAILQ_EMPTY(&version->spares) || !version_make_room(version, ROOM_FOR_NEW_SPARE))
         return;
     if (start_instance(version, NULL, &problem) != STATUS_OK)
         service_log_error(NULL, "%s", problem.text);
@@ -262,8 +263,7 @@ void pool_retire(Version *version)
 {
     version->is_retired = true;
     function_image_drop(&version->image);
-    while (!TAILQ_EMPTY(&version->spares))
-        dismiss(TAILQ_FIRST(&version->spares), false);
+    dismiss_spares(version);
 }
 
 /* ---- Finding a worker for a call ---- */
@@ -315,7 +315,7 @@ static void on_rebuilt(void *owner, const BuildResult *built)
 /* After a restart, a change of the ceiling, or the image's eviction. */
 static bool await_image(Version *version, Call *call)
 {
-    if (!version->is_rebuilding && !build_make_room(version))
+    if (!version->is_rebuilding && !version_make_room(version, ROOM_FOR_NEW_WORKER))
         return false;
     SLIST_INSERT_HEAD(&version->awaiting_image, call, in_version);
     if (!version->is_rebuilding) {
@@ -341,7 +341,7 @@ static bool start_call(Task *task)
         return take_spare(spare, call);
     if (lacks_image(version))
         return await_image(version, call);
-    if (!make_room(version, ROOM_FOR_NEW_WORKER))
+    if (!version_make_room(version, ROOM_FOR_NEW_WORKER))
         return false;
     Problem problem;
     if (start_instance(version, call, &problem) != STATUS_OK) {

@@ -50,6 +50,7 @@ typedef struct {
     uint64_t refusals;
     uint64_t workers_started;
     uint64_t resets_refused;
+    uint64_t images_improved;
 } TenantUsage;
 
 typedef struct Tenant {

@@ -162,9 +162,26 @@ Limits version_init_limits(Limits limits)
     return limits;
 }
 
+/* The image is charged too, so a limit that is the tenant's whole budget gives way to it. */
+static uint64_t memory_limit_of(const Version *version)
+{
+    uint64_t left = version->tenant->quotas.memory - MIN(version->image.file.size, version->tenant->quotas.memory);
+    uint64_t asked = version->job.policy.limits.memory;
+    return asked <= left ? asked : align_down(left, MIB);
+}
+
+bool version_make_room(const Version *version, RoomKind kind)
+{
+    uint64_t charge = memory_limit_of(version) + version->image.file.size;
+    return drivers_make_room(version->tenant, MIN(charge, version->tenant->quotas.memory), kind);
+}
+
 Status version_plan_worker(Version *version, const char *activity, const DriverCalls *calls, void *owner, Driver **out,
                            Problem *problem)
 {
+    if (memory_limit_of(version) < SMALLEST_MEMORY)
+        return FAIL(problem, STATUS_NO_MEMORY, "the function's image of %s leaves too little of the tenant's memory",
+                    units_format(UNIT_BYTES, align_up(version->image.file.size, MIB)).text);
     for (size_t index = 0; index < version->jar_count; index++)
         TRY(file_put_on_disk(version->files[index], problem));
     Driver *driver = *out = driver_new(version->tenant, activity, calls, owner);
@@ -176,10 +193,12 @@ Status version_plan_worker(Version *version, const char *activity, const DriverC
         grants_add(&driver->grants, REACH_OWN_READ, path);
     }
     job->policy.limits = version_init_limits(job->policy.limits);
+    job->policy.limits.memory = memory_limit_of(version);
     site_complete_job(&service.site, job);
     text_replace(&job->working_directory, text_copy(job->temporary_directory));
     driver->function = version->name;
     driver->granted = &version->job.policy;
+    driver->function_image = version->image.file;
     driver->opens_files = !version->image.tenant;
     return STATUS_OK;
 }

@@ -25,7 +25,9 @@ typedef struct Version {
     bool is_retired; /* It gets no more calls, so it keeps no spare worker. */
     bool wants_image;
     bool is_rebuilding;
+    bool is_improving;
     FunctionImage image;
+    uint64_t generation; /* How many images it has had. */
     SLIST_HEAD(, Call) awaiting_image;
     TAILQ_HEAD(, Instance) spares;
 } Version;
@@ -45,7 +47,10 @@ json_t *version_to_json(const Version *version);
 /* The limits for initializing, for each warm-up and for a dump, from those of a call. */
 Limits version_init_limits(Limits limits);
 
-/* A driver that is ready for driver_start. Its owner keeps a reference to the version. */
+/* drivers_make_room, for a worker with the version's present image. */
+bool version_make_room(const Version *version, RoomKind kind);
+
+/* A driver that is ready for driver_start, from that image. Its owner keeps a reference to the version. */
 MUST_CHECK Status version_plan_worker(Version *version, const char *activity, const DriverCalls *calls, void *owner,
                                       Driver **driver, Problem *problem);
 

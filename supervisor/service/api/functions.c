@@ -91,7 +91,7 @@ static bool start_build(Task *task)
         admission_release(task->tenant, false);
         reply_error(deploy->request, CODE_FORBIDDEN, "the tenant's ceiling was lowered");
         release(deploy);
-    } else if (build_make_room(deploy->version)) {
+    } else if (version_make_room(deploy->version, ROOM_FOR_NEW_WORKER)) {
         build_start(deploy->version, deploy->request->id, on_built, deploy);
     } else {
         return false;
