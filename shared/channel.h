@@ -45,6 +45,7 @@ typedef enum {
     /* On the output ring, for the operator. */
     MESSAGE_SAMPLE,    /* Microseconds in a uint64_t; then frames, oldest first and joined by ';', and a NUL. */
     MESSAGE_HEAP_DUMP, /* The next bytes of an HPROF file. An empty message ends it. */
+    MESSAGE_CODE_NAME, /* The address and size of compiled code, each in a uint64_t; then its name, and a NUL. */
 } MessageKind;
 
 #define MESSAGE_MAX_SIZE (32 * KIB)
@@ -72,7 +73,8 @@ typedef struct {
     _Atomic uint32_t takes_wishes;   /* The worker has a handler for SIGALRM. */
     _Atomic uint32_t wishes;
     _Atomic uint32_t notes_size;
-    uint32_t resets; /* As in its WorkerPlan. The worker reads it before it is confined. */
+    uint32_t resets;     /* As in its WorkerPlan. The worker reads it before it is confined. */
+    uint32_t names_code; /* The same. */
     Ending ending;
     uint8_t requests[8 * KIB];
     uint8_t replies[2 * MESSAGE_MAX_SIZE];

@@ -26,7 +26,7 @@ typedef char OptionTEXT[256]; /* -XX:Name=text; empty if not given */
     X(print_compilation, FLAG, "PrintCompilation", NULL, false, "log each compiled method")                            \
     X(print_inlining, FLAG, "PrintInlining", NULL, false, "log inlining decisions")                                    \
     X(print_ir, FLAG, "PrintIR", NULL, false, "print the compiler's IR")                                               \
-    X(print_code_map, FLAG, "PrintCodeMap", NULL, false, "log where code lies, on stderr, in perf's map format") \
+    X(perf_map, FLAG, "DumpPerfMapAtExit", NULL, false, "name compiled code in /tmp/perf-PID.map")                     \
     X(verify_ir, FLAG, "VerifyIR", NULL, false, "check the IR after each pass")                                        \
     X(compile_only, TEXT, "CompileOnly", NULL, "", "compile only the methods that match")                              \
     X(compile_threshold, NUMBER, "CompileThreshold", NULL, OPTION_UNSET, "calls before a method is compiled")          \

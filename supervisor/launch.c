@@ -68,6 +68,7 @@ static Status open_channel(const WorkerPlan *plan, Launched *launched, Link *lin
     launched->channel = channel;
     channel->stay_after_end = plan->measure_at_end;
     channel->resets = plan->resets;
+    channel->names_code = plan->names_code;
     TRY(make_pipe(&launched->diagnostics, &theirs[STDERR_FILENO], &theirs[STDERR_FILENO], problem));
     TRY(make_pipe(&launched->bell, &theirs[DESCRIPTOR_SUPERVISOR_BELL], NULL, problem));
     TRY(make_pipe(&theirs[DESCRIPTOR_REPLY_BELL], &link->reply_bell, &theirs[DESCRIPTOR_REPLY_BELL], problem));

@@ -48,6 +48,7 @@ void link_open(Link *link, Channel *channel, Buffer job, int reply_bell, int roo
 
 void link_close(Link *link)
 {
+    perf_map_close(&link->perf_map);
     descriptor_close(&link->reply_bell);
     descriptor_close(&link->room_bell);
     buffer_free(&link->job);
@@ -127,8 +128,10 @@ bool link_has_output_room(const Link *link)
     return link->output.size < OUTPUT_HELD;
 }
 
-static Status take_diagnostic(const Link *link, uint32_t kind, Reader in)
+static Status take_diagnostic(Link *link, uint32_t kind, Reader in)
 {
+    if (kind == MESSAGE_CODE_NAME)
+        return perf_map_add(&link->perf_map, in);
     if (kind == MESSAGE_HEAP_DUMP && link->heap_dump)
         heap_dump_add(link->heap_dump, in);
     return kind == MESSAGE_SAMPLE && link->profile ? profile_add(link->profile, in) : STATUS_OK;
@@ -136,7 +139,7 @@ static Status take_diagnostic(const Link *link, uint32_t kind, Reader in)
 
 static Status take_message(Link *link, RingHeader header, const uint8_t *payload)
 {
-    if (header.kind == MESSAGE_SAMPLE || header.kind == MESSAGE_HEAP_DUMP)
+    if (header.kind == MESSAGE_SAMPLE || header.kind == MESSAGE_HEAP_DUMP || header.kind == MESSAGE_CODE_NAME)
         return take_diagnostic(link, header.kind, reader_of(payload, header.size));
     if (header.kind == MESSAGE_STDOUT || header.kind == MESSAGE_STDERR)
         link_add_output(link, header.kind, payload, header.size);

@@ -6,6 +6,7 @@
 #include "shared/function.h"
 #include "shared/text.h"
 #include "supervisor/diagnose/heap_dump.h"
+#include "supervisor/diagnose/perf_map.h"
 #include "supervisor/diagnose/profile.h"
 #include "supervisor/outcome.h"
 
@@ -30,6 +31,7 @@ typedef struct {
     bool takes_events;
     Profile *profile; /* Like the next, borrowed; with NULL, such messages are dropped. */
     HeapDump *heap_dump;
+    PerfMap perf_map;
 } Link;
 
 /* Takes over `job`, which is encoded, and the bells; and queues the job's first part. */

@@ -110,6 +110,8 @@ Worker *worker_start(const WorkerPlan *plan)
     if (launch_worker(plan, &worker->process, &worker->link, worker->brokers.sockets, &problem) != STATUS_OK) {
         decide(worker, VERDICT_INTERNAL_ERROR, problem.text);
         worker->ended = true;
+    } else if (plan->names_code && perf_map_open(&worker->link.perf_map, worker->process.pid, &problem) != STATUS_OK) {
+        decide(worker, VERDICT_INTERNAL_ERROR, problem.text);
     } else if (plan->opens_files) {
         start_broker(worker, BROKER_FILES, 0);
     }

@@ -33,6 +33,7 @@ typedef struct {
     const Image *image;     /* To start from, or NULL. */
     const Image *new_image; /* The draft for a job that makes an image, or NULL. */
     bool wants_stacks;      /* At a time limit the worker gets a moment more, to note its threads. */
+    bool names_code;        /* Writes the worker's perf map. */
     Profile *profile;       /* Gets samples, unless it is NULL. */
     HeapDump *heap_dump;    /* Gets the worker's heap dump, unless it is NULL. */
 } WorkerPlan;

@@ -103,6 +103,8 @@ size_t host_notes_room(void);
 /* The payloads of MESSAGE_SAMPLE, which is dropped if the ring is full, and of MESSAGE_HEAP_DUMP, which waits. */
 void host_send_sample(const void *bytes, size_t size);
 void host_send_heap_dump(const void *bytes, size_t size);
+/* For the perf map. Waits, and cuts a long name. */
+void host_send_code_name(uintptr_t address, size_t size, const char *name);
 
 /* ---- Refusals ---- */
 

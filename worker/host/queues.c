@@ -168,6 +168,17 @@ void host_send_heap_dump(const void *bytes, size_t size)
     push_output(MESSAGE_HEAP_DUMP, bytes, size);
 }
 
+void host_send_code_name(uintptr_t address, size_t size, const char *name)
+{
+    struct {
+        uint64_t extent[2];
+        char name[600];
+    } message = {{address, size}, ""};
+    size_t length = strnlen(name, sizeof message.name - 1);
+    memcpy(message.name, name, length);
+    push_output(MESSAGE_CODE_NAME, &message, sizeof message.extent + length + 1);
+}
+
 ssize_t host_input_read(void *bytes, size_t capacity)
 {
     if (host_state.job.form == LAUNCH_FUNCTION)

@@ -39,6 +39,19 @@ static Status map_code_view(uintptr_t address, int protection, Problem *problem)
     return STATUS_OK;
 }
 
+/* perf reads its map only for anonymous memory, and hears of a mapping that is made but not of one that is moved. */
+static Status hide_code_file_from_perf(Problem *problem)
+{
+    size_t size = host_state.code_size;
+    void *view = mmap(NULL, size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_NORESERVE, DESCRIPTOR_CODE, 0);
+    void *place = mmap((void *)HOST_CODE_EXECUTABLE, size, PROT_READ | PROT_EXEC,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    if (view == MAP_FAILED || place == MAP_FAILED ||
+        mremap(view, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, place) == MAP_FAILED)
+        return FAIL(problem, STATUS_SYSTEM, "cannot map the memory for compiled code: %m");
+    return STATUS_OK;
+}
+
 /* This comes before confinement, which refuses new executable pages; so it reads one number of the image, no more. */
 static Status map_image_code(Problem *problem)
 {
@@ -49,11 +62,13 @@ static Status map_image_code(Problem *problem)
     if (size > host_state.code_size)
         return FAIL(problem, STATUS_MALFORMED, "the image has more compiled code than a worker can hold");
     host_state.image_code_size = size;
-    if (mmap((void *)HOST_CODE_EXECUTABLE, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, DESCRIPTOR_IMAGE,
-             IMAGE_CODE_OFFSET) != MAP_FAILED)
+    bool is_copied = host_state.channel->names_code;
+    if (!is_copied && mmap((void *)HOST_CODE_EXECUTABLE, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED,
+                           DESCRIPTOR_IMAGE, IMAGE_CODE_OFFSET) != MAP_FAILED)
         return STATUS_OK;
-    /* A file system that is mounted noexec. */
-    if (errno == EPERM && pread(DESCRIPTOR_IMAGE, (void *)HOST_CODE_WRITABLE, size, IMAGE_CODE_OFFSET) == (ssize_t)size)
+    /* EPERM comes from a file system that is mounted noexec. */
+    if ((is_copied || errno == EPERM) &&
+        pread(DESCRIPTOR_IMAGE, (void *)HOST_CODE_WRITABLE, size, IMAGE_CODE_OFFSET) == (ssize_t)size)
         return STATUS_OK;
     return FAIL(problem, STATUS_SYSTEM, "cannot map the compiled code of the image: %m");
 }
@@ -61,7 +76,8 @@ static Status map_image_code(Problem *problem)
 static Status map_code(Problem *problem)
 {
     host_state.code_size = (size_t)lseek(DESCRIPTOR_CODE, 0, SEEK_END);
-    TRY(map_code_view(HOST_CODE_EXECUTABLE, PROT_READ | PROT_EXEC, problem));
+    TRY(host_state.channel->names_code ? hide_code_file_from_perf(problem)
+                                       : map_code_view(HOST_CODE_EXECUTABLE, PROT_READ | PROT_EXEC, problem));
     TRY(map_code_view(HOST_CODE_WRITABLE, PROT_READ | PROT_WRITE, problem));
     close(DESCRIPTOR_CODE);
     return map_image_code(problem);

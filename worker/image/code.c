@@ -69,8 +69,16 @@ void image_compile(Thread *thread, uint32_t calls)
     memory_free(ARENA_SCRATCH, selection.items, total * sizeof(Method *));
 }
 
+static void name_code(Method *method, void *context)
+{
+    for (const CompiledMethod *code = method->script->compiled; code; code = code->sibling)
+        tiering_name_code(code);
+}
+
 void image_restore_code(void)
 {
+    if (host_job()->options.perf_map)
+        visit_scripts(name_code, NULL);
     if (tiering_resume())
         return;
     code_invalidate_all("other options than the image's");

@@ -99,7 +99,8 @@ typedef struct Script {
     uint32_t calls;                  /* Those that were interpreted. */
     struct CompiledMethod *compiled; /* The method's active code, for each entry that has some. */
     uint16_t max_locals;
-    uint16_t patience; /* The compiler's, as are the next two. */
+    uint16_t patience; /* The compiler's, as are the next three. */
+    uint16_t period;
     uint8_t compilations;
     uint8_t tier_state;
     Cell code[];

@@ -25,6 +25,8 @@ enum {
     /* A trap costs about as much as compiling this many bytes of code. */
     CODE_BYTES_PER_TRAP = 48,
     LOOP_EXITS_TOLERATED = 3,
+    /* Counts of calls decay, so that a long run does not end up compiling all that it ever calls. */
+    HALF_LIFE_SECONDS = 10,
 };
 
 enum {
@@ -84,6 +86,23 @@ int32_t tiering_first_budget(void)
     return highest_tier() ? clamp_budget(call_threshold() * BUDGET_PER_CALL) : INT32_MAX;
 }
 
+static int32_t quick_code_budget(void)
+{
+    return clamp_budget(MAX(call_threshold(), 4) * OPTIMIZING_FACTOR * BUDGET_PER_CALL);
+}
+
+/* Decay is reckoned only when a budget runs out: refunds what the whole half-lives since the last time would have. */
+static bool refund_decay(Script *script, int32_t *budget, int32_t whole)
+{
+    uint16_t period = (uint16_t)((clock_now() - tiering->start_time) / 1000000000 / HALF_LIFE_SECONDS);
+    uint16_t passed = period - script->period;
+    script->period = period;
+    if (passed < 2 || !whole)
+        return false;
+    *budget = whole - (whole >> MIN(passed - 1, 30));
+    return true;
+}
+
 static const char *qualified_name(const Method *method, char *buffer, size_t size)
 {
     size_t length = strlen(class_external_name(method->owner, buffer, size));
@@ -107,13 +126,15 @@ static void print_event(const CompiledMethod *code, const char *event, const cha
                 qualified_name(method, name, sizeof name), loop, method->info->code.length, event, detail);
 }
 
-static void print_code_map(const CompiledMethod *code)
+void tiering_name_code(const CompiledMethod *code)
 {
+    if (!options()->perf_map)
+        return;
     char name[512];
-    if (options()->print_code_map)
-        host_printf(HOST_STDERR, "%zx %x %s [tier %d%s]\n", code_address(code), code->size,
-                    qualified_name(code->method, name, sizeof name), code->tier,
-                    code->loop_bci == NO_LOOP ? "" : ", loop");
+    size_t length = strlen(qualified_name(code->method, name, sizeof name - 32));
+    snprintf(name + length, sizeof name - length, " [tier %d%s]", code->tier,
+             code->loop_bci == NO_LOOP ? "" : ", loop");
+    host_send_code_name(code_address(code), code->size, name);
 }
 
 static bool may_compile(const Method *method)
@@ -138,7 +159,7 @@ static CompiledMethod *compile_with(const Thread *thread, Method *method, Tier t
     code->loop_locks = loop_bci == NO_LOOP ? 0 : locks_of_top_frame(thread);
     bool counts = tier == TIER_QUICK && highest_tier() >= TIER_OPTIMIZING &&
                   !(method->script->tier_state & TIER_STATE_QUICK_ONLY);
-    code->budget = counts ? clamp_budget(MAX(call_threshold(), 4) * OPTIMIZING_FACTOR * BUDGET_PER_CALL) : 0;
+    code->budget = counts ? quick_code_budget() : 0;
     print_event(code, "", "");
     const char *failure = compile(code);
     if (failure) {
@@ -147,7 +168,7 @@ static CompiledMethod *compile_with(const Thread *thread, Method *method, Tier t
         code = NULL;
     } else {
         code_install(code);
-        print_code_map(code);
+        tiering_name_code(code);
     }
     tiering->total_time += clock_now() - start;
     return code;
@@ -200,12 +221,12 @@ const CompiledMethod *tiering_method_called(Thread *thread, Method *method)
     if (!tiering->start_time)
         tiering->start_time = clock_now();
     CompiledMethod *code = code_of(method, NO_LOOP);
-    if (code && has_spent_budget(code))
+    if (code && has_spent_budget(code) && !refund_decay(script, &code->budget, quick_code_budget()))
         promote(thread, code);
     if (!code) {
         script->calls++;
         script->budget -= BUDGET_PER_CALL;
-        if (script->budget < 0)
+        if (script->budget < 0 && !refund_decay(script, &script->budget, tiering_first_budget()))
             compile_entry(thread, method, NO_LOOP);
     }
     return code_of(method, NO_LOOP);
@@ -291,6 +312,9 @@ void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason,
     bool leaves_often = reason == TRAP_LOOP_EXIT && ++code->loop_exits > LOOP_EXITS_TOLERATED;
     if (leaves_often && code->tier == TIER_OPTIMIZING)
         scope.method->script->tier_state |= TIER_STATE_HOT;
+    /* A loop that the exception does not end goes back to compiled code at its next round. */
+    if (expected && reason == TRAP_EXCEPTION && code->state == CODE_ACTIVE)
+        code->method->script->budget = 0;
     if (!deoptimize(thread, step))
         return;
     step->kind = reason == TRAP_CATCH ? STEP_THROW : STEP_INTERPRET;
@@ -311,7 +335,7 @@ void tiering_code_retired(const CompiledMethod *code, const char *reason)
 void tiering_restart(Script *script)
 {
     script->budget = tiering_first_budget();
-    script->calls = script->patience = script->compilations = script->tier_state = 0;
+    script->calls = script->patience = script->period = script->compilations = script->tier_state = 0;
 }
 
 void tiering_compile_for_image(Thread *thread, Method *method)

@@ -18,6 +18,8 @@ void tiering_loop_reached(Thread *thread, Step *step);
 void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason, Step *step);
 void tiering_compiled_loop_is_hot(Thread *thread, const CompiledFrame *frame, Step *step);
 
+/* Puts it in the perf map, if the job has one. */
+void tiering_name_code(const CompiledMethod *code);
 void tiering_code_retired(const CompiledMethod *code, const char *reason);
 
 /* Makes a method without code count towards compilation as if it had never run. It keeps its profile. */
