@@ -21,6 +21,7 @@ typedef enum {
     STUB_RESUME, /* Undoes STUB_REQUEST. */
     /* Called by compiled code. */
     STUB_LEAF,
+    STUB_COPY, /* In place of STUB_LEAF for LEAF_COPY_BYTES: makes short copies itself. */
     STUB_COUNT,
 } Stub;
 

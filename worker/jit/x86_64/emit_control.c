@@ -145,7 +145,7 @@ static void emit_leaf_call(Emitter *emitter, const Node *node)
 {
     pass_arguments(emitter, node, 0, NULL, ~LEAF_SAVED_REGISTERS);
     asm_load_immediate(&emitter->assembler, SCRATCH, (uint64_t)node->value * sizeof(LeafFunction));
-    asm_call_address(&emitter->assembler, stub_address(STUB_LEAF));
+    asm_call_address(&emitter->assembler, stub_address(node->value == LEAF_COPY_BYTES ? STUB_COPY : STUB_LEAF));
     receive_result(emitter, node);
 }
 

@@ -69,6 +69,52 @@ static void write_leaf_call(Assembler *assembler)
     asm_plain(assembler, X86_RETURN, NO_REGISTER);
 }
 
+/* Copies from `width` to twice as many bytes, as two pieces that may overlap. Both are loaded before either is stored,
+ * so source and target may overlap too. */
+static void write_copy_of_pieces(Assembler *assembler, unsigned load, unsigned store, int width)
+{
+    Operand places[] = {based(RDI, 0), indexed(RDI, R8, 0, -width), based(RDX, 0), indexed(RDX, R8, 0, -width)};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (width == sizeof(__int128))
+            asm_vex(assembler, i < 2 ? load : store, i % 2 ? XMM0 : VECTOR_SCRATCH, NO_REGISTER, places[i]);
+        else
+            asm_instruction(assembler, i < 2 ? load : store, i % 2 ? RCX : SCRATCH, places[i]);
+    }
+    asm_plain(assembler, X86_RETURN, NO_REGISTER);
+    asm_stop(assembler);
+}
+
+static void write_copy(Assembler *assembler)
+{
+    static const struct {
+        int width;
+        unsigned load;
+        unsigned store;
+    } pieces[] = {{16, VEX_LOAD, VEX_STORE},
+                  {8, X86_LOAD | WIDE, X86_STORE | WIDE},
+                  {4, X86_LOAD, X86_STORE},
+                  {2, X86_MOVZX_SHORT, X86_STORE | PREFIX_66},
+                  {1, X86_MOVZX_BYTE, X86_STORE_BYTE}};
+    Fragment *too_long = asm_label(assembler);
+    asm_alu_immediate(assembler, ALU_CMP, WIDE, direct(R8), 2 * pieces[0].width);
+    asm_branch(assembler, CC_ABOVE, too_long);
+    asm_alu(assembler, ALU_ADD, WIDE, RSI, direct(HEAP));
+    asm_alu(assembler, ALU_ADD, WIDE, RCX, direct(HEAP));
+    asm_instruction(assembler, X86_LEA | WIDE, RDI, indexed(RSI, RDI, 3, 0));
+    asm_instruction(assembler, X86_LEA | WIDE, RDX, indexed(RCX, RDX, 3, 0));
+    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
+        Fragment *shorter = asm_label(assembler);
+        asm_alu_immediate(assembler, ALU_CMP, 0, direct(R8), pieces[i].width);
+        asm_branch(assembler, CC_BELOW, shorter);
+        write_copy_of_pieces(assembler, pieces[i].load, pieces[i].store, pieces[i].width);
+        asm_bind(assembler, shorter);
+    }
+    asm_plain(assembler, X86_RETURN, NO_REGISTER);
+    asm_stop(assembler);
+    asm_bind(assembler, too_long);
+    asm_jump_address(assembler, stub_address(STUB_LEAF));
+}
+
 static void write_stub(Assembler *assembler, Stub stub)
 {
     switch (stub) {
@@ -102,6 +148,7 @@ static void write_stub(Assembler *assembler, Stub stub)
         asm_plain(assembler, X86_RETURN, NO_REGISTER);
         break;
     case STUB_LEAF: write_leaf_call(assembler); break;
+    case STUB_COPY: write_copy(assembler); break;
     case STUB_COUNT: UNREACHABLE();
     }
 }
