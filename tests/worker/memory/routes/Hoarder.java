@@ -4,6 +4,7 @@ import java.lang.foreign.Arena;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.Pipe;
@@ -59,9 +60,22 @@ public class Hoarder extends ClassLoader {
         }
     }
 
+    /** Loads a class in each way that there is. */
+    static void load() throws Exception {
+        run("Small");
+        MethodHandles.lookup().defineHiddenClass(read("Hoarder.class"), true);
+        Object proxy = Proxy.newProxyInstance(Hoarder.class.getClassLoader(), new Class<?>[] {Runnable.class},
+                (_, method, _) -> "in " + method);
+        System.out.println(proxy);
+    }
+
     public static void main(String[] args) throws Exception {
         if (args[0].equals("nothing")) {
             System.out.println("hello");
+            return;
+        }
+        if (args[0].equals("loading")) {
+            load();
             return;
         }
         Field field = Unsafe.class.getDeclaredField("theUnsafe");
