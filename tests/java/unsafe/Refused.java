@@ -66,6 +66,41 @@ public class Refused {
         that(bean.number == 0 && bean.text == null, "nothing was written");
     }
 
+    static final long NUMBER = offset(Bean.class, "number");
+    static final long TEXT = offset(Bean.class, "text");
+    static final long FIRST_FIELD = Math.min(NUMBER, TEXT);
+
+    /** With a known class and a constant offset, the compiler decides the check. */
+    static int provenFields(Bean bean, Point point, String string, Object value, int which) {
+        switch (which) {
+            case 0 -> UNSAFE.putObject(bean, TEXT, value);
+            case 1 -> UNSAFE.putObject(bean, NUMBER, value);
+            case 2 -> UNSAFE.putInt(bean, TEXT, 1);
+            case 3 -> UNSAFE.putFloat(bean, NUMBER, 1);
+            case 4 -> UNSAFE.putLong(bean, FIRST_FIELD, 1);
+            case 5 -> UNSAFE.putInt(point, FIRST_FIELD, 2);
+            case 6 -> UNSAFE.getInt(string, FIRST_FIELD);
+            case 7 -> UNSAFE.getObject(string, FIRST_FIELD);
+            default -> UNSAFE.getAndAddInt(bean, NUMBER, 1);
+        }
+        return bean.number;
+    }
+
+    static void hotFields() {
+        Bean bean = new Bean();
+        Point point = new Point(1);
+        for (int round = 1; round <= 20_000; round++) {
+            provenFields(bean, point, "", "text", 0);
+            equal(round, provenFields(bean, point, "", null, 8));
+            for (int i = 1; i < 8 && round % 200 == 0; i++) {
+                int which = i;
+                refused(() -> provenFields(bean, point, "string", "text", which));
+                fails(ClassCastException.class, () -> provenFields(bean, point, "", point, 0));
+            }
+        }
+        that(bean.text.equals("text") && point.x() == 1, "nothing else was written");
+    }
+
     static void arrays() {
         long base = Unsafe.ARRAY_BYTE_BASE_OFFSET;
         byte[] bytes = new byte[16];
@@ -100,6 +135,17 @@ public class Refused {
         refused(() -> UNSAFE.getByte(block));
         refused(() -> UNSAFE.freeMemory(block));
         refused(() -> UNSAFE.reallocateMemory(block, 8));
+
+        long large = UNSAFE.allocateMemory(3 << 20);
+        for (int at = 0; at < 3 << 20; at += 4099) {
+            UNSAFE.putByte(large + at, UNSAFE.getByte(large + at));
+        }
+        UNSAFE.freeMemory(large);
+        for (long at = large; at < large + (3 << 20); at += 40_990) {
+            long place = at;
+            refused(() -> UNSAFE.getByte(place));
+            refused(() -> UNSAFE.putByte(place, (byte) 1));
+        }
 
         ByteBuffer buffer = ByteBuffer.allocateDirect(64);
         long address = UNSAFE.getLong(buffer.slice(0, 8).asReadOnlyBuffer(), ADDRESS);
@@ -139,6 +185,7 @@ public class Refused {
 
     public static void main(String[] args) {
         fields();
+        hotFields();
         arrays();
         outsideTheHeap();
         everyMethod();

@@ -2,6 +2,7 @@
  * Threads share one carrier and switch only at safepoints, so an atomic update is a load and a store with no safepoint
  * between them, and a fence binds only the compiler. */
 #include "worker/jit/build/intrinsics.h"
+#include "worker/link/loader.h"
 
 static Node *add_raw_access(Builder *builder, Node *access, BasicType type)
 {
@@ -169,6 +170,32 @@ static bool build_allocate_instance(Builder *builder, const Call *call, const In
     return true;
 }
 
+/* The class that a field is declared with, if that is loaded and no array. */
+static Class *loaded_type_of(const Field *field)
+{
+    const Symbol *descriptor = field->info->descriptor;
+    if (field->type != TYPE_REFERENCE)
+        return primitive_array_class(field->type)->component;
+    const Symbol *name = descriptor->text[0] == 'L' ? symbol_find(descriptor->text + 1, descriptor->length - 2U) : NULL;
+    return name ? loader_find_loaded(class_loader(field->owner), name) : NULL;
+}
+
+/* FieldRules.provenType(Object base, long offset, int type), which spares sun.misc.Unsafe its check. */
+static bool build_proven_type(Builder *builder, const Call *call, const Intrinsic *intrinsic)
+{
+    Graph *graph = builder->graph;
+    Node *const *arguments = call->arguments;
+    if (!node_is_constant(arguments[1]) || !node_is_constant(arguments[2]) || !known_non_null(graph, arguments[0]))
+        return false;
+    const Field *field =
+        field_at(known_class(graph, arguments[0]), false, arguments[1]->value, (BasicType)arguments[2]->value);
+    bool is_plain = field && !field->owner->trusted && !field->owner->record && !field->owner->hidden;
+    Class *type = is_plain ? loaded_type_of(field) : NULL;
+    if (type)
+        push(builder, constant_mirror(graph, type));
+    return type;
+}
+
 #define UNSAFE "jdk/internal/misc/Unsafe"
 #define VARIABLE "(Ljava/lang/Object;J"
 
@@ -183,5 +210,6 @@ const Intrinsic unsafe_intrinsics[] = {
     {UNSAFE, "storeFence", "()", build_fence, false},
     {UNSAFE, "storeStoreFence", "()", build_fence, false},
     {UNSAFE, "allocateInstance", "(", build_allocate_instance, 0},
+    {"jdk/internal/misc/FieldRules", "provenType", "(", build_proven_type, 0},
     {0},
 };

@@ -52,6 +52,9 @@ typedef enum { KERNEL_WRITES, KERNEL_READS } KernelEffect;
     X("java/util/Arrays", "fill", "([IIII)V", KERNEL_WRITES, kernel_fill_ints_range) \
     X("java/util/Arrays", "fill", "([JJ)V", KERNEL_WRITES, kernel_fill_longs) \
     X("java/util/Arrays", "fill", "([JIIJ)V", KERNEL_WRITES, kernel_fill_longs_range) \
+    X("jdk/internal/misc/Unsafe", "copyMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJ)V", \
+      KERNEL_WRITES, kernel_copy_memory) \
+    X("jdk/internal/misc/Unsafe", "setMemory0", "(Ljava/lang/Object;JJB)V", KERNEL_WRITES, kernel_set_memory) \
     X("java/lang/Math", "sin", "(D)D", KERNEL_READS, kernel_sin) \
     X("java/lang/Math", "cos", "(D)D", KERNEL_READS, kernel_cos) \
     X("java/lang/Math", "tan", "(D)D", KERNEL_READS, kernel_tan) \
@@ -118,6 +121,10 @@ int64_t kernel_fill_ints(Ref array, int32_t value);
 int64_t kernel_fill_ints_range(Ref array, int32_t from, int32_t end, int32_t value);
 int64_t kernel_fill_longs(Ref array, int64_t value);
 int64_t kernel_fill_longs_range(Ref array, int32_t from, int32_t end, int64_t value);
+
+/* raw_memory.c */
+int64_t kernel_copy_memory(Ref unsafe, Ref source, int64_t from, Ref target, int64_t to, int64_t size);
+int64_t kernel_set_memory(Ref unsafe, Ref target, int64_t to, int64_t size, int32_t value);
 
 /* math.c */
 double kernel_sin(double angle);

@@ -22,7 +22,7 @@ import java.util.Random;
 import org.objenesis.ObjenesisSerializer;
 import org.objenesis.ObjenesisStd;
 
-/** Libraries ROUNDS [NAME...]: works libraries that rest on sun.misc.Unsafe, and prints whether they took that path. */
+/** Libraries ROUNDS [NAME...]: works libraries that rest on sun.misc.Unsafe, and prints their results. */
 public final class Libraries {
     static final class Account implements Serializable {
         private static final long serialVersionUID = 1;
@@ -47,7 +47,7 @@ public final class Libraries {
             future.set(order.compare(DATA, other));
             sum += future.get() + Hashing.farmHashFingerprint64().hashBytes(DATA, 0, 1 + i % DATA.length).asLong();
         }
-        return order + " " + sum;
+        return String.valueOf(sum);
     }
 
     private static String gson(int rounds) {

@@ -15,6 +15,13 @@ public final class Instantiation {
             "java.util.Observable", "java.util.Properties", "java.util.Stack", "java.util.TreeMap", "java.util.TreeSet",
             "java.util.Vector");
 
+    private static final ClassValue<Boolean> SKIPPABLE = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            return isConcrete(type) && !isTrusted(type) && hasHarmlessAncestor(type);
+        }
+    };
+
     private Instantiation() {}
 
     /** False for interfaces, arrays and primitives too. */
@@ -24,9 +31,10 @@ public final class Instantiation {
 
     /** True for a concrete guest class whose nearest JDK superclass is harmless. */
     public static boolean maySkipConstructors(Class<?> type) {
-        if (!isConcrete(type) || isTrusted(type)) {
-            return false;
-        }
+        return SKIPPABLE.get(type);
+    }
+
+    private static boolean hasHarmlessAncestor(Class<?> type) {
         Class<?> ancestor = type;
         while (!isTrusted(ancestor)) {
             ancestor = ancestor.getSuperclass();

@@ -80,6 +80,8 @@ final class CheckedAccess {
     private static void check(Object base, long offset, int kind, boolean write) {
         if (base == null) {
             GrantedMemory.check(offset, sizeOf(kind), write);
+        } else if (FieldRules.provenField(base, offset, kind) != null) {
+            return;
         } else if (!(base instanceof byte[]) && base.getClass().componentType() == null) {
             FieldRules.check(base, offset, kind, write);
         } else if (!isInsideNumbers(base, offset, sizeOf(kind))
@@ -165,6 +167,10 @@ final class CheckedAccess {
     /** Throws unless there is a reference at that place, and returns the type that it is declared with. */
     @ForceInline
     static Class<?> checkReference(Object base, long offset, boolean write) {
+        Class<?> proven = base == null ? null : FieldRules.provenField(base, offset, REFERENCE);
+        if (proven != null) {
+            return proven;
+        }
         if (base instanceof Object[] array) {
             long length = (long) array.length * sizeOf(REFERENCE);
             if (isInside(aligned(offset, REFERENCE), sizeOf(REFERENCE), NARROW_BASE, length)) {

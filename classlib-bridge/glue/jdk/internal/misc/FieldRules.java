@@ -18,6 +18,8 @@ final class FieldRules {
 
     /** Where an object's header has the number of its class. */
     private static final long CLASS_ID_OFFSET = 4;
+    /** The VM's number for the type of references. It numbers the others as CheckedAccess does. */
+    private static final int VM_REFERENCE_TYPE = 12;
     private static final int RECENT_BITS = 9;
     /** Instance fields that have passed the check. Only of permanent classes, since this keeps them alive. */
     private static final Passed[] RECENT = new Passed[1 << RECENT_BITS];
@@ -102,6 +104,21 @@ final class FieldRules {
     @ForceInline
     private static boolean admits(int rule, int kind, boolean write) {
         return (write ? rule : rule | WRITABLE) == (kind | WRITABLE);
+    }
+
+    /**
+     * The type of the instance field there, where the compiler can tell that a guest declared one of that kind, and not
+     * in a record or hidden class. Otherwise null, and the access has to be checked.
+     */
+    @ForceInline
+    static Class<?> provenField(Object base, long offset, int kind) {
+        return provenType(base, offset, kind == CheckedAccess.REFERENCE ? VM_REFERENCE_TYPE : kind);
+    }
+
+    /** The compiler has an intrinsic for this. */
+    @ForceInline
+    private static Class<?> provenType(Object base, long offset, int type) {
+        return null;
     }
 
     /** Throws unless {@code base} has such a field there, and returns the field's type. */

@@ -26,7 +26,7 @@ final class GrantedMemory {
     private static final int TABLE_SIZE = ENTRIES * ENTRY_SIZE;
     private static final int COARSE_SHIFT = 18;
     private static final int FINE_SHIFT = 7;
-    private static final long CACHE = createCache(4 * TABLE_SIZE);
+    private static final long CACHE = createCache(ENTRIES, COARSE_SHIFT, FINE_SHIFT);
 
     private GrantedMemory() {}
 
@@ -37,7 +37,7 @@ final class GrantedMemory {
         long coarse = tables + (address >>> COARSE_SHIFT & ENTRIES - 1) * ENTRY_SIZE;
         if (!covers(coarse, address, size)) {
             long fine = tables + TABLE_SIZE + (address >>> FINE_SHIFT & ENTRIES - 1) * ENTRY_SIZE;
-            if (!covers(fine, address, size) && !lookUp(address, size, write, coarse, fine)) {
+            if (!covers(fine, address, size) && !lookUp(address, size, write)) {
                 throw refusal(address, size, write);
             }
         }
@@ -111,10 +111,10 @@ final class GrantedMemory {
         return buffer instanceof LongBuffer || buffer instanceof DoubleBuffer ? Long.BYTES : Integer.BYTES;
     }
 
-    private static native long createCache(int size);
+    private static native long createCache(int entries, int coarseShift, int fineShift);
 
-    /** If one grant covers the range, writes it to both cache entries and returns true. */
-    private static native boolean lookUp(long address, long size, boolean write, long coarse, long fine);
+    /** If one grant covers the range, enters it in both tables and returns true. */
+    private static native boolean lookUp(long address, long size, boolean write);
 
     private static native void grant(long address, long size, boolean writable);
 
