@@ -48,6 +48,9 @@ typedef enum {
     MESSAGE_CODE_NAME, /* The address and size of compiled code, each in a uint64_t; then its name, and a NUL. */
 } MessageKind;
 
+/* The C stack of each of a worker's threads. */
+#define WORKER_STACK_SIZE (16 * MIB)
+
 #define MESSAGE_MAX_SIZE (32 * KIB)
 #define DENIAL_TARGET_CAPACITY 1024
 
@@ -75,6 +78,7 @@ typedef struct {
     _Atomic uint32_t notes_size;
     uint32_t resets;     /* As in its WorkerPlan. The worker reads it before it is confined. */
     uint32_t names_code; /* The same. */
+    uint32_t cpus;       /* Of its policy, and read as early. */
     Ending ending;
     uint8_t requests[8 * KIB];
     uint8_t replies[2 * MESSAGE_MAX_SIZE];

@@ -9,8 +9,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define WORKER_STACK_SIZE (16 * MIB)
-
 /* Address space for the jimage, jars and the guest's mapped files. It bounds the page tables that they can need. */
 #define MAPPED_FILES_SIZE (16 * GIB)
 
@@ -69,6 +67,7 @@ static Status open_channel(const WorkerPlan *plan, Launched *launched, Link *lin
     channel->stay_after_end = plan->measure_at_end;
     channel->resets = plan->resets;
     channel->names_code = plan->names_code;
+    channel->cpus = (uint32_t)MIN(plan->job->policy.limits.cpus, UINT32_MAX);
     TRY(make_pipe(&launched->diagnostics, &theirs[STDERR_FILENO], &theirs[STDERR_FILENO], problem));
     TRY(make_pipe(&launched->bell, &theirs[DESCRIPTOR_SUPERVISOR_BELL], NULL, problem));
     TRY(make_pipe(&theirs[DESCRIPTOR_REPLY_BELL], &link->reply_bell, &theirs[DESCRIPTOR_REPLY_BELL], problem));

@@ -1,6 +1,7 @@
 /* From exec to a confined process that has its job. The supervisor has set the resource limits already. */
 #include "policy/kernel.h"
 #include "shared/image_file.h"
+#include "worker/host/cores.h"
 #include "worker/host/state.h"
 
 #include <errno.h>
@@ -91,7 +92,9 @@ static Status confine(Problem *problem)
     TRY(landlock_begin(&landlock, problem));
     TRY(landlock_enforce(&landlock, problem));
 #endif
-    if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &worker_filter) != 0)
+    /* Each thread has its own privileges and Landlock domain, which those that start here inherit. */
+    TRY(cores_start(host_state.channel->cpus, problem));
+    if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &worker_filter) != 0)
         return FAIL(problem, STATUS_SYSTEM, "the kernel refuses a seccomp filter (%m); see 'cordon doctor'");
     return STATUS_OK;
 }

@@ -1,9 +1,11 @@
 #include "worker/runtime/lifecycle.h"
 
 #include "worker/diagnose/diagnose.h"
+#include "worker/host/cores.h"
 #include "worker/host/host.h"
 #include "worker/interp/interpreter.h"
 #include "worker/link/link.h"
+#include "worker/memory/ledger.h"
 #include "worker/runtime/backtrace.h"
 #include "worker/runtime/monitor.h"
 #include "worker/runtime/scheduler.h"
@@ -328,6 +330,7 @@ static void step(Thread *thread)
 
 _Noreturn void threads_run(void (*launch)(Thread *thread))
 {
+    ledger_charge(ACCOUNT_STACKS, (cores_count() - 1) * CORE_MEMORY);
     launch_main = launch;
     scheduler_run(step);
 }

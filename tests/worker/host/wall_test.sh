@@ -90,16 +90,21 @@ expect ok EACCES syscall "${numbers[mmap]}" 0 4096 3 0x01 5 0
 
 # Memory past the limit, by each route.
 expect ok '6[0-9]' --memory 64m map
+expect ok '6[0-9]' --memory 64m --cpus 3 map
 expect memory_limit '' --memory 16m hoard
 same "$status $err" '124 cordon: memory_limit: the program ran out of memory (--memory 16m)'
 expect memory_limit '' --memory 16m page_tables
 
 # What the kernel says of a running worker, which dies with its supervisor.
-"$cordon" run --wall-time 30s fill . 0 0 >ready &
+"$cordon" run --wall-time 30s --cpus 3 fill . 0 0 >ready &
 supervisor=$!
 until [ -s ready ]; do sleep 0.01; done
 read -r worker _ <"/proc/$supervisor/task/$supervisor/children"
-same "$(grep -E '^(CapPrm|CapEff|NoNewPrivs|Seccomp):' "/proc/$worker/status" | cut -f 2 | xargs)" '+(0) +(0) 1 2'
+threads=("/proc/$worker/task"/*)
+same ${#threads[@]} 3
+for thread in "${threads[@]}"; do
+    same "$(grep -E '^(CapPrm|CapEff|NoNewPrivs|Seccomp):' "$thread/status" | cut -f 2 | xargs)" '+(0) +(0) 1 2'
+done
 same "$(grep -c ' .wx. ' "/proc/$worker/maps")" 0
 disown
 kill -KILL $supervisor
