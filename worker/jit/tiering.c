@@ -324,7 +324,9 @@ void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason,
 
 void tiering_code_retired(const CompiledMethod *code, const char *reason)
 {
-    print_event(code, "   made not entrant: ", reason);
+    /* Before the first call, only an image's code is dropped. */
+    if (tiering->start_time)
+        print_event(code, "   made not entrant: ", reason);
     if (code->loop_bci != NO_LOOP)
         return;
     /* Code from an image is no sign that its method is hot in this run. */
