@@ -15,8 +15,9 @@ typedef struct Instance {
     Limits limits;       /* Of a call. */
     uint64_t generation; /* Of the image that it started from. */
     InstanceState state;
-    Call *call;           /* That it serves, or that waits for it. NULL for a spare. */
-    bool owes_ready;      /* It has not said READY since its last result, so it has not begun a call sent since. */
+    Call *call;      /* That it serves, or that waits for it; or NULL. */
+    bool owes_ready; /* It has not said READY since its last result, so it has not begun a call sent since. */
+    bool is_spare;
     bool was_spare;       /* So its end says nothing about a call that it has not begun. */
     bool wants_successor; /* It ended because it could not be used again. */
     Buffer output;        /* Since the last call's end, so the first call shows what initialization printed. */
@@ -67,11 +68,12 @@ static void set_state(Instance *instance, InstanceState state)
 /* The latest spare is used first, so that the others go idle and end. */
 static void set_spare(Instance *instance, bool is_spare)
 {
-    if (instance->driver->spare_since)
+    if (instance->is_spare)
         TAILQ_REMOVE(&instance->version->spares, instance, in_spares);
     if (is_spare)
         TAILQ_INSERT_HEAD(&instance->version->spares, instance, in_spares);
     driver_set_spare(instance->driver, is_spare);
+    instance->is_spare = is_spare;
     instance->was_spare |= is_spare;
 }
 
