@@ -14,6 +14,7 @@ typedef struct {
     size_t length; /* Of out->path, in which the root is the empty string until the end. */
     unsigned links;
     const ResolveGuard *guard;
+    bool by_spelling;
 } Walk;
 
 static void cut_to(Walk *walk, size_t length)
@@ -37,6 +38,8 @@ static bool fail(Walk *walk, int error)
 
 static bool step_up(Walk *walk, bool guarded)
 {
+    if (walk->by_spelling)
+        return false;
     if (walk->length == 0)
         return true;
     walk->out->refused = guarded && !walk->guard->may_leave(walk->guard->context, walk->out->path);
@@ -70,7 +73,7 @@ static bool step_down(Walk *walk, const char *name, size_t length, bool follow, 
     walk->out->path[walk->length] = '/';
     memcpy(walk->out->path + walk->length + 1, name, length);
     cut_to(walk, walk->length + 1 + length);
-    if (walk->out->error || (is_last && !follow))
+    if (walk->out->error || walk->by_spelling || (is_last && !follow))
         return true;
     struct stat status;
     int error = lstat(walk->out->path, &status) != 0 ? errno : 0;
@@ -100,13 +103,25 @@ static bool walk_text(Walk *walk, const char *text, bool follow, bool ends_path,
     return true;
 }
 
-void resolve_path(Resolution *out, const char *base, const char *path, bool follow, const ResolveGuard *guard)
+static void walk_from(Walk *walk, const char *base, const char *path, bool follow)
 {
+    Resolution *out = walk->out;
     out->error = 0;
     out->refused = out->needs_directory = false;
     snprintf(out->path, sizeof out->path, "%s", text_equal(base, "/") ? "" : base);
-    Walk walk = {.out = out, .length = strlen(out->path), .guard = guard};
-    out->complete = walk_text(&walk, path, follow, true, guard != NULL);
-    if (walk.length == 0)
+    walk->length = strlen(out->path);
+    out->complete = walk_text(walk, path, follow, true, walk->guard != NULL);
+    if (walk->length == 0)
         snprintf(out->path, sizeof out->path, "/");
+}
+
+void resolve_path(Resolution *out, const char *base, const char *path, bool follow, const ResolveGuard *guard)
+{
+    walk_from(&(Walk){.out = out, .guard = guard}, base, path, follow);
+}
+
+bool resolve_by_spelling(Resolution *out, const char *base, const char *path)
+{
+    walk_from(&(Walk){.out = out, .by_spelling = true}, base, path, true);
+    return out->complete && !out->needs_directory;
 }

@@ -28,4 +28,8 @@ typedef struct {
  * `guard` may be NULL. Links can change afterwards, so use the result with RESOLVE_NO_SYMLINKS. */
 void resolve_path(Resolution *out, const char *base, const char *path, bool follow, const ResolveGuard *guard);
 
+/* What resolve_path gives if no name on the way is a link or is missing, which is for the caller to find out. Reads no
+ * file. Returns false if more matters than that: for `..`, a final slash or dot, or a path that is too long. */
+bool resolve_by_spelling(Resolution *out, const char *base, const char *path);
+
 #endif

@@ -94,24 +94,45 @@ static int open_folder(Place *place)
     return result_of(place->directory);
 }
 
+static int open_and_look(Place *place)
+{
+    int result = open_folder(place);
+    if (result == 0)
+        place->missing = result_of(fstatat(place->directory, place->name, &place->status, AT_SYMLINK_NOFOLLOW));
+    return result;
+}
+
+/* Most paths hold no link and no `..`, and so resolve to what they spell. The kernel confirms that in the walk that it
+ * makes anyway, where resolve_path would make one for each name. Returns false if the path is not of that kind. */
+static bool locate_plainly(Place *place, const char *base, const char *path, bool follow, int *result)
+{
+    if (!resolve_by_spelling(&place->resolution, base, path))
+        return false;
+    *result = open_and_look(place);
+    if (*result == -ENOENT || (*result == 0 && (!follow || place->missing || !S_ISLNK(place->status.st_mode))))
+        return true;
+    descriptor_close(&place->directory);
+    return false;
+}
+
 /* Outside the grants every failure is the same refusal, so that nothing shows what exists there. */
 static int locate(Call *call, Place *place, const char *path, bool follow, Access needed)
 {
     const Grants *grants = &call->broker->grants;
+    const char *base = call->broker->job->working_directory;
     if (path[0] == '\0')
         return -ENOENT;
-    ResolveGuard guard = {grants, may_leave, may_have_made};
-    resolve_path(&place->resolution, call->broker->job->working_directory, path, follow, &guard);
+    int result;
+    if (!locate_plainly(place, base, path, follow, &result)) {
+        resolve_path(&place->resolution, base, path, follow, &(ResolveGuard){grants, may_leave, may_have_made});
+        result = place->resolution.error ? -place->resolution.error : open_and_look(place);
+    }
     place->access = grants_access(grants, place->resolution.path);
     Access to_look = call->request.operation == FILE_MKDIR ? ACCESS_WAYPOINT : needed; /* See do_mkdir. */
     if (place->resolution.refused || place->access < to_look)
         return refuse_path(call, path, needed);
-    if (place->resolution.error)
-        return -place->resolution.error;
-    int result = open_folder(place);
     if (result < 0)
         return result;
-    place->missing = result_of(fstatat(place->directory, place->name, &place->status, AT_SYMLINK_NOFOLLOW));
     return !place->missing && place->resolution.needs_directory && !S_ISDIR(place->status.st_mode) ? -ENOTDIR : 0;
 }
 

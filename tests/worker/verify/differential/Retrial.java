@@ -16,6 +16,9 @@ public final class Retrial {
         if (expected.accepted() && actual.detail().contains(": putfield\n  Reason:\n    Type uninitializedThis")) {
             return "refused on purpose"; // HotSpot lets an old class store `this` before it is constructed.
         }
+        if (expected.accepted() && actual.detail().contains("inconsistent after an unreachable jsr")) {
+            return "refused on purpose"; // HotSpot refuses most such dead code, but not all.
+        }
         if (expected.accepted() != actual.accepted()) {
             return actual.accepted() ? "WRONGLY ACCEPTED" : "WRONGLY REFUSED";
         }
