@@ -50,6 +50,7 @@ SERVICE_SOURCES := $(call find,supervisor/service,*.c)
 SUPERVISOR_SOURCES := $(filter-out $(SERVICE_SOURCES),$(call find,supervisor,*.c))
 WORKER_SOURCES := $(call find,worker classlib-bridge,*.[cS])
 GLUE_SOURCES := $(call find,classlib-bridge/glue,*.java)
+CRAC_SOURCES := $(call find,classlib-bridge/crac,*.java)
 WARM_UP_SOURCES := $(call find,classlib-bridge/warm-up,*.java)
 COMPILER_SOURCES := $(call find,supervisor,*.java)
 UNIT_SOURCES := $(call find,tests,*_test.c)
@@ -63,7 +64,7 @@ COMMON_OBJECTS := $(call objects,$(call without_main,$(COMMON_SOURCES)))
 SUPERVISOR_OBJECTS := $(call objects,$(call without_main,$(SUPERVISOR_SOURCES))) \
 	$(BUILD)/generated/compiler.o $(BUILD)/generated/jdk.o
 WORKER_OBJECTS := $(call objects,$(call without_main,$(WORKER_SOURCES))) \
-	$(BUILD)/generated/glue.o $(BUILD)/generated/filter.o
+	$(BUILD)/generated/glue.o $(BUILD)/generated/crac.o $(BUILD)/generated/filter.o
 ALL_OBJECTS := $(call objects,$(COMMON_SOURCES) $(SUPERVISOR_SOURCES) $(SERVICE_SOURCES) $(WORKER_SOURCES))
 TEST_OBJECTS := $(call objects,$(UNIT_SOURCES) $(PROGRAM_SOURCES) $(FUZZ_SOURCES) $(SUPPORT_SOURCES))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
@@ -82,8 +83,9 @@ $(BUILD)/cordon: $(call objects,supervisor/main.c) $(BUILD)/libsupervisor.a $(BU
 		| $(BUILD)/cordon-network $(BUILD)/cordon-worker
 	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES)
 
-$(BUILD)/cordon-worker: $(call objects,worker/main.c) $(WORKER_OBJECTS) $(BUILD)/libcommon.a
-	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES)
+# zlib is always static here, since the streams of an image point into its tables.
+$(BUILD)/cordon-worker: $(call objects,worker/main.c) $(WORKER_OBJECTS) $(BUILD)/libcommon.a worker/statics.ld
+	$(LINK) $(STATIC) -o $@ $(filter-out %.ld,$^) -T worker/statics.ld $(LIBRARIES:-lz=-l:libz.a)
 
 # Dynamic, since name lookups go through the system's resolver modules.
 $(BUILD)/cordon-network: $(call objects,supervisor/network/main.c) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a
@@ -137,6 +139,11 @@ $(BUILD)/generated/glue.c: $(GLUE_SOURCES) scripts/embed-classes
 	$(if $(GLUE_SOURCES),$(JAVAC) -XDstringConcat=inline --patch-module java.base=classlib-bridge/glue \
 		-d $(basename $@) $(GLUE_SOURCES))
 	@scripts/embed-classes glue $(basename $@) >$@
+
+$(BUILD)/generated/crac.c: $(CRAC_SOURCES) scripts/embed-classes
+	@rm -rf $(basename $@) && mkdir -p $(basename $@)
+	$(JAVAC) -d $(basename $@) $(CRAC_SOURCES)
+	@scripts/embed-classes crac $(basename $@) >$@
 
 $(BUILD)/generated/compiler.c: $(COMPILER_SOURCES) scripts/embed-classes
 	@rm -rf $(basename $@) && mkdir -p $(basename $@)

@@ -162,6 +162,7 @@ void boot_image_make(Thread *thread, const Job *job)
     image_audit(job);
     image_compile(thread, REHEARSALS);
     image_capture(thread, &notes, true);
+    host_finish(VERDICT_OK, 0, NULL, NULL);
 }
 
 /* (Class owner, String name): the offset of a field, static or not, which compiled code must read from now on. */

@@ -22,7 +22,7 @@ typedef enum {
     FILE_STATVFS,
     FILE_REALPATH,
     FILE_READLINK,
-    FILE_MKDIR,
+    FILE_MKDIR, /* This and the rest change something. */
     FILE_UNLINK,
     FILE_RMDIR,
     FILE_RENAME,

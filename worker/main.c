@@ -57,7 +57,8 @@ int main(void)
         list_natives(natives, class_count);
 
     signals_initialize();
-    if (boot_image_suits(job)) {
+    /* A function's own image has launched it already. */
+    if ((job->form == LAUNCH_FUNCTION && image_is_guests()) || boot_image_suits(job)) {
         image_restore();
         native_initialize(natives, class_count);
         threads_run(resume_and_launch);

@@ -1,8 +1,11 @@
 #include "classlib-bridge/io/guest_file.h"
 
 #include "classlib-bridge/io/kernel_buffers.h"
+#include "classlib-bridge/io/origin.h"
 #include "classlib-bridge/io/paths.h"
+#include "classlib-bridge/io/scratch.h"
 #include "classlib-bridge/io/state.h"
+#include "classlib-bridge/io/suspend.h"
 #include "worker/gc/references.h"
 
 #include <fcntl.h>
@@ -31,6 +34,7 @@ static int32_t insert(GuestFileKind kind, int kernel, int flags, const char *pat
     GuestFile *file = memory_allocate(ARENA_NATIVE, sizeof(GuestFile) + path_size);
     *file = (GuestFile){.kernel = kernel, .kind = kind, .flags = flags, .path_size = path_size};
     memcpy(file->path, path, path_size);
+    file->origin = kernel >= 0 ? origin_new() : NULL;
     io_state->files.table[number] = file;
     io_state->files.lowest_free = number + 1;
     io_state->files.open++;
@@ -46,10 +50,18 @@ static void open_standard_streams(void)
     insert(KIND_STDERR, -1, O_WRONLY, "");
 }
 
-GuestFile *guest_file_find(int32_t number)
+static GuestFile *find_as_it_is(int32_t number)
 {
     open_standard_streams();
     return (uint32_t)number < io_state->files.capacity ? io_state->files.table[number] : NULL;
+}
+
+GuestFile *guest_file_find(int32_t number)
+{
+    GuestFile *file = find_as_it_is(number);
+    if (UNLIKELY(file && file->is_suspended))
+        file_resume(file);
+    return file;
 }
 
 int guest_file_kernel(int32_t number, int otherwise)
@@ -125,6 +137,8 @@ static int32_t open_file(Thread *thread, const char *path, int flags, mode_t mod
     file->device = status.st_dev;
     file->inode = status.st_ino;
     file->paid_size = status.st_size;
+    if ((flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC)
+        scratch_note_writer(status.st_ino);
     if (kind == KIND_STREAM)
         kernel_buffers_charge_pipe(thread, file);
     return number;
@@ -176,7 +190,7 @@ int32_t guest_file_detached_copy(int32_t number)
 
 int guest_file_end(int32_t number)
 {
-    GuestFile *file = guest_file_find(number);
+    GuestFile *file = find_as_it_is(number);
     if (!file)
         return -EBADF;
     while (file->early_interests) {
@@ -186,7 +200,7 @@ int guest_file_end(int32_t number)
     }
     io_state->files.detached -= file->kind == KIND_DETACHED;
     io_state->files.class_path_jars -= file->class_path_jar;
-    file->class_path_jar = false;
+    file->class_path_jar = file->is_suspended = false;
     kernel_buffers_refund(file);
     int kernel = file->kernel;
     file->kernel = -1;
@@ -200,7 +214,7 @@ int guest_file_end(int32_t number)
 
 int guest_file_close(int32_t number)
 {
-    GuestFile *file = guest_file_find(number);
+    GuestFile *file = find_as_it_is(number);
     if (!file)
         return -EBADF;
     int result = guest_file_end(number);
@@ -211,6 +225,7 @@ int guest_file_close(int32_t number)
     io_state->files.table[number] = NULL;
     io_state->files.lowest_free = MIN(io_state->files.lowest_free, (uint32_t)number);
     io_state->files.open--;
+    origin_free(file->origin);
     memory_free(ARENA_NATIVE, file, sizeof(GuestFile) + file->path_size);
     return result;
 }

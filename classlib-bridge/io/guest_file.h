@@ -35,12 +35,20 @@ typedef struct EarlyInterest {
     uint32_t events;
 } EarlyInterest;
 
+/* What a file is opened again by; see suspend.h. */
+typedef struct {
+    int64_t position;
+    int64_t size;
+    struct timespec modified;
+} Suspension;
+
 typedef struct GuestFile {
     int kernel; /* Or -1. */
     GuestFileKind kind;
     bool non_blocking;
     bool class_path_jar;
     bool connect_started;
+    bool is_suspended;
     int flags; /* As it was opened. With `path`, enough to open a read-only file again. */
     uint32_t path_size;
     dev_t device;
@@ -50,7 +58,9 @@ typedef struct GuestFile {
     size_t buffer_charge; /* This and the next belong to kernel_buffers.c. */
     size_t unmeasured;
     EarlyInterest *early_interests;
-    char path[]; /* Empty if it has none. */
+    Suspension suspension;
+    char *origin; /* From origin_new. */
+    char path[];  /* Empty if it has none. */
 } GuestFile;
 
 /* NULL if `number` is not open. */

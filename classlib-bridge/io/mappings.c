@@ -1,5 +1,6 @@
 #include "classlib-bridge/io/mappings.h"
 
+#include "classlib-bridge/io/origin.h"
 #include "classlib-bridge/io/state.h"
 #include "worker/memory/ledger.h"
 
@@ -12,6 +13,7 @@ typedef struct Mapping {
     uintptr_t start;
     size_t size;
     MappingMode mode;
+    char *origin;
 } Mapping;
 
 #define FILE_MAPPINGS_END CODE_WRITE_BASE
@@ -82,6 +84,7 @@ int64_t mapping_create(int kernel_descriptor, MappingMode mode, int64_t offset, 
         ledger_refund(ACCOUNT_FILES, charge_for(&mapping));
         return -error;
     }
+    mapping.origin = origin_new();
     insert(index, mapping);
     return (int64_t)mapping.start;
 }
@@ -101,7 +104,20 @@ int mapping_destroy(uintptr_t address)
         return -EINVAL;
     pages_unmap(mapping->start, mapping->size);
     ledger_refund(ACCOUNT_FILES, charge_for(mapping));
+    origin_free(mapping->origin);
     const Mapping *end = first + io_state->mappings.count--;
     memmove(mapping, mapping + 1, (size_t)(end - mapping - 1) * sizeof *mapping);
     return 0;
+}
+
+void mappings_destroy_all(void)
+{
+    while (io_state->mappings.count)
+        mapping_destroy(io_state->mappings.sorted[io_state->mappings.count - 1].start);
+}
+
+bool mappings_find_any(const char **origin)
+{
+    *origin = io_state->mappings.count ? io_state->mappings.sorted->origin : NULL;
+    return io_state->mappings.count > 0;
 }

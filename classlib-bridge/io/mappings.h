@@ -13,5 +13,9 @@ typedef enum { MAPPING_READ_ONLY, MAPPING_READ_WRITE, MAPPING_PRIVATE } MappingM
 int64_t mapping_create(int kernel_descriptor, MappingMode mode, int64_t offset, size_t size);
 /* Returns 0, or -EINVAL if no mapping starts at `address`. */
 int mapping_destroy(uintptr_t address);
+void mappings_destroy_all(void);
+
+/* Whether any file is mapped, and for one of them what origin_new gave. */
+bool mappings_find_any(const char **origin);
 
 #endif

@@ -19,7 +19,12 @@ typedef struct {
         uint32_t count;
         uint32_t capacity;
     } mappings;
-    /* zlib's state points into the C program, so whoever restores an image must visit these. */
+    struct {
+        struct ScratchEntry *entries;
+        size_t count;
+    } scratch;
+    bool notes_origins; /* A function is being initialized, and its state is to be kept. */
+    /* zlib's state points into the C program, which is at the same address in every worker that an image fits. */
     struct ZipStream *zip_streams;
 } IoState;
 

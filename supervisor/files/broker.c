@@ -25,10 +25,17 @@ static void wait_and_sweep(DiskMeter *disk, uint64_t *next_sweep)
     }
 }
 
+/* A worker that resets gives each call the whole limit, and is replaced once its calls together have had as much. */
+static uint64_t disk_limit_of(const Job *job)
+{
+    uint64_t limit = job->policy.limits.disk;
+    return job->form == LAUNCH_FUNCTION && limit < LIMIT_NONE / 2 ? 2 * limit : limit;
+}
+
 void file_broker_run(const Job *job, const Grants *given, pid_t worker)
 {
     Problem problem;
-    FileBroker broker = {job, grants_resolve(given, job), {.limit = job->policy.limits.disk, .worker = worker}};
+    FileBroker broker = {job, grants_resolve(given, job), {.limit = disk_limit_of(job), .worker = worker}};
     if (kernel_drop_privileges(true, &problem) != STATUS_OK || grants_enforce(&broker.grants, &problem) != STATUS_OK)
         notice_send_last(NOTICE_FAILURE, problem.text);
     signal(SIGIO, SIG_IGN); /* It would announce the breaking of a lease. */

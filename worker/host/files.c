@@ -2,11 +2,17 @@
 #include "worker/host/state.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 static uint64_t disk_charged;
+static uint64_t disk_charged_earlier;
+static uint64_t change_count;
+/* The last names of two folders: this worker's private one, and the one that its image knows. They are equally long. */
+static const char *own_scratch;
+static const char *aliased_scratch;
 
 void host_disk_charge(uint64_t size)
 {
@@ -16,6 +22,43 @@ void host_disk_charge(uint64_t size)
     if (size > limit - disk_charged)
         host_finish(VERDICT_DISK_LIMIT, 0, NULL, NULL);
     disk_charged += size;
+}
+
+bool host_disk_renew(void)
+{
+    disk_charged_earlier += disk_charged;
+    disk_charged = 0;
+    return disk_charged_earlier <= host_state.job.policy.limits.disk;
+}
+
+uint64_t host_file_changes(void)
+{
+    return change_count;
+}
+
+bool host_alias_scratch(const char *path)
+{
+    const char *own = host_state.job.temporary_directory;
+    size_t parent_length = (size_t)(strrchr(own, '/') - own) + 1;
+    if (strlen(path) != strlen(own) || strncmp(path, own, parent_length) != 0)
+        return false;
+    own_scratch = own + parent_length;
+    aliased_scratch = path + parent_length;
+    return true;
+}
+
+/* The names are long and random, so one means that folder wherever it stands. */
+static void swap_scratch_name(char *path, const char *from, const char *to)
+{
+    for (char *at = path; from && (at = strstr(at, from)); at += strlen(to))
+        memcpy(at, to, strlen(to)); // NOLINT(bugprone-not-null-terminated-result): the rest of the path follows
+}
+
+static bool may_change(const FileRequest *request)
+{
+    if (request->operation == FILE_OPEN)
+        return (request->flags & O_ACCMODE) != O_RDONLY || request->flags & (O_CREAT | O_TRUNC);
+    return request->operation >= FILE_MKDIR;
 }
 
 int host_ask_broker(int broker, const void *request, size_t size, BrokerReply *reply, bool wants_descriptor)
@@ -42,6 +85,9 @@ static int ask(FileRequest request, const char *path, const char *other, BrokerR
     memcpy(packet, &request, sizeof request);
     memcpy(packet + sizeof request, path, path_size);
     memcpy(packet + sizeof request + path_size, other, other_size);
+    swap_scratch_name(packet + sizeof request, aliased_scratch, own_scratch);
+    swap_scratch_name(packet + sizeof request + path_size, aliased_scratch, own_scratch);
+    change_count += may_change(&request);
     return host_ask_broker(DESCRIPTOR_FILE_BROKER, packet, sizeof request + path_size + other_size, reply,
                            request.operation == FILE_OPEN);
 }
@@ -58,6 +104,7 @@ static int ask_for_text(FileOperation operation, const char *path, char *out, si
     int result = ask((FileRequest){.operation = operation}, path, "", &reply);
     if (result < 0)
         return result;
+    swap_scratch_name(reply.text, own_scratch, aliased_scratch);
     return strlen(reply.text) < capacity ? snprintf(out, capacity, "%s", reply.text) : -ENAMETOOLONG;
 }
 

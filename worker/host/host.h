@@ -89,6 +89,37 @@ void host_command_read(void *payload);
 void host_event_add(const void *bytes, size_t size);
 void host_event_send(EventKind kind);
 
+/* Whether a reset is to follow every call, and whether there is a file for COMMAND_CAPTURE or COMMAND_IMPROVE. */
+bool host_resets(void);
+bool host_makes_image(void);
+
+typedef struct {
+    uintptr_t start;
+    uintptr_t end;
+    bool is_private_data; /* Readable, writable and not shared. */
+    bool is_anonymous;
+} HostMapping;
+
+/* For a worker that resets. Both go by ascending address, and return false if the kernel would not tell. The first
+ * works only once. A page is the worker's own unless it is absent or a file's. */
+bool host_visit_mappings(void (*visit)(const HostMapping *mapping));
+bool host_visit_own_pages(uintptr_t start, uintptr_t end, void (*visit)(uintptr_t address, void *context),
+                          void *context);
+
+/* Makes `path`, the private folder of the worker that made the image, another name for this worker's, and the one that
+ * results have. It is borrowed. Returns false unless the two folders have the same parent. */
+bool host_alias_scratch(const char *path);
+
+/* Counts the requests that may have changed a file or folder. */
+uint64_t host_file_changes(void);
+
+/* Makes the whole disk limit available again. Returns false once the worker has been charged more than that in all,
+ * since the file broker would not let it have as much again. */
+bool host_disk_renew(void);
+
+/* Whether a descriptor from host_resolve_start is open. */
+bool host_is_resolving(void);
+
 /* ---- Diagnostics: see shared/notes.h ---- */
 
 /* Call once SIGALRM has a handler. host_take_wishes gives the WISH_ bits that were set since its last call. */

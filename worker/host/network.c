@@ -11,13 +11,22 @@ static int ask(const NetworkRequest *request)
     return host_ask_broker(DESCRIPTOR_NETWORK_BROKER, request, sizeof *request, &reply, true);
 }
 
+static size_t open_lookups;
+
+bool host_is_resolving(void)
+{
+    return open_lookups > 0;
+}
+
 int host_resolve_start(const char *name)
 {
     NetworkRequest request = {.operation = NETWORK_RESOLVE};
     if (strlen(name) >= sizeof request.name)
         return -ENOENT;
     memcpy(request.name, name, strlen(name) + 1);
-    return ask(&request);
+    int descriptor = ask(&request);
+    open_lookups += descriptor >= 0;
+    return descriptor;
 }
 
 int host_resolve_finish(int descriptor, struct in6_addr *addresses, size_t capacity)
@@ -25,6 +34,7 @@ int host_resolve_finish(int descriptor, struct in6_addr *addresses, size_t capac
     Lookup lookup;
     ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, &lookup, sizeof lookup));
     close(descriptor);
+    open_lookups--;
     if (size != (ssize_t)sizeof lookup)
         return -EAGAIN;
     if (lookup.result < 0)

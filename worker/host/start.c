@@ -5,6 +5,7 @@
 #include "worker/host/state.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/seccomp.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -87,6 +88,9 @@ static Status map_code(Problem *problem)
 static Status confine(Problem *problem)
 {
     TRY(kernel_drop_privileges(false, problem));
+    host_state.resets = host_state.channel->resets;
+    if (host_state.resets)
+        host_open_own_maps();
 #ifndef CORDON_SANITIZE /* The sanitizers read the program's own files to explain what they find. */
     Landlock landlock;
     TRY(landlock_begin(&landlock, problem));
@@ -107,6 +111,7 @@ const Job *host_start(void)
     if (map_code(&problem) != STATUS_OK || confine(&problem) != STATUS_OK)
         host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, problem.text);
     host_receive_job();
+    host_state.makes_image = host_state.job.form == LAUNCH_FUNCTION && fcntl(DESCRIPTOR_NEW_IMAGE, F_GETFD) >= 0;
     return &host_state.job;
 }
 
@@ -138,4 +143,14 @@ int host_image_descriptor(void)
 int host_new_image_descriptor(void)
 {
     return DESCRIPTOR_NEW_IMAGE;
+}
+
+bool host_makes_image(void)
+{
+    return host_state.makes_image;
+}
+
+bool host_resets(void)
+{
+    return host_state.resets;
 }

@@ -13,6 +13,8 @@ typedef struct {
     size_t code_size;
     size_t image_code_size;
     bool has_image;
+    bool makes_image;
+    bool resets;
     char refusal[2 * DENIAL_TARGET_CAPACITY]; /* The words of the latest one. */
 } HostState;
 
@@ -20,6 +22,8 @@ extern HostState host_state;
 
 void host_install_crash_handlers(void);
 void host_ring_supervisor(void);
+/* Before Landlock; but without capabilities, so that the page map does not show physical addresses. */
+void host_open_own_maps(void);
 
 /* Fills host_state.job from the reply ring. */
 void host_receive_job(void);

@@ -118,7 +118,7 @@ void image_capture(Thread *thread, const Buffer *notes, bool is_shared)
     spans_trim();
     size_t unshared = unshared_size();
 
-    Writer writer = {.directory = {.code_size = code_seal(), .clock = clock_now()}};
+    Writer writer = {.directory = {.code_size = code_seal(), .clock = clock_now(), .is_shared = is_shared}};
     write_at(IMAGE_CODE_OFFSET, (const void *)CODE_BASE, writer.directory.code_size);
     writer.end = IMAGE_CODE_OFFSET + writer.directory.code_size;
     heap_seal();
@@ -134,5 +134,4 @@ void image_capture(Thread *thread, const Buffer *notes, bool is_shared)
     writer.directory.notes_size = notes->size;
     write_at(writer.end, notes->bytes, notes->size);
     write_at(IMAGE_DIRECTORY_OFFSET, &writer.directory, sizeof writer.directory);
-    host_finish(VERDICT_OK, 0, NULL, NULL);
 }

@@ -10,6 +10,7 @@ enum { IMAGE_MOST_REGIONS = 16 };
 typedef struct {
     uint64_t code_size;
     int64_t clock; /* When it was made, by clock_now. */
+    uint64_t is_shared;
     uint64_t notes_offset;
     uint64_t notes_size;
     uint64_t region_count;

@@ -19,13 +19,16 @@ typedef struct {
 /* Runs the other threads until all of them wait, and collects until no reference is left to process. Blocks. */
 void image_settle(Thread *thread);
 
-/* Follows image_settle. Writes the image and ends the run: as VERDICT_OK, or as an internal error that gives the
- * reason. No other thread may have C frames, and those of `thread` are dropped: after image_restore it goes on from its
- * `phase` and its Java stack. `notes` are the caller's own.
+/* Follows image_settle. Writes the image, after which the VM cannot be used; or ends the run as an internal error that
+ * gives the reason. No other thread may have C frames, and those of `thread` are dropped: after image_restore it goes
+ * on from its `phase` and its Java stack. `notes` are the caller's own.
  *
  * Whoever maps the image pays for all that was allocated since the VM started or was restored, unless it `is_shared`
  * library state, of which a run writes only a little. */
-_Noreturn void image_capture(Thread *thread, const Buffer *notes, bool is_shared);
+void image_capture(Thread *thread, const Buffer *notes, bool is_shared);
+
+/* Whether the host holds an image that was not made as shared. */
+bool image_is_guests(void);
 
 /* Reads the notes of the image that the host holds. */
 void image_read_notes(Buffer *notes);

@@ -34,6 +34,11 @@ static ImageDirectory read_directory(void)
     return directory;
 }
 
+bool image_is_guests(void)
+{
+    return host_image_descriptor() >= 0 && !read_directory().is_shared;
+}
+
 void image_read_notes(Buffer *notes)
 {
     ImageDirectory directory = read_directory();

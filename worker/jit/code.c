@@ -7,6 +7,8 @@
 #include "worker/jit/tiering.h"
 #include "worker/memory/ledger.h"
 
+#include <sys/mman.h>
+
 /* The unit of allocation in the code arena, and of the map from addresses to code. */
 enum { SEGMENT_SIZE = 128 };
 
@@ -22,6 +24,7 @@ typedef struct {
     uint32_t *owners; /* A metadata id for each segment. */
     uint32_t owner_capacity;
     uint32_t top;
+    uint32_t sealed;
     uint32_t epoch;
     uint32_t created;
 } CodeArena;
@@ -50,7 +53,7 @@ static bool grow(uint32_t size)
 /* Below this lie the stubs and the code of the image. */
 static uint32_t first_writable(void)
 {
-    return (uint32_t)MAX(STUB_COUNT * STUB_SIZE, host_image_code_size());
+    return (uint32_t)MAX(MAX(STUB_COUNT * STUB_SIZE, host_image_code_size()), arena->sealed);
 }
 
 /* Returns zero, which the stubs occupy, if there is no room. */
@@ -342,5 +345,12 @@ size_t code_seal(void)
 {
     arena->free_ranges = NULL;
     CHECK(!arena->top || grow((uint32_t)align_up(arena->top, PAGE_BYTES) - arena->top));
-    return arena->top;
+    return arena->sealed = arena->top;
+}
+
+void code_discard_unsealed(void)
+{
+    size_t first = MAX(arena->sealed, host_image_code_size());
+    if (arena->top > first)
+        CHECK(madvise(code_writable(CODE_BASE + first), align_up(arena->top, PAGE_BYTES) - first, MADV_REMOVE) == 0);
 }

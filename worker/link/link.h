@@ -56,14 +56,30 @@ uint32_t boot_field_offset(const char *class_name, const char *field_name);
         LIKELY(offset_) ? offset_ : (offset_ = boot_field_offset(class_name, field_name)); \
     })
 
+#define SPLITTABLE_GENERATORS(X, field)                   \
+    X("java/util/SplittableRandom", field)                \
+    X("jdk/internal/random/L32X64MixRandom", field)       \
+    X("jdk/internal/random/L64X128MixRandom", field)      \
+    X("jdk/internal/random/L64X128StarStarRandom", field) \
+    X("jdk/internal/random/L64X256MixRandom", field)      \
+    X("jdk/internal/random/L64X1024MixRandom", field)     \
+    X("jdk/internal/random/L128X128MixRandom", field)     \
+    X("jdk/internal/random/L128X256MixRandom", field)     \
+    X("jdk/internal/random/L128X1024MixRandom", field)    \
+    X("jdk/internal/random/Xoroshiro128PlusPlus", field)  \
+    X("jdk/internal/random/Xoshiro256PlusPlus", field)
+
 /* The linker adds these int fields, each a metadata id or zero. A mirror's `vmwords` is its size in words, and is set
- * before anything else is allocated. */
-#define INJECTED_FIELDS(X)                       \
-    X("java/lang/Class", "vmclass")              \
-    X("java/lang/Class", "vmwords")              \
-    X("java/lang/ClassLoader", "vmgroup")        \
-    X("java/lang/Module", "vmmodule")            \
-    X("java/lang/invoke/MemberName", "vmtarget") \
+ * before anything else is allocated. A random generator has a flag for who chose its seed. */
+#define INJECTED_FIELDS(X)                              \
+    X("java/lang/Class", "vmclass")                     \
+    X("java/lang/Class", "vmwords")                     \
+    X("java/lang/ClassLoader", "vmgroup")               \
+    X("java/util/Random", "vmunseeded")                 \
+    SPLITTABLE_GENERATORS(X, "vmunseeded")              \
+    X("sun/security/provider/SecureRandom", "vmseeded") \
+    X("java/lang/Module", "vmmodule")                   \
+    X("java/lang/invoke/MemberName", "vmtarget")        \
     X("java/lang/invoke/ResolvedMethodName", "vmtarget")
 
 /* The class that a java.lang.Class stands for. */

@@ -52,6 +52,7 @@ typedef enum {
     STATE_MONITORS,
     STATE_STRINGS,
     STATE_FILES,
+    STATE_FUNCTION,
     STATE_UNSAFE,
     STATE_GRANTS,
     STATE_SCRIPTS,
@@ -68,6 +69,9 @@ enum { STATE_SLOT_SIZE = 1024 };
 #define MODULE_STATE(Type, name, slot)                                          \
     _Static_assert(sizeof(Type) <= STATE_SLOT_SIZE, #Type " outgrew its slot"); \
     static Type *const name __attribute__((unused)) = (Type *)(STATE_BASE + (size_t)(slot)*STATE_SLOT_SIZE)
+
+/* Declares a C variable that describes this process and not the VM, so that a reset leaves it alone. */
+#define PROCESS_STATE __attribute__((section("process_state")))
 
 /* An address in the state, globals or metadata arena as 32 bits, and back. Neither maps NULL to NULL's other form
  * except that the id of NULL is zero. */

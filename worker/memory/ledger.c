@@ -22,8 +22,17 @@ MODULE_STATE(Ledger, ledger, STATE_LEDGER);
 
 static LedgerHooks hooks;
 
+static void (*pages_observer)(uintptr_t address, size_t size);
+
+void pages_observe(void (*observer)(uintptr_t address, size_t size))
+{
+    pages_observer = observer;
+}
+
 bool pages_map(uintptr_t address, size_t size)
 {
+    if (pages_observer)
+        pages_observer(address, size);
     void *wanted = (void *)address;
     void *got = mmap(wanted, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
     CHECK(got == wanted || (got == MAP_FAILED && errno == ENOMEM));
@@ -32,6 +41,8 @@ bool pages_map(uintptr_t address, size_t size)
 
 void pages_unmap(uintptr_t address, size_t size)
 {
+    if (pages_observer)
+        pages_observer(address, size);
     /* It fails only if a hole would take the process past the kernel's count of mappings. */
     if (munmap((void *)address, size) != 0)
         ledger_exhausted();

@@ -70,6 +70,9 @@ bool ledger_injected_failure(void);
 MUST_CHECK bool pages_map(uintptr_t address, size_t size);
 void pages_unmap(uintptr_t address, size_t size);
 
+/* Has `observer` told of every later call of those two. */
+void pages_observe(void (*observer)(uintptr_t address, size_t size));
+
 /* Grows the table at `base`, of which `*mapped` bytes exist, to at least `size` bytes. Charges like ledger_charge. */
 void ledger_grow_table(Account account, uintptr_t base, size_t *mapped, size_t size);
 

@@ -231,6 +231,14 @@ void *span_allocate(Arena arena, size_t count, bool fallible)
     return span;
 }
 
+void spans_map_ahead(Arena arena, size_t size)
+{
+    enum { PLENTY = 16 };
+    size_t first = find_span(arena, size / PAGE_BYTES) / GRANULE_PAGES;
+    if (ledger_available() > PLENTY * size && first + size / GRANULE_BYTES <= granule_limit(arena))
+        map_granules(arena, first, first + size / GRANULE_BYTES, true);
+}
+
 void span_free(Arena arena, void *span, size_t count)
 {
     SpanArena *state = &spans->arenas[arena];

@@ -14,6 +14,8 @@ enum { SLAB_PAGES = 4 };
 void *span_allocate(Arena arena, size_t count, bool fallible);
 void span_free(Arena arena, void *span, size_t count);
 
+/* Maps empty granules for `size` bytes where the next spans will lie, if the ledger has plenty of room. */
+void spans_map_ahead(Arena arena, size_t size);
 /* Unmaps every empty granule. */
 void spans_trim(void);
 /* The bytes that spans_trim would refund to `arena`. */

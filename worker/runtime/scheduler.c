@@ -33,17 +33,18 @@ MODULE_STATE(Scheduler, scheduler, STATE_THREADS);
 
 /* The state of this process, which is no part of the VM's. */
 static uint8_t *carrier_base;
-static int64_t skipped_nanos;
-static volatile sig_atomic_t tick_is_pending;
+PROCESS_STATE static int64_t clock_offset;
+PROCESS_STATE static bool is_restarting;
+PROCESS_STATE static volatile sig_atomic_t tick_is_pending;
 /* When the interval timer first fires: NO_DEADLINE if it is off, EVERY_SLICE if it is sharing out the carrier. */
-static int64_t alarm_time = NO_DEADLINE;
+PROCESS_STATE static int64_t alarm_time = NO_DEADLINE;
 #define EVERY_SLICE INT64_MIN
 
 int64_t clock_now(void)
 {
     struct timespec now;
     CHECK(clock_gettime(CLOCK_MONOTONIC, &now) == 0);
-    return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec - skipped_nanos;
+    return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec + clock_offset;
 }
 
 /* The timer repeats even when it is set for one deadline, since a thread whose stack is growing can miss a request. */
@@ -71,20 +72,13 @@ static void advance_alarm(void)
         set_alarm(wanted_alarm());
 }
 
-int64_t clock_pause(void)
-{
-    if (alarm_time != NO_DEADLINE)
-        set_alarm(NO_DEADLINE);
-    return clock_now();
-}
-
-void clock_resume(int64_t paused_at)
-{
-    skipped_nanos += clock_now() - paused_at;
-    advance_alarm();
-}
-
 void scheduler_restore(int64_t elapsed)
+{
+    clock_offset = MAX(-elapsed, 0); /* The machine has been restarted. */
+    scheduler_postpone(elapsed + clock_offset);
+}
+
+void scheduler_postpone(int64_t elapsed)
 {
     for (uint32_t index = 1; index <= scheduler->timers.count; index++) {
         int64_t *deadline = &scheduler->timers.entries[index].deadline;
@@ -308,6 +302,19 @@ void thread_block(Thread *thread)
     thread->c_frames_size = 0;
 }
 
+static void drop_c_frames(Thread *thread, uint8_t *low)
+{
+    ASAN_UNPOISON_MEMORY_REGION(low, (size_t)(carrier_base - low));
+}
+
+void thread_restart(Thread *thread)
+{
+    thread->roots = NULL;
+    is_restarting = true;
+    carrier_leave(thread, drop_c_frames, carrier_base);
+    UNREACHABLE();
+}
+
 /* Where the variable at `address` is now. */
 static void *locate(const Thread *thread, void *address)
 {
@@ -406,6 +413,10 @@ _Noreturn void scheduler_run(void (*step)(Thread *thread))
 {
     for (Thread *thread = scheduler->current;;) {
         carrier_enter(&carrier_base, step, thread, thread->c_frames, thread->c_frames_size);
+        if (is_restarting) {
+            is_restarting = false;
+            continue;
+        }
 
         accounting_switch(thread);
         scheduler->current = NULL;

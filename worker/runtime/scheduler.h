@@ -39,8 +39,14 @@ void scheduler_withdraw(Thread *thread);
 void scheduler_wake(Thread *thread);
 bool scheduler_is_suspended(const Thread *thread);
 
-/* In a VM that comes from an image: puts every deadline off by the nanoseconds that have passed since. */
+/* After a wait of the whole VM: puts every deadline off by so many nanoseconds. */
+void scheduler_postpone(int64_t elapsed);
+/* The same in a VM that comes from an image, for the time since. If that is negative, the clock makes up for it. */
 void scheduler_restore(int64_t elapsed);
+
+/* Drops the C frames of the running thread, which has no Java frames below them but those of its one native. It repeats
+ * that native before any other thread runs. */
+_Noreturn void thread_restart(Thread *thread);
 
 /* For the handler of the interval timer's signal. Async-signal-safe. */
 void scheduler_tick(void);

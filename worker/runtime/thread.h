@@ -178,10 +178,6 @@ void thread_retry_in(Thread *thread, ThreadQueue *queue);
 int64_t clock_now(void);
 /* Nanoseconds of processor time that the worker has used. A system call. */
 int64_t clock_processor_time(void);
-/* Around a wait of the whole VM: the clock stands still, so no timer finds itself late, and no tick comes. */
-int64_t clock_pause(void);
-void clock_resume(int64_t paused_at);
-
 /* Blocks until the kernel's `descriptor` has one of poll's `events`, `deadline` passes, or thread_cancel_wait. Returns
  * poll's revents, or zero in the other two cases. A negative descriptor never has events. */
 int thread_wait_descriptor(Thread *thread, int descriptor, int events, int64_t deadline);

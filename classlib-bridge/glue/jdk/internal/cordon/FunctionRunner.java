@@ -7,12 +7,6 @@ import java.nio.charset.StandardCharsets;
 final class FunctionRunner {
     private static final int COMMAND_CALL = 1;
     private static final int CALL_AS_LAMBDA = 1 << 8;
-    private static final int CALL_THEN_RESET = 2 << 8;
-    private static final int EVENT_READY = 1;
-    private static final int EVENT_FAILURE = 3;
-    private static final int EVENT_CAPTURED = 4;
-    private static final int EVENT_REFUSED = 5;
-
     private static final int PAYLOAD_MAX_SIZE = 6 << 20;
     private static final int MOST_FRAMES = 64;
     private static final int MOST_CAUSES = 8;
@@ -20,58 +14,52 @@ final class FunctionRunner {
 
     private FunctionRunner() {}
 
-    static void run(String handlerName) {
-        Handler handler = null;
+        static void run(String handlerName) {
         try {
-            handler = Handler.load(handlerName);
-            announce(EVENT_READY, null);
+            begin();
+            CracHooks.install();
+            Handler handler = Handler.load(handlerName);
+            flush();
+            checkpoint(false);
+            while (true) {
+                int command = awaitCommand();
+                if ((command & 0xff) == COMMAND_CALL) {
+                    call(handler, (command & CALL_AS_LAMBDA) != 0);
+                } else {
+                    capture();
+                }
+            }
         } catch (Throwable failure) {
-            fail(failure);
-        }
-        while (true) {
-            int command = awaitCommand();
-            if ((command & 0xff) != COMMAND_CALL) {
-                captureAndResume();
-                continue;
-            }
-            call(handler, (command & CALL_AS_LAMBDA) != 0);
-            if ((command & CALL_THEN_RESET) != 0) {
-                announce(EVENT_REFUSED, reset());
-            } else {
-                announce(EVENT_READY, null);
-            }
+            sendFailure(describe(failure), false);
         }
     }
 
+    private static void capture() throws Throwable {
+        CracHooks.beforeCheckpoint();
+        flush();
+        checkpoint(true);
+        CracHooks.afterRestore();
+    }
+
     private static void call(Handler handler, boolean asLambda) {
+        Handler.Reply reply;
         try {
-            Handler.Reply reply = handler.call(takePayload(), asLambda);
+            reply = handler.call(takePayload(), asLambda);
             if (reply.body().length > PAYLOAD_MAX_SIZE) {
                 throw new IllegalStateException(
                         "the reply has " + reply.body().length + " bytes; the most is " + PAYLOAD_MAX_SIZE);
             }
             flush();
-            sendReply(reply.isJson(), reply.body());
         } catch (Throwable failure) {
-            fail(failure);
+            sendFailure(describe(failure), true);
+            return;
+        } finally {
+            Thread.interrupted();
         }
+        sendReply(reply.isJson(), reply.body());
     }
 
-    private static void captureAndResume() {
-        String refusal = capture();
-        if (refusal == null) {
-            announce(EVENT_READY, null);
-        } else {
-            announce(refusal.isEmpty() ? EVENT_CAPTURED : EVENT_REFUSED, refusal);
-        }
-    }
-
-    private static void announce(int event, String text) {
-        flush();
-        sendEvent(event, text == null ? null : text.getBytes(StandardCharsets.UTF_8));
-    }
-
-    private static void flush() {
+private static void flush() {
         if (System.out != null) {
             System.out.flush();
         }
@@ -80,7 +68,22 @@ final class FunctionRunner {
         }
     }
 
-    private static void fail(Throwable thrown) {
+        /** The texts of EVENT_FAILURE. The exception's own methods, and the streams, are the guest's and may throw too. */
+    private static byte[] describe(Throwable thrown) {
+        StringBuilder texts = new StringBuilder();
+        try {
+            describe(thrown, texts);
+            flush();
+        } catch (Throwable failure) {
+            finishIfOutOfMemory(failure);
+        }
+        if (texts.isEmpty()) {
+            add(texts, thrown.getClass().getName());
+        }
+        return texts.toString().getBytes(StandardCharsets.UTF_8);
+    }
+
+    private static void describe(Throwable thrown, StringBuilder texts) {
         Throwable failure = thrown;
         if (failure instanceof InvocationTargetException && failure.getCause() != null) {
             failure = failure.getCause();
@@ -88,8 +91,7 @@ final class FunctionRunner {
         if (failure.getClass() == ExceptionInInitializerError.class && failure.getCause() != null) {
             failure = failure.getCause();
         }
-        finishIfOutOfMemory(failure);
-        StringBuilder texts = new StringBuilder();
+finishIfOutOfMemory(failure);
         add(texts, failure.getClass().getName());
         add(texts, failure.getMessage() == null ? "" : failure.getMessage());
         addFrames(texts, failure);
@@ -98,7 +100,6 @@ final class FunctionRunner {
             add(texts, "Caused by: " + cause);
             addFrames(texts, cause);
         }
-        announce(EVENT_FAILURE, texts.toString());
     }
 
     /** Leaves out this class's frames, and those of the JDK through which it reached the handler. */
@@ -124,22 +125,22 @@ final class FunctionRunner {
 
     static native long deadline();
 
+    private static native void begin();
+
+    /**
+     * The state that calls start from. It returns again after each reset. With {@code captures} it writes the image, and
+     * returns only in the workers that start from that.
+     */
+    private static native void checkpoint(boolean captures);
+
     private static native int awaitCommand();
 
     private static native byte[] takePayload();
 
-    private static native void sendEvent(int kind, byte[] bytes);
-
+    /** Neither of these returns in a worker that resets, and a failure returns only if it is a call's. */
     private static native void sendReply(boolean isJson, byte[] body);
 
+    private static native void sendFailure(byte[] texts, boolean isOfCall);
+
     private static native void finishIfOutOfMemory(Throwable failure);
-
-    /**
-     * Writes the image and returns the empty string, or returns why it cannot. Returns again, with null, in a worker
-     * that is restored from the image, and after each reset.
-     */
-    private static native String capture();
-
-    /** Goes on in {@link #capture}, or returns why it cannot. */
-    private static native String reset();
 }

@@ -1,0 +1,95 @@
+"""What an image keeps, and what a reset takes away."""
+
+import json
+import random
+import subprocess
+import time
+
+from harness import JDK
+from shared_service import HERE, SharedService, guests
+
+FIRST_STATE = ("[1, 1, 0, 0, 3557922173, first, pooled, request 1, c, half whole, none, en_US, main, 3, kept, 1000000, "
+               "[, folder, folder/data=abcdefgh, folder/empty, link=kept, note=kept]]")
+DEEDS = "scribble allocate collect exhaust recurse compile settings threads files descriptors streams".split()
+MODES = [{"isolation": "reset"}, {"isolation": "process"}, {"isolation": "reset", "image": False}]
+
+
+class State(SharedService):
+    def test_every_call_starts_from_the_state_that_initialization_left(self) -> None:
+        chance = random.Random(5)
+        for mode in MODES:
+            with self.subTest(**mode):
+                self.deploy("Stateful", policy={"limits": {"memory": "96m"}}, **mode)
+                refusals = self.refusals()
+                lines = [*DEEDS, "files1", "files2", "files3", "files4", *["descriptors"] * 5]
+                lines += [" ".join(f"{deed}{chance.randrange(100)}" for deed in chance.sample(DEEDS, 3))
+                          for _ in range(8)]
+                for line in lines if mode["isolation"] == "reset" else lines[-2:]:
+                    self.assertEqual(self.call(line), FIRST_STATE, line)
+                for line in ("scribble files throw", "scribble files mislead"):
+                    self.client.invoke("it", line).expect(502)
+                    self.assertEqual(self.call(), FIRST_STATE, line)
+                self.assertEqual(self.refusals(), refusals)
+
+    def test_only_seeded_generators_repeat_themselves(self) -> None:
+        def parse(text: str) -> dict[str, str]:
+            return {name: value for name, _, value in (line.partition("=") for line in text.splitlines())}
+
+        expected = parse(subprocess.check_output([JDK / "bin/java", "-XX:TieredStopAtLevel=1", "-cp", guests(), "Chance"],
+                                                 text=True))
+        for mode in MODES:
+            self.deploy("Chance::draw", **mode)
+            draws = [parse(self.call()) for _ in range(4)]
+            for name, value in expected.items():
+                values = {draw[name] for draw in draws}
+                if name.startswith("seeded"):
+                    self.assertEqual(values, {value}, (name, mode))
+                else:
+                    self.assertEqual(len(values), len(draws), (name, mode))
+
+    def test_time_goes_on_and_timers_do_not_catch_up(self) -> None:
+        for isolation in ("reset", "process", "reuse"):
+            self.deploy("Timers::observe", isolation=isolation)
+            latest = 0
+            for _ in range(2):
+                time.sleep(0.4)  # 80 periods.
+                start, end, extra_runs = json.loads(self.call())
+                self.assertGreater(start, latest + 400_000_000, isolation)
+                self.assertLess(extra_runs, 40, isolation)
+                latest = end
+
+    def test_a_refusal_names_the_resource_and_where_it_was_opened(self) -> None:
+        lines = (HERE / "guests/Holder.java").read_text().splitlines()
+        for what, resource, code in [("socket", "a socket is open", "SocketChannel.open"),
+                                     ("pipe", "a pipe is open", "Pipe.open"),
+                                     ("writer", "file is open for writing", "new FileOutputStream"),
+                                     ("mapping", "a file is mapped", "channel.map"),
+                                     ("deleted", "file was moved or deleted", "new FileInputStream"),
+                                     ("initializer", 'the thread "slow" is waiting', "LockSupport.park")]:
+            reply = self.try_deploy("Holder::use", options=[f"-Dhold={what}"], policy=self.grants)
+            number = next(index for index, line in enumerate(lines, 1) if code + "(" in line)
+            self.assertRegex(reply.json["error"], rf"{resource}.*\(Holder.java:{number}\).*--no-image")
+        self.deploy("Holder::use", options=["-Dhold=garbage"])
+
+    def test_a_worker_that_cannot_be_reset_is_replaced(self) -> None:
+        self.deploy("Holder::use", options=["-Dhold=socket"], policy=self.grants, image=False)
+        refusals = self.refusals()
+        self.assertEqual([self.call() for _ in range(3)], ["1"] * 3)
+        self.assertGreaterEqual(self.refusals(), refusals + 2)
+
+    def test_a_file_that_has_changed_is_not_read_as_the_old_one(self) -> None:
+        file = self.service.shared / "data"
+        file.write_text("old")
+        self.deploy("Holder::use", options=[f"-Dhold={file}"], policy=self.grants)
+        self.assertEqual([self.call(), self.call()], ["1 o"] * 2)
+        file.write_text("newer")
+        self.assertEqual(self.client.invoke("it", "").expect(502).json["exception"]["class"], "java.io.IOException")
+
+    def test_hooks_run_around_the_image(self) -> None:
+        for isolation in ("reset", "process", "reuse"):
+            self.deploy("Hooked::tell", isolation=isolation, policy=self.grants)
+            for _ in range(2):
+                self.assertEqual(self.call(), "[second beforeCheckpoint, first beforeCheckpoint, "
+                                              "first afterRestore, second afterRestore] true")
+        reply = self.try_deploy("Hooked::tell", options=["-Dfail=beforeCheckpoint"], policy=self.grants)
+        self.assertIn("beforeCheckpoint failed", reply.json["error"])
