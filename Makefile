@@ -40,7 +40,7 @@ WARNINGS := -w
 endif
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(OPTIMIZE) -g -fno-pie -MMD -MP $(CFLAGS)
 LINK = $(CC) $(OPTIMIZE) -no-pie -Wl,-z,noexecstack,-z,relro,-z,now,--build-id=sha1 $(LDFLAGS)
-LIBRARIES := -ljansson -lcap -lz -lm
+LIBRARIES := -ljansson -lcap -lmd -lz -lm
 
 find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
 objects = $(patsubst %,$(BUILD)/objects/%.o,$(basename $(1)))
@@ -48,7 +48,8 @@ objects = $(patsubst %,$(BUILD)/objects/%.o,$(basename $(1)))
 COMMON_SOURCES := $(call find,shared policy,*.c)
 SERVICE_SOURCES := $(call find,supervisor/service,*.c)
 SUPERVISOR_SOURCES := $(filter-out $(SERVICE_SOURCES),$(call find,supervisor,*.c))
-WORKER_SOURCES := $(call find,worker classlib-bridge,*.[cS])
+JNI_SOURCES := $(filter-out %/absent.c,$(call find,classlib-bridge/jni,*.c))
+WORKER_SOURCES := $(filter-out $(JNI_SOURCES),$(call find,worker classlib-bridge,*.[cS]))
 GLUE_SOURCES := $(call find,classlib-bridge/glue,*.java)
 CRAC_SOURCES := $(call find,classlib-bridge/crac,*.java)
 WARM_UP_SOURCES := $(call find,classlib-bridge/warm-up,*.java)
@@ -56,7 +57,9 @@ COMPILER_SOURCES := $(call find,supervisor,*.java)
 UNIT_SOURCES := $(call find,tests,*_test.c)
 PROGRAM_SOURCES := $(call find,tests,*_program.c)
 FUZZ_SOURCES := $(call find,tests,*_fuzz.c)
-SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES) $(PROGRAM_SOURCES) $(FUZZ_SOURCES),$(call find,tests,*.c))
+LIBRARY_SOURCES := $(call find,tests,*_library.c)
+SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES) $(PROGRAM_SOURCES) $(FUZZ_SOURCES) $(LIBRARY_SOURCES), \
+	$(call find,tests,*.c))
 SCRIPT_TESTS := $(call find,tests,*_test.sh)
 
 without_main = $(filter-out %/main.c,$(1))
@@ -65,16 +68,20 @@ SUPERVISOR_OBJECTS := $(call objects,$(call without_main,$(SUPERVISOR_SOURCES)))
 	$(BUILD)/generated/compiler.o $(BUILD)/generated/jdk.o
 WORKER_OBJECTS := $(call objects,$(call without_main,$(WORKER_SOURCES))) \
 	$(BUILD)/generated/glue.o $(BUILD)/generated/crac.o $(BUILD)/generated/filter.o
-ALL_OBJECTS := $(call objects,$(COMMON_SOURCES) $(SUPERVISOR_SOURCES) $(SERVICE_SOURCES) $(WORKER_SOURCES))
+JNI_WORKER_OBJECTS := $(filter-out %/jni/absent.o %/filter.o,$(WORKER_OBJECTS)) $(call objects,$(JNI_SOURCES)) \
+	$(BUILD)/generated/jni_filter.o
+ALL_OBJECTS := $(call objects,$(COMMON_SOURCES) $(SUPERVISOR_SOURCES) $(SERVICE_SOURCES) $(WORKER_SOURCES) \
+	$(JNI_SOURCES))
 TEST_OBJECTS := $(call objects,$(UNIT_SOURCES) $(PROGRAM_SOURCES) $(FUZZ_SOURCES) $(SUPPORT_SOURCES))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 TEST_PROGRAMS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%)
+TEST_LIBRARIES := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.so)
 FUZZERS := $(FUZZ_SOURCES:%.c=$(BUILD)/%)
 TEST_ARCHIVES := $(addprefix $(BUILD)/lib,support.a worker.a supervisor.a common.a)
 TEST_ENVIRONMENT = CORDON_JDK=$(NEED_JDK) CORDON_BUILD=$(abspath $(BUILD))
 
 .PHONY: all objects demo test unit-test script-test java-test bench fuzz run-fuzzers lint format clean always
-all: $(BUILD)/cordon $(BUILD)/cordon-service $(BUILD)/cordon-worker $(BUILD)/cordon-network $(BUILD)/images/prepared
+all: $(addprefix $(BUILD)/cordon,-service -worker -worker-jni -network) $(BUILD)/cordon $(BUILD)/images/prepared
 objects: $(ALL_OBJECTS)
 
 # ---- Programs ----
@@ -86,6 +93,10 @@ $(BUILD)/cordon: $(call objects,supervisor/main.c) $(BUILD)/libsupervisor.a $(BU
 # zlib is always static here, since the streams of an image point into its tables.
 $(BUILD)/cordon-worker: $(call objects,worker/main.c) $(WORKER_OBJECTS) $(BUILD)/libcommon.a worker/statics.ld
 	$(LINK) $(STATIC) -o $@ $(filter-out %.ld,$^) -T worker/statics.ld $(LIBRARIES:-lz=-l:libz.a)
+
+# The same VM for a run that is granted libraries, which only a dynamic program can load.
+$(BUILD)/cordon-worker-jni: $(call objects,worker/main.c) $(JNI_WORKER_OBJECTS) $(BUILD)/libcommon.a worker/statics.ld
+	$(LINK) -o $@ $(filter-out %.ld,$^) -T worker/statics.ld -Wl,--as-needed -lffi $(LIBRARIES)
 
 # Dynamic, since name lookups go through the system's resolver modules.
 $(BUILD)/cordon-network: $(call objects,supervisor/network/main.c) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a
@@ -112,6 +123,9 @@ $(BUILD)/objects/worker/%.o $(BUILD)/objects/classlib-bridge/%.o $(BUILD)/object
 	WARNINGS += -Wno-unused-parameter
 $(BUILD)/objects/supervisor/%.o $(BUILD)/objects/policy/%.o $(BUILD)/objects/shared/%.o: \
 	OPTIMIZE += -fstack-protector-strong $(if $(SANITIZE),,-D_FORTIFY_SOURCE=2)
+
+JNI_HEADERS = -isystem $(NEED_JDK)/include -isystem $(NEED_JDK)/include/linux
+$(call objects,$(JNI_SOURCES)): LANGUAGE += $(JNI_HEADERS)
 
 $(BUILD)/objects/%.o: %.c
 	@mkdir -p $(@D)
@@ -151,10 +165,12 @@ $(BUILD)/generated/compiler.c: $(COMPILER_SOURCES) scripts/embed-classes
 	@scripts/embed-classes compiler $(basename $@) >$@
 
 # The seccomp program is compiled here, once, so that no worker spends time on it.
-$(BUILD)/generated/filter.c: $(call objects,policy/filter/main.c) $(BUILD)/libcommon.a
+$(BUILD)/compile-filter: $(call objects,policy/filter/main.c) $(BUILD)/libcommon.a
+	@$(LINK) -o $@ $^ -lseccomp
+
+$(BUILD)/generated/filter.c $(BUILD)/generated/jni_filter.c: $(BUILD)/compile-filter
 	@mkdir -p $(@D)
-	@$(LINK) -o $(BUILD)/compile-filter $^ -lseccomp
-	$(BUILD)/compile-filter >$@
+	$< $(if $(findstring jni_,$(@F)),--jni) >$@
 
 # ---- Images ----
 
@@ -171,17 +187,22 @@ $(BUILD)/images/prepared: $(BUILD)/cordon-worker $(BUILD)/images/warm-up.jar $(B
 # ---- Tests ----
 
 # NAME_test.c is a CUnit program (tests/support/unit.h). NAME_program.c has its own main, and serves a NAME_test.sh.
-# Any other C file under tests/ is a helper for both.
+# NAME_library.c is a JNI library for one. Any other C file under tests/ is a helper for the programs.
 $(UNIT_TESTS) $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $< -Wl,--start-group $(TEST_ARCHIVES) -Wl,--end-group -lcunit $(LIBRARIES) -pthread
+
+# HotSpot loads it too, so it has no sanitizer.
+$(TEST_LIBRARIES): $(BUILD)/%.so: %.c
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(JNI_HEADERS) $(WARNINGS) -Wno-unused-parameter -O1 -shared -fPIC -o $@ $<
 
 test: unit-test script-test java-test
 
 unit-test: $(UNIT_TESTS) $(TEST_PROGRAMS)
 	@$(TEST_ENVIRONMENT) scripts/run-tests $(UNIT_TESTS)
 
-script-test: all $(TEST_PROGRAMS)
+script-test: all $(TEST_PROGRAMS) $(TEST_LIBRARIES)
 	@$(TEST_ENVIRONMENT) scripts/run-tests $(SCRIPT_TESTS)
 
 java-test: all

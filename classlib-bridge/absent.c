@@ -5,7 +5,7 @@
 #define PROCESS(name, signature) REFUSED(name, signature, CAPABILITY_PROCESS, NULL)
 #define SOCKETS(name, signature) REFUSED(name, signature, CAPABILITY_NETWORK_LISTEN, refuse_with_socket_exception)
 #define MACHINE(name, signature) REFUSED(name, signature, CAPABILITY_MACHINE, NULL)
-#define LINKER(name, signature) REFUSED(name, signature, CAPABILITY_NATIVE_LIBRARY, NULL)
+#define LINKER(name, signature) REFUSED(name, signature, CAPABILITY_FOREIGN, NULL)
 #define INTERNALS(name, signature) REFUSED(name, signature, CAPABILITY_VM_INTERNALS, NULL)
 
 /* Only the guest's own process has a handle, and the library lets nobody end or await that. */

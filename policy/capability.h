@@ -31,11 +31,12 @@ typedef enum { REFUSAL_SECURITY_EXCEPTION, REFUSAL_IO_EXCEPTION, REFUSAL_LINK_ER
     X(FILE_READ, "file.read", BROKERED, IO_EXCEPTION, "--read", "reading files, their metadata and directories")      \
     X(FILE_WRITE, "file.write", BROKERED, IO_EXCEPTION, "--write", "making, changing and removing files")             \
     X(NETWORK, "network.connect", BROKERED, IO_EXCEPTION, "--connect", "name lookups and outbound TCP")               \
+    X(NATIVE_LIBRARY, "native_library", BROKERED, LINK_ERROR, "--library", "loading JNI libraries")                   \
     X(SIGNAL, "signal", OPT_IN, SECURITY_EXCEPTION, NULL, "handling and raising signals inside its own VM")           \
     X(NETWORK_LISTEN, "network.listen", NEVER, IO_EXCEPTION, NULL, "listening, datagram and Unix-domain sockets")     \
     X(PROCESS, "process", NEVER, IO_EXCEPTION, NULL, "starting, inspecting and ending other processes")               \
     X(MACHINE, "machine", NEVER, IO_EXCEPTION, NULL, "the terminal, mounts, control groups, file notifications")      \
-    X(NATIVE_LIBRARY, "native_library", NEVER, LINK_ERROR, NULL, "loading machine code")                              \
+    X(FOREIGN, "foreign", NEVER, LINK_ERROR, NULL, "the foreign linker, and threads of a library's own")              \
     X(VM_INTERNALS, "vm_internals", NEVER, SECURITY_EXCEPTION, NULL, "raw memory, and the insides of the JDK's classes")
 
 typedef enum {

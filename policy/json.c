@@ -1,5 +1,7 @@
 #include "policy/json.h"
 
+#include "policy/library.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -59,10 +61,38 @@ static Status import_variables(const Import *import, const Setting *setting, jso
     return STATUS_OK;
 }
 
+/* "PATH@sha256:DIGEST", or {"path": PATH, "sha256": DIGEST}. A file outlasts the library that its author saw. */
+static Status import_library(const Import *import, const Setting *setting, json_t *value)
+{
+    const char *path = json_string_value(value);
+    const char *digest;
+    if (path && library_digest(path))
+        return apply(import, setting, path);
+    if (json_unpack(value, "{ss ss !}", "path", &path, "sha256", &digest) != 0)
+        return FAIL(import->problem, STATUS_MALFORMED,
+                    "%s: each library must be pinned, as PATH" LIBRARY_PIN "DIGEST; sha256sum prints the digest",
+                    setting->key);
+    char *entry = text_format("%s" LIBRARY_PIN "%s", path, digest);
+    Status status = apply(import, setting, entry);
+    free(entry);
+    return status;
+}
+
+static Status import_libraries(const Import *import, const Setting *setting, json_t *value)
+{
+    if (!json_is_array(value))
+        return import_library(import, setting, value);
+    for (size_t index = 0; index < json_array_size(value); index++)
+        TRY(import_library(import, setting, json_array_get(value, index)));
+    return STATUS_OK;
+}
+
 static Status import_setting(const Import *import, const Setting *setting, json_t *value)
 {
     if (setting->kind == SETTING_LIMIT)
         return import_limit(import, setting, value);
+    if (setting->kind == SETTING_LIBRARY)
+        return import_libraries(import, setting, value);
     if (setting->kind == SETTING_VARIABLE && json_is_object(value))
         return import_variables(import, setting, value);
     if (json_is_string(value))
@@ -71,9 +101,9 @@ static Status import_setting(const Import *import, const Setting *setting, json_
         return FAIL(import->problem, STATUS_MALFORMED, "%s must be a list of strings", setting->key);
     for (size_t index = 0; index < json_array_size(value); index++) {
         const char *entry = json_string_value(json_array_get(value, index));
-        if (!entry && setting->kind != SETTING_LIBRARY)
+        if (!entry)
             return FAIL(import->problem, STATUS_MALFORMED, "%s[%zu] must be a string", setting->key, index);
-        TRY(apply(import, setting, entry ? entry : "library"));
+        TRY(apply(import, setting, entry));
     }
     return STATUS_OK;
 }

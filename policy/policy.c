@@ -12,8 +12,8 @@ Policy policy_default(void)
 
 void policy_free(Policy *policy)
 {
-    StringList *lists[] = {&policy->read, &policy->write, &policy->connect,
-                           &policy->env,  &policy->allow, &policy->deny};
+    StringList *lists[] = {&policy->read,  &policy->write, &policy->connect,  &policy->env,
+                           &policy->allow, &policy->deny,  &policy->libraries};
     for (size_t index = 0; index < COUNT_OF(lists); index++)
         string_list_free(lists[index]);
 }

@@ -37,6 +37,7 @@ typedef struct {
     StringList env;     /* NAME=VALUE, or NAME to pass on the caller's value. */
     StringList allow;   /* Capability names, and method patterns such as java.util.zip.* */
     StringList deny;
+    StringList libraries; /* Entries as policy/library.h has them. */
     /* A ceiling has admitted `read` and `write` as they are. One that has come to lead through a link grants nothing.
      */
     bool paths_are_pinned;

@@ -1,5 +1,6 @@
 #include "policy/settings.h"
 
+#include "policy/library.h"
 #include "policy/network.h"
 #include "policy/resolve.h"
 #include "shared/path.h"
@@ -22,7 +23,7 @@ const Setting policy_settings[] = {
     LIST("env", "--env", SETTING_VARIABLE, env),
     LIST("natives.allow", "--allow", SETTING_ALLOW, allow),
     LIST("natives.deny", "--deny", SETTING_DENY, deny),
-    {.key = "natives.libraries", .flag = "--library", .kind = SETTING_LIBRARY},
+    LIST("natives.libraries", "--library", SETTING_LIBRARY, libraries),
     LIMITS(AS_SETTING){0},
 };
 
@@ -43,8 +44,7 @@ uint64_t setting_limit(const Setting *setting, const Policy *policy)
 
 const StringList *setting_list(const Setting *setting, const Policy *policy)
 {
-    static const StringList empty;
-    return setting->kind == SETTING_LIBRARY ? &empty : list_in(setting, (Policy *)policy);
+    return list_in(setting, (Policy *)policy);
 }
 
 Policy policy_unset(void)
@@ -104,6 +104,14 @@ static Status check_native(const Setting *setting, const char *text, Problem *pr
     return STATUS_OK;
 }
 
+static Status apply_library(Policy *policy, const char *text, const char *base, Problem *problem)
+{
+    char *entry;
+    TRY(library_parse(text, base, &entry, problem));
+    string_list_adopt(&policy->libraries, entry);
+    return STATUS_OK;
+}
+
 Status setting_apply(const Setting *setting, Policy *policy, const char *value, const char *base, Problem *problem)
 {
     NetworkRule rule;
@@ -111,7 +119,7 @@ Status setting_apply(const Setting *setting, Policy *policy, const char *value, 
         return FAIL(problem, STATUS_MALFORMED, "the value is empty");
     switch (setting->kind) {
     case SETTING_LIMIT: return apply_limit(setting, policy, value, problem);
-    case SETTING_LIBRARY: return FAIL(problem, STATUS_UNSUPPORTED, "this version of Cordon loads no JNI libraries");
+    case SETTING_LIBRARY: return apply_library(policy, value, base, problem);
     case SETTING_PATH: string_list_adopt(list_in(setting, policy), path_absolute(base, value)); return STATUS_OK;
     case SETTING_CONNECT: TRY(network_rule_parse(value, &rule, problem)); break;
     case SETTING_ALLOW:

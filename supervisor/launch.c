@@ -1,5 +1,6 @@
 #include "supervisor/launch.h"
 
+#include "supervisor/libraries.h"
 #include "supervisor/process.h"
 
 #include <fcntl.h>
@@ -14,6 +15,8 @@
 
 /* Descriptors that the guest's limit does not count: the channel's, the poller's, and jars that a manifest adds. */
 enum { SPARE_DESCRIPTORS = DESCRIPTOR_COUNT + 64 };
+
+enum { MOST_HANDED_OVER = DESCRIPTOR_COUNT + MOST_LIBRARIES };
 
 /* Sealed, so that the worker can neither grow it nor cut it short under the supervisor's mapping. */
 static Status make_shared_memory(const char *name, size_t size, int *descriptor, Problem *problem)
@@ -67,7 +70,9 @@ static Status open_channel(const WorkerPlan *plan, Launched *launched, Link *lin
     channel->stay_after_end = plan->measure_at_end;
     channel->resets = plan->resets;
     channel->names_code = plan->names_code;
-    channel->cpus = (uint32_t)MIN(plan->job->policy.limits.cpus, UINT32_MAX);
+    /* A JNI library is given one kernel thread. */
+    const Policy *policy = &plan->job->policy;
+    channel->cpus = policy->libraries.count ? 1 : (uint32_t)MIN(policy->limits.cpus, UINT32_MAX);
     TRY(make_pipe(&launched->diagnostics, &theirs[STDERR_FILENO], &theirs[STDERR_FILENO], problem));
     TRY(make_pipe(&launched->bell, &theirs[DESCRIPTOR_SUPERVISOR_BELL], NULL, problem));
     TRY(make_pipe(&theirs[DESCRIPTOR_REPLY_BELL], &link->reply_bell, &theirs[DESCRIPTOR_REPLY_BELL], problem));
@@ -112,8 +117,9 @@ static Status spawn(const WorkerPlan *plan, const int *descriptors, Launched *la
         /* Unlike 0, this also stops a core dump that the kernel would pipe to a program. */
         {RLIMIT_CORE, fixed_at(1, 0)},
     };
-    char *program = text_format("%s/cordon-worker", plan->programs);
-    ChildSetup setup = {descriptors, DESCRIPTOR_COUNT, resources, COUNT_OF(resources)};
+    size_t libraries = plan->job->policy.libraries.count;
+    char *program = text_format("%s/cordon-worker%s", plan->programs, libraries ? "-jni" : "");
+    ChildSetup setup = {descriptors, DESCRIPTOR_COUNT + (int)libraries, resources, COUNT_OF(resources)};
     Status status = process_spawn((char *[]){program, NULL}, &setup, &launched->pid, problem);
     free(program);
     TRY(status);
@@ -129,12 +135,13 @@ static Status open_and_spawn(const WorkerPlan *plan, Launched *launched, Link *l
                              Problem *problem)
 {
     size_t code_size = align_down(MIN(plan->job->policy.limits.memory + image_size(plan), JOB_CODE_MAX_SIZE), 64 * KIB);
+    TRY(libraries_open(&plan->job->policy, &theirs[DESCRIPTOR_COUNT], problem));
     TRY(open_jimage(plan->job->java_home, &theirs[DESCRIPTOR_JIMAGE], problem));
     TRY(open_channel(plan, launched, link, theirs, problem));
     TRY(make_shared_memory("cordon-code", code_size, &launched->code, problem));
     TRY(make_socket_pair(&broker_sockets[BROKER_FILES], &theirs[DESCRIPTOR_FILE_BROKER], problem));
     TRY(make_socket_pair(&broker_sockets[BROKER_NETWORK], &theirs[DESCRIPTOR_NETWORK_BROKER], problem));
-    int descriptors[DESCRIPTOR_COUNT];
+    int descriptors[MOST_HANDED_OVER];
     memcpy(descriptors, theirs, sizeof descriptors);
     descriptors[STDIN_FILENO] = descriptors[STDOUT_FILENO] = theirs[STDERR_FILENO];
     descriptors[DESCRIPTOR_CODE] = launched->code;
@@ -147,11 +154,11 @@ Status launch_worker(const WorkerPlan *plan, Launched *launched, Link *link, int
                      Problem *problem)
 {
     *launched = (Launched){.pidfd = -1, .bell = -1, .diagnostics = -1, .code = -1};
-    int theirs[DESCRIPTOR_COUNT];
-    for (size_t index = 0; index < DESCRIPTOR_COUNT; index++)
+    int theirs[MOST_HANDED_OVER];
+    for (size_t index = 0; index < MOST_HANDED_OVER; index++)
         theirs[index] = -1;
     Status status = open_and_spawn(plan, launched, link, broker_sockets, theirs, problem);
-    for (size_t index = 0; index < DESCRIPTOR_COUNT; index++)
+    for (size_t index = 0; index < MOST_HANDED_OVER; index++)
         descriptor_close(&theirs[index]);
     return status;
 }

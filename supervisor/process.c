@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_DESCRIPTORS = 16 };
+enum { MOST_DESCRIPTORS = 32 };
 
 typedef struct {
     char *const *arguments;

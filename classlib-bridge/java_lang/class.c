@@ -19,26 +19,6 @@ static Span class_attribute(const Class *class, const char *name)
     return class->file ? classfile_attribute(class->file, class->file->attributes, name) : (Span){0};
 }
 
-static bool is_binary_name(const char *name, size_t length)
-{
-    return length > 0 && strcspn(name, ";[") >= length && name[0] != '/' && name[length - 1] != '/' &&
-           !memmem(name, length, "//", 2);
-}
-
-static bool is_loadable_name(const Symbol *name)
-{
-    size_t dimensions = strspn(name->text, "[");
-    const char *element = name->text + dimensions;
-    size_t length = name->length - dimensions;
-    if (dimensions == 0)
-        return is_binary_name(element, length);
-    if (dimensions > UINT8_MAX || length == 0)
-        return false;
-    if (length == 1)
-        return strchr("ZBCSIJFD", *element) != NULL;
-    return *element == 'L' && element[length - 1] == ';' && is_binary_name(element + 1, length - 2);
-}
-
 static bool has_slash(Ref string)
 {
     for (int32_t i = string_length(string); i-- > 0;)
@@ -59,7 +39,7 @@ NATIVE(for_name)
         return NO_VALUE;
     }
     Class *class = NULL;
-    if (!slashed && is_loadable_name(name))
+    if (!slashed && class_name_is_loadable(name))
         class = loader_try_load(thread, loader_of_object(arguments[2].ref), name);
     if (!class && !thread->exception)
         throw_new(thread, "java/lang/ClassNotFoundException", "%s", name->text);

@@ -35,13 +35,13 @@ NATIVE(derive_lookup)
 
 NATIVE_CLASS(LOOKUP, ROW("newLookup", "(" CLASS CLASS "I)L" LOOKUP ";", CAPABILITY_COMPUTE, derive_lookup));
 
-/* The check of every restricted method, which by default only warns. A guest's attempt to load a library goes on, to be
- * refused with the UnsatisfiedLinkError that its caller is prepared for.
+/* The check of every restricted method, which by default only warns. A guest's attempt to load a library or to bind
+ * a method to one goes on, for the policy's libraries to decide.
  * (Module this, Class owner, String method, Class caller, boolean jni) */
 NATIVE(ensure_native_access)
 {
     const Class *owner = mirror_class(arguments[1].ref);
-    if (owner->name == SYMBOL("java/lang/System") || owner->name == SYMBOL("java/lang/Runtime"))
+    if (arguments[4].i || owner->name == SYMBOL("java/lang/System") || owner->name == SYMBOL("java/lang/Runtime"))
         return NO_VALUE;
     if (!arguments[3].ref || !mirror_class(arguments[3].ref)->trusted)
         refuse_internals(thread, "java/lang/IllegalCallerException", owner);

@@ -1,4 +1,7 @@
-/* Native libraries. The JDK's own count as built in, since their natives are rows of the bridge. No other can load. */
+/* Native libraries. The JDK's own count as built in, since their natives are rows of the bridge. Others need a grant.
+ */
+#include "classlib-bridge/jni/libraries.h"
+
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
 
@@ -24,31 +27,54 @@ NATIVE(find_built_in_library)
     return NO_VALUE;
 }
 
+/* The library only asks that a handle is not zero. */
+enum { BUILT_IN_HANDLE = 1 };
+
 /* (NativeLibraryImpl library, String name, boolean isBuiltin, boolean throwExceptionIfFail) */
 NATIVE(load_library)
 {
-    Ref library = arguments[0].ref;
-    const Class *requester = mirror_class(object_load(library, FIELD_OFFSET(LIBRARY_CLASS, "fromClass")));
-    if (arguments[2].i && requester->trusted) {
-        /* The library only asks that a handle is not zero. */
-        OBJECT_FIELD(int64_t, library, FIELD_OFFSET(LIBRARY_CLASS, "handle")) = 1;
-        OBJECT_FIELD(int32_t, library, FIELD_OFFSET(LIBRARY_CLASS, "jniVersion")) = JNI_VERSION_1_8;
-        return boolean_value(true);
+    Class *requester = mirror_class(object_load(arguments[0].ref, FIELD_OFFSET(LIBRARY_CLASS, "fromClass")));
+    int64_t handle = BUILT_IN_HANDLE;
+    int32_t version = JNI_VERSION_1_8;
+    if (!arguments[2].i || !requester->trusted) {
+        char path[PATH_MAX];
+        string_encode(arguments[1].ref, ENCODING_UTF8, path, sizeof path);
+        handle = arguments[2].i ? 0 : (intptr_t)jni_library_load(thread, path, requester, &version);
+        if (!handle && !thread->exception)
+            throw_new(thread, "java/lang/UnsatisfiedLinkError", "%s", host_deny(CAPABILITY_NATIVE_LIBRARY, path));
     }
-    char path[PATH_MAX];
-    string_encode(arguments[1].ref, ENCODING_UTF8, path, sizeof path);
-    throw_new(thread, "java/lang/UnsatisfiedLinkError", "%s", host_deny(CAPABILITY_NATIVE_LIBRARY, path));
+    OBJECT_FIELD(int64_t, arguments[0].ref, FIELD_OFFSET(LIBRARY_CLASS, "handle")) = handle;
+    OBJECT_FIELD(int32_t, arguments[0].ref, FIELD_OFFSET(LIBRARY_CLASS, "jniVersion")) = version;
+    return boolean_value(true);
+}
+
+/* (String name, boolean isBuiltin, long handle) */
+NATIVE(unload_library)
+{
+    if (!arguments[1].i)
+        jni_library_unload(thread, (void *)arguments[2].bits);
     return NO_VALUE;
+}
+
+/* (long handle, String name). A built-in library exports no symbol. */
+NATIVE(find_entry)
+{
+    Symbol *name = arguments[0].j == BUILT_IN_HANDLE ? NULL : string_to_symbol(arguments[1].ref, false);
+    if (!name)
+        return NO_VALUE;
+    void *entry = jni_library_symbol((void *)arguments[0].bits, name->text);
+    symbol_release(name);
+    return long_value((intptr_t)entry);
 }
 
 NATIVE_CLASS("jdk/internal/loader/NativeLibraries",
              ROW("findBuiltinLib", "(Ljava/lang/String;)Ljava/lang/String;", CAPABILITY_COMPUTE, find_built_in_library),
              ROW("load", "(L" LIBRARY_CLASS ";Ljava/lang/String;ZZ)Z", CAPABILITY_COMPUTE, load_library),
-             NOTHING_TO_DO("unload", "(Ljava/lang/String;ZJ)V"));
+             ROW("unload", "(Ljava/lang/String;ZJ)V", CAPABILITY_COMPUTE, unload_library));
 
-/* A built-in library exports no symbol. */
-NATIVE_CLASS("jdk/internal/loader/NativeLibrary", NOTHING_TO_DO("findEntry0", "(JLjava/lang/String;)J"));
+NATIVE_CLASS("jdk/internal/loader/NativeLibrary",
+             ROW("findEntry0", "(JLjava/lang/String;)J", CAPABILITY_COMPUTE, find_entry));
 
 NATIVE_CLASS("jdk/internal/loader/RawNativeLibraries",
              ROW("load0", "(Ljdk/internal/loader/RawNativeLibraries$RawNativeLibraryImpl;Ljava/lang/String;)Z",
-                 CAPABILITY_NATIVE_LIBRARY, NULL));
+                 CAPABILITY_FOREIGN, NULL));

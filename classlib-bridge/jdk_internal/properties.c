@@ -3,6 +3,7 @@
 #include "classlib-bridge/jdk_internal/properties.h"
 
 #include "classlib-bridge/natives.h"
+#include "shared/path.h"
 #include "worker/host/host.h"
 
 #include <inttypes.h>
@@ -97,6 +98,19 @@ static void add_command(StringList *list, const Job *job)
     buffer_free(&command);
 }
 
+/* By default System.loadLibrary looks in the folders of the granted libraries. */
+static void add_library_path(StringList *list, const Job *job)
+{
+    char *folders = text_copy("");
+    for (size_t i = 0; i < job->policy.libraries.count; i++) {
+        char *folder = path_parent(job->policy.libraries.items[i]);
+        text_replace(&folders, text_format("%s%s%s", folders, i ? ":" : "", folder));
+        free(folder);
+    }
+    string_list_add(list, "java.library.path");
+    string_list_adopt(list, folders);
+}
+
 static const char *execution_mode(const VmOptions *options)
 {
     if (options->interpret_only)
@@ -109,6 +123,7 @@ void properties_of_run(const Job *job, StringList *list)
     add_property(list, "user.dir", job->working_directory);
     add_property(list, "user.home", job->temporary_directory);
     add_property(list, "java.io.tmpdir", job->temporary_directory);
+    add_library_path(list, job);
     add_command(list, job);
     add_definitions(list, &job->properties);
     add_property(list, "java.class.path", job->class_path);
@@ -120,7 +135,7 @@ NATIVE(vm_properties)
 {
     const Job *job = host_job();
     StringList list = {0};
-    add_property(&list, "java.library.path", "");
+    add_library_path(&list, job);
     add_property(&list, "sun.java.launcher", "SUN_STANDARD");
     add_property(&list, "sun.management.compiler", "Cordon");
     add_property(&list, "jdk.debug", "release");

@@ -1,4 +1,5 @@
-/* Run by the build: compiles policy/syscalls.def with libseccomp, and prints the program as C. */
+/* Run by the build: compiles policy/syscalls.def with libseccomp, and prints the program as C. With --jni it is
+ * the wider one, for a worker that loads libraries. */
 #include "policy/kernel.h"
 
 #include <errno.h>
@@ -7,6 +8,7 @@
 #include <seccomp.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -47,7 +49,16 @@ static void add_rules(scmp_filter_ctx filter)
 #endif
 }
 
-int main(void)
+/* What the dynamic linker needs to map a library. No page becomes writable and executable, nor executable later. */
+static void add_library_rules(scmp_filter_ctx filter)
+{
+    ALLOW_IF(mmap, ONLY_BITS(2, PROT_READ | PROT_EXEC, 0), ONLY_BITS(3, MAP_FIXED | MAP_DENYWRITE, MAP_PRIVATE))
+    ALLOW_IF(mmap, ONLY_BITS(2, PROT_READ | PROT_WRITE, 0),
+             ONLY_BITS(3, MAP_FIXED | MAP_DENYWRITE | MAP_ANONYMOUS, MAP_PRIVATE))
+    ALLOW_IF(mprotect, ONLY_BITS(2, PROT_READ | PROT_WRITE, 0))
+}
+
+int main(int count, char **words)
 {
     /* A trap, unlike a kill, lets the worker say which call it was. The call is not made either way. */
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_TRAP);
@@ -56,6 +67,8 @@ int main(void)
     /* The kernel runs the program for every call number when it loads it; a tree makes that quick. */
     CHECK(seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, 2) == 0);
     add_rules(filter);
+    if (count > 1 && strcmp(words[1], "--jni") == 0)
+        add_library_rules(filter);
 
     FILE *program = tmpfile();
     CHECK(program != NULL && seccomp_export_bpf(filter, fileno(program)) == 0);

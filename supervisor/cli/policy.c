@@ -2,6 +2,7 @@
 #include "supervisor/cli/commands.h"
 #include "supervisor/cli/console.h"
 #include "supervisor/cli/input.h"
+#include "supervisor/libraries.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,7 +68,11 @@ static void suggest_grant(Policy *policy, Capability capability, const char *tar
                            : text_copy(info->flag ? target : info->name);
     const Setting *setting = setting_with_flag(info->flag ? info->flag : "--allow");
     Problem problem;
-    if (setting->kind == SETTING_PATH && value[0] != '/')
+    char *pinned;
+    if (setting->kind == SETTING_LIBRARY && value[0] == '/' && library_pin(value, &pinned, &problem) == STATUS_OK)
+        text_replace(&value, pinned);
+    if ((setting->kind == SETTING_PATH && value[0] != '/') ||
+        (setting->kind == SETTING_LIBRARY && !library_digest(value)))
         fprintf(stderr, "cordon: no grant covers '%s' (%s)\n", info->name, shown);
     else if (!string_list_contains(setting_list(setting, policy), value) &&
              setting_apply(setting, policy, value, "/", &problem) != STATUS_OK)

@@ -1,6 +1,7 @@
 #include "supervisor/files/grants.h"
 
 #include "policy/kernel.h"
+#include "policy/library.h"
 #include "policy/resolve.h"
 #include "shared/path.h"
 #include "supervisor/files/scratch.h"
@@ -80,6 +81,20 @@ static void add_jdk(Grants *grants, const char *home)
     }
 }
 
+/* The class library looks at a library's file before it loads it, and the dynamic linker finds what that depends on. */
+static void add_libraries(Grants *grants, const StringList *libraries)
+{
+    static const char *const system_paths[] = {"/etc/ld.so.cache", "/lib/x86_64-linux-gnu", "/usr/lib/x86_64-linux-gnu",
+                                               "/lib64", "/usr/lib64"};
+    for (size_t index = 0; index < libraries->count; index++) {
+        char *path = library_path(libraries->items[index]);
+        add_resolved(grants, REACH_READ, path);
+        free(path);
+    }
+    for (size_t index = 0; libraries->count > 0 && index < COUNT_OF(system_paths); index++)
+        add_resolved(grants, REACH_READ, system_paths[index]);
+}
+
 Grants grants_resolve(const Grants *given, const Job *job)
 {
     const Policy *policy = &job->policy;
@@ -97,6 +112,7 @@ Grants grants_resolve(const Grants *given, const Job *job)
     add_resolved(&grants, REACH_HIDDEN_PREFIX, other_runs);
     free(other_runs);
     add_jdk(&grants, job->java_home);
+    add_libraries(&grants, &policy->libraries);
     grants_add(&grants, REACH_WAYPOINT, job->working_directory);
     grants_add(&grants, REACH_HIDDEN, "/proc"); /* It would show the broker, the supervisor and all else. */
     return grants;

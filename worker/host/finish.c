@@ -2,6 +2,7 @@
  * long as it formats only integers and strings. */
 #include "worker/host/state.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/syscall.h>
@@ -75,19 +76,53 @@ static _Noreturn void finish_with_call_chain(Verdict verdict, const char *what, 
     host_finish(first_verdict, 0, NULL, description.text);
 }
 
+static HostLibraryHooks library_hooks;
+
+void host_set_library_hooks(HostLibraryHooks hooks)
+{
+    library_hooks = hooks;
+}
+
+static const char *library_culprit(void)
+{
+    return library_hooks.culprit ? library_hooks.culprit() : NULL;
+}
+
 void host_crash(int signal_number, siginfo_t *info, void *context)
 {
-    char what[96];
-    snprintf(what, sizeof what, "the VM failed with SIG%s (address %p)", sigabbrev_np(signal_number), info->si_addr);
+    const char *library = library_culprit();
+    char what[384];
+    snprintf(what, sizeof what, "%s failed with SIG%s (address %p)", library ? library : "the VM",
+             sigabbrev_np(signal_number), info->si_addr);
     finish_with_call_chain(VERDICT_CRASH, what, context);
+}
+
+static bool answer_for_library(long number, greg_t *registers)
+{
+    const long arguments[] = {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
+                              registers[REG_R10], registers[REG_R8],  registers[REG_R9]};
+    int saved_errno = errno;
+    long result;
+    if (!library_hooks.answer_system_call || !library_hooks.answer_system_call(number, arguments, &result))
+        return false;
+    registers[REG_RAX] = result;
+    errno = saved_errno;
+    return true;
 }
 
 static void on_refused_system_call(int signal_number, siginfo_t *info, void *context)
 {
-    if (info->si_syscall == SYS_tgkill && ((ucontext_t *)context)->uc_mcontext.gregs[REG_RDX] == SIGABRT)
-        finish_with_call_chain(VERDICT_CRASH, "the VM aborted", context);
-    char what[96];
-    snprintf(what, sizeof what, "the kernel wall refused system call %d", info->si_syscall);
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    if (answer_for_library(info->si_syscall, registers))
+        return;
+    const char *library = library_culprit();
+    char what[384];
+    if (info->si_syscall == SYS_tgkill && registers[REG_RDX] == SIGABRT) {
+        snprintf(what, sizeof what, "%s aborted", library ? library : "the VM");
+        finish_with_call_chain(VERDICT_CRASH, what, context);
+    }
+    snprintf(what, sizeof what, "the kernel wall refused system call %d%s%s", info->si_syscall, library ? " of " : "",
+             library ? library : "");
     finish_with_call_chain(VERDICT_VIOLATION, what, context);
 }
 

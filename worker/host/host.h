@@ -45,6 +45,22 @@ _Noreturn void host_finish(Verdict verdict, int exit_code, const char *exception
  * cannot explain. SIGSYS belongs to the host, and SIGPIPE is ignored. */
 _Noreturn void host_crash(int signal_number, siginfo_t *info, void *context);
 
+/* ---- JNI libraries ---- */
+
+/* The sealed copy of the policy's library with that index. */
+int host_library_descriptor(size_t index);
+
+/* Both are called in signal handlers. */
+typedef struct {
+    /* Names the library's code that is running, or gives NULL if it is the VM's. */
+    const char *(*culprit)(void);
+    /* Stands in for a system call of a library that the wall has stopped, or returns false. `*result` is the kernel's.
+     */
+    bool (*answer_system_call)(long number, const long arguments[6], long *result);
+} HostLibraryHooks;
+
+void host_set_library_hooks(HostLibraryHooks hooks);
+
 /* ---- Code memory: one memfd, mapped twice. Pages cost nothing until touched; MADV_REMOVE gives them back. ---- */
 
 #define HOST_CODE_EXECUTABLE ((uintptr_t)0x200040000000)

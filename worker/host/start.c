@@ -125,6 +125,11 @@ int host_jimage_descriptor(void)
     return DESCRIPTOR_JIMAGE;
 }
 
+int host_library_descriptor(size_t index)
+{
+    return DESCRIPTOR_COUNT + (int)index;
+}
+
 size_t host_code_size(void)
 {
     return host_state.code_size;

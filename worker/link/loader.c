@@ -217,6 +217,26 @@ static Class *load_descriptor(Thread *thread, Loader *loader, const char *descri
     return class;
 }
 
+static bool is_binary_name(const char *name, size_t length)
+{
+    return length > 0 && strcspn(name, ";[") >= length && name[0] != '/' && name[length - 1] != '/' &&
+           !memmem(name, length, "//", 2);
+}
+
+bool class_name_is_loadable(const Symbol *name)
+{
+    size_t dimensions = strspn(name->text, "[");
+    const char *element = name->text + dimensions;
+    size_t length = name->length - dimensions;
+    if (dimensions == 0)
+        return is_binary_name(element, length);
+    if (dimensions > UINT8_MAX || length == 0)
+        return false;
+    if (length == 1)
+        return strchr("ZBCSIJFD", *element) != NULL;
+    return *element == 'L' && element[length - 1] == ';' && is_binary_name(element + 1, length - 2);
+}
+
 Class *loader_try_load(Thread *thread, Loader *loader, Symbol *name)
 {
     if (name->text[0] == '[')

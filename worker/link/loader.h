@@ -34,6 +34,9 @@ static inline Class *loader_find_loaded(const Loader *loader, const Symbol *name
     return table_get(&loader->classes, name);
 }
 
+/* Whether a name that did not come from a class file has the form that the next two functions need. */
+bool class_name_is_loadable(const Symbol *name);
+
 /* Loads a class or array class. If there is none, the boot loader returns NULL with no exception pending, while the
  * others leave their ClassNotFoundException. */
 Class *loader_try_load(Thread *thread, Loader *loader, Symbol *name);

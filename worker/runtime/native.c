@@ -199,10 +199,19 @@ static bool serves_library(Thread *thread, Capability capability)
            (capability == CAPABILITY_CLASS_LOADER && callers_class_author(thread) != AUTHOR_GUEST);
 }
 
+static Value (*call_in_library)(Thread *thread, Method *method, Value *arguments);
+
+void native_set_guest_linker(Value (*call)(Thread *thread, Method *method, Value *arguments))
+{
+    call_in_library = call;
+}
+
 static NO_INLINE Value call_slowly(Thread *thread, Method *method, Value *arguments)
 {
     Entry *entry = entry_at(method->native_index);
     const NativeMethod *row = entry->row;
+    if (!row && call_in_library && !method->owner->trusted)
+        return call_in_library(thread, method, arguments);
     if (!row) {
         throw_new(thread, "java/lang/UnsatisfiedLinkError", "'%s'", word_method(method).text);
         return NO_VALUE;

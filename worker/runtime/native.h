@@ -39,6 +39,8 @@ void native_initialize(const NativeClass *classes, size_t count);
 MUST_CHECK bool native_bind(Thread *thread, Method *method);
 /* Checks the row's capability and calls it. Throws UnsatisfiedLinkError if there is no row. */
 Value native_call(Thread *thread, Method *method, Value *arguments);
+/* Gives native_call a way to the native methods of guest classes, once a library has been loaded. */
+void native_set_guest_linker(Value (*call)(Thread *thread, Method *method, Value *arguments));
 /* Whether native_call would pass the gate, so that the compiler may stand in for it. `method` need not be bound. */
 bool native_is_allowed(Method *method);
 

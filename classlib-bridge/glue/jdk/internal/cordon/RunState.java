@@ -55,6 +55,7 @@ final class RunState {
     private static final Slot USER_DIR = Slot.of(StaticProperty.class, "USER_DIR");
     private static final Slot USER_HOME = Slot.of(StaticProperty.class, "USER_HOME");
     private static final Slot TEMPORARY_DIR = Slot.of(StaticProperty.class, "JAVA_IO_TMPDIR");
+    private static final Slot LIBRARY_PATH = Slot.of(StaticProperty.class, "JAVA_LIBRARY_PATH");
     private static final Slot IO_DIR = Slot.of(Slot.of(File.class, "FS").get(), "java.io.UnixFileSystem", "userDir");
     private static final Slot NIO_DIR =
             Slot.of(FileSystems.getDefault(), "sun.nio.fs.UnixFileSystem", "defaultDirectory");
@@ -98,6 +99,7 @@ final class RunState {
         NIO_DIR.set(directory.getBytes(StandardCharsets.UTF_8));
         USER_HOME.set(saved.get("user.home"));
         TEMPORARY_DIR.set(saved.get("java.io.tmpdir"));
+        LIBRARY_PATH.set(saved.get("java.library.path"));
         Launcher.setClassPath(ClassLoaders.appClassLoader(), saved.get("java.class.path"));
     }
 
@@ -118,6 +120,7 @@ final class RunState {
         uninitialize(ForkJoinPool.class);
         // javac looks for options there.
         uninitialize(named("java.lang.ProcessEnvironment"));
+        uninitialize(named("jdk.internal.loader.NativeLibraries$LibraryPaths"));
         System.clearProperty("user.timezone");
         DEFAULT_ZONE.set(null);
     }
