@@ -1,7 +1,7 @@
 # Sources and tests are found by their place and name, so a new file needs no edit here.
 #
 #   make                              build/cordon, with the programs that it starts
-#   make demo                         install what is missing, build, and run two examples
+#   make demo                         install what is missing, build, and run three examples
 #   make test | bench                 also: unit-test, script-test, java-test, build/tests/PATH_test
 #   make fuzz                         a short seeded run of each fuzzer; or FUZZ_SECONDS=1200 ONLY=policy
 #   make lint | format                on everything, or on FILES='a.c b.sh'
