@@ -110,9 +110,9 @@ static void note_if_name(Ref object, void *notes)
     buffer_append_string(notes, text);
 }
 
-static void note_harmless_definitions(Thread *thread, Buffer *notes)
+void boot_image_note(Thread *thread, const char *method, Buffer *notes)
 {
-    Ref definitions = java_call_static(thread, WARM_UP_CLASS, "harmlessDefinitions", "()[" STRING, NULL).ref;
+    Ref definitions = java_call_static(thread, WARM_UP_CLASS, method, "()[" STRING, NULL).ref;
     if (thread->exception)
         runtime_fail_boot(thread);
     for (int32_t i = 0; i < array_length(definitions); i++) {
@@ -137,6 +137,14 @@ static void call_warm_up(Thread *thread, const char *name, const char *descripto
         runtime_fail_boot(thread);
 }
 
+void boot_image_forget_job(Thread *thread)
+{
+    Job blank = job_default();
+    text_replace(&blank.working_directory, text_copy("/"));
+    call_run_state(thread, &blank, 0);
+    job_free(&blank);
+}
+
 void boot_image_make(Thread *thread, const Job *job)
 {
     call_warm_up(thread, "prepare", "()V", NULL);
@@ -148,14 +156,11 @@ void boot_image_make(Thread *thread, const Job *job)
     call_warm_up(thread, "launch", "(" STRING ")V", &(Value){.ref = string_of(thread, job->main)});
     *thread_id_counter() = next_thread_id;
 
-    Job blank = job_default();
-    text_replace(&blank.working_directory, text_copy("/"));
-    call_run_state(thread, &blank, 0);
-    job_free(&blank);
+    boot_image_forget_job(thread);
 
     Buffer notes = {0};
     buffer_append_string(&notes, "");
-    note_harmless_definitions(thread, &notes);
+    boot_image_note(thread, "harmlessDefinitions", &notes);
     heap_visit_objects(forget_conversion, NULL);
     image_settle(thread);
     heap_visit_objects(note_if_name, &notes);

@@ -15,4 +15,10 @@ bool boot_image_suits(const Job *job);
 /* After image_restore: gives the library the job's properties, directories, class path and limits, and new seeds. */
 void boot_image_resume(Thread *thread, const Job *job);
 
+/* Takes those away again. */
+void boot_image_forget_job(Thread *thread);
+
+/* Adds to an image's notes the texts that a method of jdk.internal.cordon.WarmUp returns. */
+void boot_image_note(Thread *thread, const char *method, Buffer *notes);
+
 #endif

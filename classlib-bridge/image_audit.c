@@ -46,7 +46,13 @@ static Class *loaded_class(const char *name)
     return symbol ? loader_find_loaded(loader_of_object(0), symbol) : NULL;
 }
 
-static void audit_classes(void)
+static bool has_run_initializer(const Class *class)
+{
+    return class->file && !class->hidden && class->state >= CLASS_INITIALIZING &&
+           class_declared_method(class, "<clinit>", NULL);
+}
+
+static void audit_classes(bool of_program)
 {
     for (size_t i = 0; i < COUNT_OF(deferred); i++) {
         const Class *class = loaded_class(deferred[i].class);
@@ -55,9 +61,11 @@ static void audit_classes(void)
     }
     for (const ClassGroup *group = class_groups(); group; group = group->next) {
         for (const Class *class = group->classes; class; class = class->next_in_group) {
-            if (!class->trusted)
+            if (!class->trusted && !of_program)
                 refuse("a class of the warm-up", class->name->text);
-            if (class->state >= CLASS_INITIALIZING && text_after(class->name->text, "jdk/internal/random/"))
+            if (!class->trusted && has_run_initializer(class))
+                refuse("what a static initializer did", class->name->text);
+            if (text_after(class->name->text, "jdk/internal/random/") && has_run_initializer(class))
                 refuse("a random seed", class->name->text);
         }
     }
@@ -86,7 +94,8 @@ static void audit_object(Ref object, void *context)
     if (class != primitive_array_class(TYPE_BYTE))
         return;
     const char *const paths[] = {search->job->temporary_directory, search->job->class_path};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+    /* A program's class path is part of its image's key. */
+    for (size_t i = 0; i < (search->job->form == LAUNCH_FINISH_IMAGE ? 1 : COUNT_OF(paths)); i++) {
         if (memmem(ARRAY_DATA(char, object), (size_t)array_length(object), paths[i], strlen(paths[i])))
             refuse("a path of one run", paths[i]);
     }
@@ -95,6 +104,6 @@ static void audit_object(Ref object, void *context)
 void image_audit(const Job *job)
 {
     audit_files();
-    audit_classes();
+    audit_classes(job->form == LAUNCH_FINISH_IMAGE);
     heap_visit_objects(audit_object, &(Search){job, loaded_class("java/util/random/RandomGenerator")});
 }

@@ -19,6 +19,7 @@ typedef enum {
     LAUNCH_LIST_NATIVES, /* Print "CAPABILITY\tjava.lang.Object.hashCode()I\n" for each native, on stdout. */
     LAUNCH_FUNCTION,     /* `main` is a handler, CLASS or CLASS::METHOD. See shared/function.h. */
     LAUNCH_WARM_UP,      /* Run Cordon's own jar, `class_path`, with the argument `main`; then write an image. */
+    LAUNCH_FINISH_IMAGE, /* Make a program image of what a job that `trains` wrote. Runs no code of the guest's. */
 } LaunchForm;
 
 typedef struct {
@@ -30,6 +31,8 @@ typedef struct {
     StringList assertions;   /* In order: "+" or "-", then nothing, a class name, or a package name and "...". */
     StringList vm_arguments; /* The -D, -X and -ea words as typed, for RuntimeMXBean.getInputArguments. */
     bool system_assertions;
+    bool trains;           /* When the guest ends, write what the run has loaded and compiled. */
+    bool keeps_class_path; /* An image from this job is used only while the class path's files stay the same. */
     VmOptions options;
     Policy policy; /* In a worker every `env` entry is NAME=VALUE, and `memory` and `cpus` are never LIMIT_NONE. */
     char *working_directory;   /* Absolute. The broker resolves relative paths against it. */

@@ -3,8 +3,10 @@
 #include "classlib-bridge/glue.h"
 #include "classlib-bridge/launcher.h"
 #include "classlib-bridge/natives.h"
+#include "classlib-bridge/program_image.h"
 #include "worker/host/host.h"
 #include "worker/image/image.h"
+#include "worker/image/program.h"
 #include "worker/runtime/boot.h"
 #include "worker/runtime/lifecycle.h"
 #include "worker/runtime/signals.h"
@@ -30,6 +32,10 @@ static void boot_and_launch(Thread *thread)
 
 static void resume_and_launch(Thread *thread)
 {
+    if (host_job()->form == LAUNCH_FINISH_IMAGE)
+        program_image_finish(thread, host_job());
+    if (host_job()->trains)
+        runtime_on_exit(program_end_training);
     boot_image_resume(thread, host_job());
     launcher_start(thread, host_job());
 }
@@ -63,6 +69,10 @@ int main(void)
         native_initialize(natives, class_count);
         threads_run(resume_and_launch);
     }
+    if (job->trains)
+        host_finish(VERDICT_INTERNAL_ERROR, 0, NULL,
+                    "no image can be made with these options, since they need a JDK that starts afresh: --deny, "
+                    "-verbose:class, assertions in the JDK, or a -D that the JDK reads while it starts");
     memory_initialize(job->policy.limits.memory);
     heap_initialize();
     native_initialize(natives, class_count);

@@ -26,6 +26,9 @@ static Class *define(Thread *thread, Definition *definition, Ref name, Ref sourc
         throw_new(thread, "java/lang/NoClassDefFoundError", "Class name exceeds maximum length of %d", UINT16_MAX);
         return NULL;
     }
+    /* Only the application loader's own code gives it a source and a domain without a Lookup. */
+    definition->on_class_path = source && definition->protection_domain &&
+                                definition->loader->kind == LOADER_APPLICATION && host_job()->keeps_class_path;
     Class *class = class_define(thread, definition);
     if (definition->name)
         symbol_release(definition->name);

@@ -87,21 +87,28 @@ static Symbol *find_in(const SymbolTable *in, const char *text, size_t length, u
     return id ? metadata_at(id) : NULL;
 }
 
+static void insert_all(const SymbolTable *from)
+{
+    uint32_t mask = table->capacity - 1;
+    for (uint32_t i = 0; i < from->capacity; i++) {
+        if (!from->slots[i].symbol)
+            continue;
+        uint32_t at = from->slots[i].hash & mask;
+        while (table->slots[at].symbol)
+            at = (at + 1) & mask;
+        table->slots[at] = from->slots[i];
+    }
+    table->count += from->count;
+}
+
 static NO_INLINE void grow_table(void)
 {
-    uint32_t capacity = table->capacity ? table->capacity * 2 : INITIAL_CAPACITY;
-    SymbolSlot *slots = memory_allocate(ARENA_METADATA, capacity * sizeof(SymbolSlot));
-    for (uint32_t i = 0; i < table->capacity; i++) {
-        if (!table->slots[i].symbol)
-            continue;
-        uint32_t at = table->slots[i].hash & (capacity - 1);
-        while (slots[at].symbol)
-            at = (at + 1) & (capacity - 1);
-        slots[at] = table->slots[i];
-    }
-    memory_free(ARENA_METADATA, table->slots, table->capacity * sizeof(SymbolSlot));
-    table->slots = slots;
-    table->capacity = capacity;
+    SymbolTable old = *table;
+    uint32_t capacity = old.capacity ? old.capacity * 2 : INITIAL_CAPACITY;
+    *table =
+        (SymbolTable){.slots = memory_allocate(ARENA_METADATA, capacity * sizeof(SymbolSlot)), .capacity = capacity};
+    insert_all(&old);
+    memory_free(ARENA_METADATA, old.slots, old.capacity * sizeof(SymbolSlot));
 }
 
 Symbol *symbol_intern(const char *text, size_t length)
@@ -187,7 +194,10 @@ void symbols_seal(void)
         if (table->slots[i].symbol)
             ((Symbol *)metadata_at(table->slots[i].symbol))->references = PINNED;
     }
-    /* An image on top of another keeps its symbols in the table that grows. */
-    if (!symbols->sealed.capacity)
-        *symbols = (Symbols){.sealed = *table};
+    if (!table->count)
+        return;
+    while (symbol_count() >= table->capacity / 4 * 3)
+        grow_table();
+    insert_all(&symbols->sealed);
+    *symbols = (Symbols){.sealed = *table};
 }

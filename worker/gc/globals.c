@@ -24,6 +24,7 @@ typedef struct {
     GlobalSet weak;
     uint32_t spare;
     uint32_t remembered;
+    size_t sealed_size;
     size_t used_size;
     size_t mapped_size;
 } Globals;
@@ -99,10 +100,12 @@ void global_free(GlobalSet *set, Ref *global)
     Chunk *chunk = chunk_of(global);
     unsigned bit = 1U << (global - chunk->slots);
     ASSERT(chunk->used & bit);
+    *global = 0;
+    if (global_is_sealed(global))
+        return;
     if (chunk->used == CHUNK_FULL)
         open_chunk(set, chunk);
     chunk->used &= ~bit;
-    *global = 0;
 }
 
 void globals_release(GlobalSet *set)
@@ -144,6 +147,36 @@ void globals_visit_young(RefVisitor visit, void *context)
         else
             *link = chunk->next_remembered;
     }
+}
+
+void globals_close(GlobalSet *set)
+{
+    set->free = 0;
+}
+
+void globals_seal(void)
+{
+    globals_close(&globals->strong);
+    globals_close(&globals->weak);
+    globals->spare = 0;
+    /* Nothing is young, so this only empties the list. */
+    globals_visit_young(NULL, NULL);
+    globals->sealed_size = globals->used_size = align_up(globals->used_size, PAGE_BYTES);
+}
+
+bool global_is_sealed(const Ref *global)
+{
+    return (uintptr_t)global - GLOBALS_BASE < globals->sealed_size;
+}
+
+size_t globals_rewind(void)
+{
+    for (size_t offset = globals->sealed_size; offset < globals->used_size; offset += sizeof(Chunk)) {
+        Chunk *chunk = (Chunk *)(GLOBALS_BASE + offset);
+        *chunk = (Chunk){.next = chunk->next, .next_open = chunk->next_open, .used = chunk->used};
+    }
+    globals->remembered = 0;
+    return globals->sealed_size;
 }
 
 void globals_visit_memory(RangeVisitor visit, void *context)

@@ -26,6 +26,14 @@ void globals_release(GlobalSet *set);
 void globals_visit(const GlobalSet *set, RefVisitor visit, void *context);
 void globals_visit_young(RefVisitor visit, void *context);
 
+/* For an image. Later globals lie in other pages, and freeing a sealed one only clears it. Each set must be closed. */
+void globals_seal(void);
+void globals_close(GlobalSet *set);
+bool global_is_sealed(const Ref *global);
+/* Clears every global that is not sealed, and leaves it allocated. Returns the size of the sealed ones' memory, which
+ * the caller puts back as it was. */
+size_t globals_rewind(void);
+
 /* Visits the memory of all globals, for an image. */
 void globals_visit_memory(RangeVisitor visit, void *context);
 

@@ -16,8 +16,11 @@ void heap_seal(void)
     CHECK(spaces_used() == space_used(OLD_SPACE));
     references_rewind_clock();
     fill_last_card();
-    for (ClassGroup *group = class_groups(); group; group = group->next)
+    for (ClassGroup *group = class_groups(); group; group = group->next) {
         group->permanent = true;
+        globals_close(&group->globals);
+    }
+    globals_seal();
 
     /* `end` keeps, for the visit, where the objects of an earlier image stop. */
     Ref start = IMAGE_SPACE->start ? IMAGE_SPACE->start : OLD_SPACE->start;

@@ -3,6 +3,7 @@
 #include "worker/host/host.h"
 #include "worker/image/directory.h"
 #include "worker/jit/code.h"
+#include "worker/link/rewind.h"
 #include "worker/memory/spans.h"
 #include "worker/runtime/accounting.h"
 #include "worker/runtime/scheduler.h"
@@ -105,6 +106,23 @@ static size_t unshared_size(void)
     return size;
 }
 
+static Writer write_code(int64_t clock)
+{
+    Writer writer = {.directory = {.code_size = code_seal(), .clock = clock}};
+    write_at(IMAGE_CODE_OFFSET, (const void *)CODE_BASE, writer.directory.code_size);
+    writer.end = IMAGE_CODE_OFFSET + writer.directory.code_size;
+    return writer;
+}
+
+static void write_ending(Writer *writer, const Buffer *notes)
+{
+    write_region(writer, visit_state);
+    writer->directory.notes_offset = writer->end;
+    writer->directory.notes_size = notes->size;
+    write_at(writer->end, notes->bytes, notes->size);
+    write_at(IMAGE_DIRECTORY_OFFSET, &writer->directory, sizeof writer->directory);
+}
+
 void image_capture(Thread *thread, const Buffer *notes, bool is_shared)
 {
     for (const Thread *other = thread_first(); other; other = thread_next(other)) {
@@ -118,9 +136,9 @@ void image_capture(Thread *thread, const Buffer *notes, bool is_shared)
     spans_trim();
     size_t unshared = unshared_size();
 
-    Writer writer = {.directory = {.code_size = code_seal(), .clock = clock_now(), .is_shared = is_shared}};
-    write_at(IMAGE_CODE_OFFSET, (const void *)CODE_BASE, writer.directory.code_size);
-    writer.end = IMAGE_CODE_OFFSET + writer.directory.code_size;
+    Writer writer = write_code(clock_now());
+    writer.directory.is_shared = is_shared;
+    link_seal();
     heap_seal();
     symbols_seal();
     strings_seal();
@@ -128,10 +146,66 @@ void image_capture(Thread *thread, const Buffer *notes, bool is_shared)
     write_arenas(&writer);
     memory_seal();
     ledger_seal(is_shared ? writer.written / SHARED_IMAGE_PARTS : unshared);
-    write_region(&writer, visit_state);
+    write_ending(&writer, notes);
+}
 
-    writer.directory.notes_offset = writer.end;
-    writer.directory.notes_size = notes->size;
-    write_at(writer.end, notes->bytes, notes->size);
-    write_at(IMAGE_DIRECTORY_OFFSET, &writer.directory, sizeof writer.directory);
+static void copy_region(Writer *writer, ImageRegion region)
+{
+    uint8_t bytes[REGION_ALIGNMENT];
+    uint64_t offset = align_up(writer->end, REGION_ALIGNMENT);
+    for (uint64_t done = 0; done < region.size; done += sizeof bytes) {
+        size_t size = MIN(sizeof bytes, region.size - done);
+        image_read_at(region.offset + done, bytes, size);
+        write_at(offset + done, bytes, size);
+    }
+    region.offset = offset;
+    writer->directory.regions[writer->directory.region_count++] = region;
+    writer->end = offset + region.size;
+}
+
+static void rewind_state(const ImageRegion *region)
+{
+    /* The modules whose state is in the metadata arena, or describes it. */
+    static const bool stays[STATE_SLOT_COUNT] = {
+        [STATE_SPANS] = true,   [STATE_GLOBALS] = true,  [STATE_SYMBOLS] = true, [STATE_CLASSES] = true,
+        [STATE_MODULES] = true, [STATE_GATE] = true,     [STATE_SCRIPTS] = true, [STATE_CODE] = true,
+        [STATE_DORMANT] = true, [STATE_COMPILER] = true, [STATE_PROGRAM] = true,
+    };
+    for (size_t slot = 0; slot < STATE_SLOT_COUNT; slot++) {
+        if (!stays[slot])
+            image_read_at(region->offset + slot * STATE_SLOT_SIZE, (void *)(STATE_BASE + slot * STATE_SLOT_SIZE),
+                          STATE_SLOT_SIZE);
+    }
+}
+
+void image_capture_rewound(void)
+{
+    ImageDirectory start = image_read_directory();
+    Buffer notes;
+    image_read_notes(&notes);
+    Writer writer = write_code(start.clock);
+    symbols_seal();
+    size_t metadata_size = memory_used(ARENA_METADATA);
+    const ImageRegion *state = NULL;
+    for (const ImageRegion *region = start.regions; region < start.regions + start.region_count; region++) {
+        if (region->address == STATE_BASE) {
+            state = region;
+        } else if (region->address == GLOBALS_BASE) {
+            image_read_at(region->offset, (void *)GLOBALS_BASE, globals_rewind());
+            write_region(&writer, globals_visit_memory);
+        } else if (region->address - METADATA_BASE < METADATA_LIMIT) {
+            writer.open = NULL;
+            spans_visit(ARENA_METADATA, write_range, &writer);
+        } else {
+            copy_region(&writer, *region);
+        }
+    }
+    CHECK(state);
+    spans_abandon(ARENA_STACKS);
+    spans_abandon(ARENA_NATIVE);
+    spans_seal();
+    rewind_state(state);
+    ledger_seal(metadata_size);
+    write_ending(&writer, &notes);
+    buffer_free(&notes);
 }

@@ -10,10 +10,11 @@
 typedef struct {
     Method **items;
     size_t count;
+    size_t capacity;
     uint32_t calls;
 } Selection;
 
-static void visit_scripts(void (*visit)(Method *method, void *context), void *context)
+void image_visit_scripts(void (*visit)(Method *method, void *context), void *context)
 {
     for (const ClassGroup *group = class_groups(); group; group = group->next) {
         for (const Class *class = group->classes; class; class = class->next_in_group) {
@@ -27,7 +28,7 @@ static void visit_scripts(void (*visit)(Method *method, void *context), void *co
 
 static void restart(Method *method, void *context)
 {
-    tiering_restart(method->script);
+    tiering_restart(method);
 }
 
 static void count(Method *method, void *total)
@@ -38,7 +39,9 @@ static void count(Method *method, void *total)
 static void select_if_warm(Method *method, void *context)
 {
     Selection *selection = context;
-    if (method->script->calls >= selection->calls || method->script->compiled)
+    const Script *script = method->script;
+    if ((script->calls >= selection->calls || script->compiled || script->saved) &&
+        method->info->member.name != SYMBOL("<clinit>"))
         selection->items[selection->count++] = method;
 }
 
@@ -49,24 +52,63 @@ static int by_script(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-void image_compile(Thread *thread, uint32_t calls)
+static Selection select_warm(uint32_t calls)
 {
     /* After this, no class is left that the next collection could unload from under the selection. */
     for (ClassGroup *group = class_groups(); group; group = group->next)
         group->permanent = true;
-    size_t total = 0;
-    visit_scripts(count, &total);
-    Selection selection = {.items = memory_allocate(ARENA_SCRATCH, total * sizeof(Method *)), .calls = calls};
-    visit_scripts(select_if_warm, &selection);
-    code_invalidate_all("making an image");
-    heap_collect_fully(thread, CAUSE_SYSTEM_GC);
-    visit_scripts(restart, NULL);
+    Selection selection = {.calls = calls};
+    image_visit_scripts(count, &selection.capacity);
+    selection.items = memory_allocate(ARENA_SCRATCH, selection.capacity * sizeof(Method *));
+    image_visit_scripts(select_if_warm, &selection);
+    return selection;
+}
 
+static void compile_and_free(Thread *thread, Selection selection)
+{
     /* Scripts lie in the order of their first calls. So then do the counters that the code writes. */
     qsort(selection.items, selection.count, sizeof(Method *), by_script);
     for (size_t index = 0; index < selection.count; index++)
         tiering_compile_for_image(thread, selection.items[index]);
-    memory_free(ARENA_SCRATCH, selection.items, total * sizeof(Method *));
+    memory_free(ARENA_SCRATCH, selection.items, selection.capacity * sizeof(Method *));
+}
+
+void image_compile(Thread *thread, uint32_t calls)
+{
+    Selection selection = select_warm(calls);
+    code_invalidate_all("making an image");
+    heap_collect_fully(thread, CAUSE_SYSTEM_GC);
+    image_restart_tiering();
+    compile_and_free(thread, selection);
+    image_restart_tiering();
+}
+
+void image_compile_warm(Thread *thread, uint32_t calls)
+{
+    compile_and_free(thread, select_warm(calls));
+}
+
+void image_restart_tiering(void)
+{
+    image_visit_scripts(restart, NULL);
+}
+
+static void save_if_once_hot(Method *method, void *context)
+{
+    if (tiering_was_hot(method))
+        tiering_save(method, NO_LOOP, 0);
+}
+
+void image_save_code(void)
+{
+    code_close_gaps();
+    for (const CompiledMethod *code = code_first(); code; code = code->next) {
+        if (!tiering_deserves_saving(code))
+            continue;
+        tiering_save(code->method, code->loop_bci, code->loop_locks);
+    }
+    image_visit_scripts(save_if_once_hot, NULL);
+    code_rewind();
 }
 
 static void name_code(Method *method, void *context)
@@ -83,5 +125,5 @@ void image_restore_code(void)
         return;
     code_invalidate_all("other options than the image's");
     if (!host_job()->options.interpret_only)
-        visit_scripts(restart, NULL);
+        image_restart_tiering();
 }

@@ -8,6 +8,16 @@
  * called `calls` times. It guesses less than usual, and is optimized in the run that finds it hot. May collect. */
 void image_compile(Thread *thread, uint32_t calls);
 
+/* The same for the warm methods that have no code, and drops none. */
+void image_compile_warm(Thread *thread, uint32_t calls);
+void image_restart_tiering(void);
+
+/* For a program image: replaces the code that this run has compiled or worn with saved code (worker/jit/saved.h). */
+void image_save_code(void);
+
+/* Visits each method that has been called. */
+void image_visit_scripts(void (*visit)(Method *method, void *context), void *context);
+
 /* Drops the code of the image that has been mapped, unless the job's options would compile the same. */
 void image_restore_code(void);
 

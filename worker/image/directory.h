@@ -17,4 +17,8 @@ typedef struct {
     ImageRegion regions[IMAGE_MOST_REGIONS];
 } ImageDirectory;
 
+/* Both read the image that the host holds, and end the run if they cannot. */
+ImageDirectory image_read_directory(void);
+void image_read_at(uint64_t offset, void *bytes, size_t size);
+
 #endif

@@ -30,6 +30,10 @@ void image_capture(Thread *thread, const Buffer *notes, bool is_shared);
 /* Whether the host holds an image that was not made as shared. */
 bool image_is_guests(void);
 
+/* Writes an image of the metadata and code as they are, and of all else as it is in the image that the run started
+ * from. Follows link_rewind, and leaves a VM that can only end. */
+void image_capture_rewound(void);
+
 /* Reads the notes of the image that the host holds. */
 void image_read_notes(Buffer *notes);
 

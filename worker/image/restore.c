@@ -18,17 +18,17 @@ static _Noreturn void fail(const char *reason)
     host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, message);
 }
 
-static void read_at(uint64_t offset, void *bytes, size_t size)
+void image_read_at(uint64_t offset, void *bytes, size_t size)
 {
     ssize_t count = TEMP_FAILURE_RETRY(pread(host_image_descriptor(), bytes, size, (off_t)offset));
     if (count != (ssize_t)size)
         fail(count < 0 ? strerror(errno) : "it is cut short");
 }
 
-static ImageDirectory read_directory(void)
+ImageDirectory image_read_directory(void)
 {
     ImageDirectory directory;
-    read_at(IMAGE_DIRECTORY_OFFSET, &directory, sizeof directory);
+    image_read_at(IMAGE_DIRECTORY_OFFSET, &directory, sizeof directory);
     if (directory.region_count > IMAGE_MOST_REGIONS)
         fail("it is malformed");
     return directory;
@@ -36,14 +36,14 @@ static ImageDirectory read_directory(void)
 
 bool image_is_guests(void)
 {
-    return host_image_descriptor() >= 0 && !read_directory().is_shared;
+    return host_image_descriptor() >= 0 && !image_read_directory().is_shared;
 }
 
 void image_read_notes(Buffer *notes)
 {
-    ImageDirectory directory = read_directory();
+    ImageDirectory directory = image_read_directory();
     *notes = (Buffer){checked_allocate(directory.notes_size), directory.notes_size, directory.notes_size};
-    read_at(directory.notes_offset, notes->bytes, notes->size);
+    image_read_at(directory.notes_offset, notes->bytes, notes->size);
 }
 
 static void map_region(const ImageRegion *region)
@@ -56,7 +56,7 @@ static void map_region(const ImageRegion *region)
 void image_restore(void)
 {
     const Job *job = host_job();
-    ImageDirectory directory = read_directory();
+    ImageDirectory directory = image_read_directory();
     for (size_t index = 0; index < directory.region_count; index++)
         map_region(&directory.regions[index]);
     ledger_set_limit(job->policy.limits.memory);

@@ -2,6 +2,7 @@
 #include "worker/interp/script.h"
 
 #include "worker/jit/tiering.h"
+#include "worker/link/rewind.h"
 #include "worker/runtime/frame.h"
 #include "worker/runtime/throw.h"
 
@@ -42,6 +43,20 @@ static uint8_t first_opcode(const Method *method, const uint8_t *bytes)
     }
 }
 
+static void translate(const Method *method, Script *script, uint32_t bci)
+{
+    const uint8_t *bytes = method->info->code.bytes + bci;
+    Cell *instruction = script->code + bci;
+    uint32_t length = opcode_info[bytes[0]].length;
+    instruction->opcode = first_opcode(method, bytes);
+    if (length == 2)
+        set_short_operand(instruction, bytes[1]);
+    else if (length > 2)
+        set_short_operand(instruction, bytes_u2(bytes + 1));
+    if (bytes[0] == OP_INVOKEINTERFACE || bytes[0] == OP_INVOKEDYNAMIC)
+        instruction[CALL_CELLS].opcode = OP_CALL_PADDING;
+}
+
 void script_create(Method *method)
 {
     const Code *code = &method->info->code;
@@ -53,16 +68,8 @@ void script_create(Method *method)
     script->frame_size = (uint32_t)(sizeof(Frame) + slots * sizeof(Slot));
 
     for (uint32_t bci = 0; bci < code->length;) {
-        const uint8_t *bytes = code->bytes + bci;
-        Cell *instruction = script->code + bci;
-        uint32_t length = opcode_info[bytes[0]].length;
-        instruction->opcode = first_opcode(method, bytes);
-        if (length == 2)
-            set_short_operand(instruction, bytes[1]);
-        else if (length > 2)
-            set_short_operand(instruction, bytes_u2(bytes + 1));
-        if (bytes[0] == OP_INVOKEINTERFACE || bytes[0] == OP_INVOKEDYNAMIC)
-            instruction[CALL_CELLS].opcode = OP_CALL_PADDING;
+        translate(method, script, bci);
+        uint32_t length = opcode_info[code->bytes[bci]].length;
         bci += length ? length : bytecode_length(code->bytes, bci);
     }
     method->script = script;
@@ -202,6 +209,46 @@ void script_link_at_hand(Thread *thread, Method *method)
         if (!linked)
             exception_take(thread);
     }
+}
+
+uint16_t script_linked_entry(const Method *method, uint32_t bci)
+{
+    const uint8_t *bytes = method->info->code.bytes + bci;
+    switch (bytes[0]) {
+    case OP_LDC: return linked_constant(method->owner, bytes[1]) ? bytes[1] : 0;
+    case OP_LDC_W:
+    case OP_LDC2_W:
+    case OP_MULTIANEWARRAY: return linked_constant(method->owner, bytes_u2(bytes + 1)) ? bytes_u2(bytes + 1) : 0;
+    case OP_GETSTATIC ... OP_NEW:
+    case OP_ANEWARRAY:
+    case OP_CHECKCAST:
+    case OP_INSTANCEOF: return method->script->code[bci].opcode >= OPCODE_COUNT ? bytes_u2(bytes + 1) : 0;
+    default: return 0;
+    }
+}
+
+bool script_link_lasts(const Method *method, uint32_t bci)
+{
+    LinkedCall call;
+    if (method->info->code.bytes[bci] == OP_INVOKEDYNAMIC)
+        return script_linked_call(method->script, bci, &call) && global_is_sealed(call.appendix);
+    return link_entry_lasts(method->owner, script_linked_entry(method, bci));
+}
+
+void script_unlink(const Method *method, uint32_t bci)
+{
+    const Code *code = &method->info->code;
+    Script *script = method->script;
+    translate(method, script, bci);
+    script->code[bci].notes |= NOTE_WAS_LINKED;
+    if (code->bytes[bci] != OP_GETFIELD || !bci || code->bytes[bci - 1] != OP_ALOAD_0)
+        return;
+    /* That byte may be the instruction that has fused with this one, or an operand. */
+    uint32_t previous = 0;
+    while (previous < bci - 1)
+        previous += bytecode_length(code->bytes, previous);
+    if (previous == bci - 1)
+        translate(method, script, previous);
 }
 
 const Site *script_site(const Script *script, uint32_t bci)

@@ -22,6 +22,7 @@ enum {
     NOTE_MISJUDGED = 1 << 3,   /* Compiled code guessed wrong about a class or an intrinsic's arguments here. */
     NOTE_NO_HOISTING = 1 << 4, /* A check failed that was moved out of the loop that starts here. */
     NOTE_NO_RANGES = 1 << 5,   /* The same, for a check of all its indexes at once. */
+    NOTE_WAS_LINKED = 1 << 7,  /* In the run that a program image was made from. */
 };
 
 /* The operand of each is given beside it. */
@@ -98,6 +99,8 @@ typedef struct Script {
     uint32_t sites;
     uint32_t calls;                  /* Those that were interpreted. */
     struct CompiledMethod *compiled; /* The method's active code, for each entry that has some. */
+    struct CompiledMethod *saved;    /* Its code that waits for assumptions to hold; see worker/jit/saved.h. */
+    uint32_t warm_at;                /* How many classes had been initialized, plus one, at its first compilation. */
     uint16_t max_locals;
     uint16_t patience; /* The compiler's, as are the next three. */
     uint16_t period;
@@ -116,6 +119,13 @@ void script_create(Method *method);
 MUST_CHECK bool script_link(Thread *thread, Method *method, uint32_t bci);
 /* Links those instructions that can be linked without running Java code or failing, for -Xcomp. May collect. */
 void script_link_at_hand(Thread *thread, Method *method);
+
+/* The constant-pool entry that the instruction at `bci` has been linked through, or zero. */
+uint16_t script_linked_entry(const Method *method, uint32_t bci);
+/* Whether the instruction, which has a linked entry, keeps its link in a program image. */
+bool script_link_lasts(const Method *method, uint32_t bci);
+/* Gives the instruction the form that it had before it was linked, and NOTE_WAS_LINKED. */
+void script_unlink(const Method *method, uint32_t bci);
 
 /* The link of the invoke instruction at `bci`; false if it has none yet. */
 bool script_linked_call(const Script *script, uint32_t bci, LinkedCall *call);

@@ -341,9 +341,43 @@ void jit_forget_dead(void)
     scripts_forget_dead();
 }
 
-size_t code_seal(void)
+uint32_t code_shape_detail(Ref object)
+{
+    const Class *class = object_class(object);
+    if (class_is_array(class))
+        return (uint32_t)array_length(object);
+    return class->shape == SHAPE_MIRROR ? metadata_id(mirror_class(object)) : 0;
+}
+
+const CompiledMethod *code_first(void)
+{
+    return arena->all;
+}
+
+void code_rewind(void)
+{
+    for (CompiledMethod **link = &arena->all; *link;) {
+        CompiledMethod *code = *link;
+        if (code->in_image && code->state == CODE_ACTIVE) {
+            link = &code->next;
+            continue;
+        }
+        code_retire(code, "making an image");
+        *link = code->next;
+        code_discard(code);
+    }
+}
+
+void code_close_gaps(void)
 {
     arena->free_ranges = NULL;
+}
+
+size_t code_seal(void)
+{
+    for (CompiledMethod *code = arena->all; code; code = code->next)
+        code->in_image = true;
+    code_close_gaps();
     CHECK(!arena->top || grow((uint32_t)align_up(arena->top, PAGE_BYTES) - arena->top));
     return arena->sealed = arena->top;
 }

@@ -26,14 +26,15 @@ typedef enum __attribute__((packed)) {
 } SiteKind;
 
 typedef enum __attribute__((packed)) {
-    TRAP_UNREACHED, /* Code that had not run, or a class that was not initialized. */
-    TRAP_EXCEPTION, /* The instruction is about to throw. */
-    TRAP_CLASS,     /* A class, or a null, that the profile had not seen. */
-    TRAP_GUESS,     /* Anything else that was taken for granted; sets NOTE_MISJUDGED. */
-    TRAP_HOISTED,   /* A check that was moved out of a loop. */
-    TRAP_RANGE,     /* The bounds checks of a whole loop, made before it. */
-    TRAP_LOOP_EXIT, /* A jump to a loop that is better compiled from its own start. */
-    TRAP_CATCH,     /* A handler that was not compiled. Has no site of its own. */
+    TRAP_UNREACHED,     /* Code that had not run. */
+    TRAP_UNINITIALIZED, /* A class that is not initialized yet. */
+    TRAP_EXCEPTION,     /* The instruction is about to throw. */
+    TRAP_CLASS,         /* A class, or a null, that the profile had not seen. */
+    TRAP_GUESS,         /* Anything else that was taken for granted; sets NOTE_MISJUDGED. */
+    TRAP_HOISTED,       /* A check that was moved out of a loop. */
+    TRAP_RANGE,         /* The bounds checks of a whole loop, made before it. */
+    TRAP_LOOP_EXIT,     /* A jump to a loop that is better compiled from its own start. */
+    TRAP_CATCH,         /* A handler that was not compiled. Has no site of its own. */
 } TrapReason;
 
 typedef struct {
@@ -60,7 +61,8 @@ typedef struct {
     uint16_t parent;
 } EmbeddedObject;
 
-enum { NO_PARENT = UINT16_MAX };
+/* Saved code has the second for what would have no parent; an assumption leads to it. */
+enum { NO_PARENT = UINT16_MAX, FOUND_BY_ASSUMPTION = UINT16_MAX - 1 };
 
 /* What the code relies on without checking. Saved code may be installed again when all of its assumptions hold. */
 typedef enum __attribute__((packed)) {
@@ -69,6 +71,13 @@ typedef enum __attribute__((packed)) {
     ASSUME_NOT_OVERRIDDEN, /* Method `subject`. */
     ASSUME_VALUE,          /* The variable of `type` at offset `subject` of embedded object `object` holds `value`. */
     ASSUME_TARGET,         /* Embedded object `object`, a call site, keeps its target. */
+    /* The rest are only in saved code. */
+    ASSUME_SHAPE,    /* Embedded object `object` has the class `subject`, and `value` as its code_shape_detail. */
+    ASSUME_RESOLVED, /* Entry `object` of class `subject` resolves to the class, field or method `value`. */
+    /* These lead to an embedded object: `object` is its index plus one, or zero for null. */
+    ASSUME_MIRROR,   /* Of class `subject`. */
+    ASSUME_CONSTANT, /* Entry `value` of class `subject`. */
+    ASSUME_ADAPTER,  /* The appendix of a call in method `subject`. `value` is the target's id << 32 | the bci. */
 } AssumptionKind;
 
 typedef struct {
@@ -104,6 +113,7 @@ typedef struct CompiledMethod {
     uint32_t traps;
     uint32_t loop_exits;
     uint32_t loop_locks; /* How many locks the replaced frame must hold. */
+    int32_t wait;        /* For saved code: the budget to spend before it is tried again. */
     Method *method;
     struct CompiledMethod *next;    /* Of all code. */
     struct CompiledMethod *sibling; /* The method's next active code. */
@@ -118,6 +128,8 @@ typedef struct CompiledMethod {
     Tier tier;
     CodeState state;
     bool is_general; /* For programs other than the one that was profiled: it takes no branch or class for granted. */
+    bool is_saved;   /* It is compiled for later runs; see saved.h. */
+    bool in_image;   /* It was active when the image was made. */
     bool on_stack;   /* Seen by the current full collection. */
 } CompiledMethod;
 
@@ -156,6 +168,17 @@ uint32_t code_epoch(void);
 
 /* For a full collection: the code is in use, and with it every class and object that it mentions. */
 void code_keep_alive(CompiledMethod *code, RefVisitor visit, void *context);
+
+/* What the compiler may know of a constant beside its class and its variables: an array's length, or a mirror's class.
+ */
+uint32_t code_shape_detail(Ref object);
+
+/* All installed code, chained by `next`. */
+const CompiledMethod *code_first(void);
+/* For a program image: frees all installed code but that which is active and `in_image`. */
+void code_rewind(void);
+/* Makes later code lie above all that there is. */
+void code_close_gaps(void);
 
 /* For an image: returns the size of the arena, in whole pages. No code is written there afterwards. */
 size_t code_seal(void);

@@ -8,7 +8,9 @@
 #include "worker/jit/compiler.h"
 #include "worker/jit/deoptimize.h"
 #include "worker/jit/jit.h"
+#include "worker/jit/saved.h"
 #include "worker/jit/x86_64/machine.h"
+#include "worker/link/rewind.h"
 #include "worker/runtime/monitor.h"
 
 /* Each threshold is about where the time lost by waiting equals the time that compiling takes. */
@@ -39,7 +41,9 @@ typedef struct {
     int64_t total_time;
     int64_t start_time;
     bool is_preparing; /* tiering_compile_for_image is under way. */
-    bool linking;      /* -Xcomp is linking a method, which must not start another compilation. */
+    bool is_saving;    /* So is tiering_save. */
+    bool uses_saved;   /* The options are those that saved code is for. */
+    bool linking;      /* -Xcomp or saved code is linking, which must not start another compilation. */
 } Tiering;
 
 MODULE_STATE(Tiering, tiering, STATE_COMPILER);
@@ -160,6 +164,8 @@ static CompiledMethod *compile_with(const Thread *thread, Method *method, Tier t
     bool counts = tier == TIER_QUICK && highest_tier() >= TIER_OPTIMIZING &&
                   !(method->script->tier_state & TIER_STATE_QUICK_ONLY);
     code->budget = counts ? quick_code_budget() : 0;
+    if (!method->script->warm_at)
+        method->script->warm_at = link_initialization_count() + 1;
     print_event(code, "", "");
     const char *failure = compile(code);
     if (failure) {
@@ -174,12 +180,45 @@ static CompiledMethod *compile_with(const Thread *thread, Method *method, Tier t
     return code;
 }
 
+/* Returns whether there is no need to compile: saved code has been installed, or is worth waiting for. It is tried at
+ * doubling intervals, for about as long as the method would take to earn its next tier. */
+static bool take_saved(Thread *thread, Method *method, int32_t loop_bci)
+{
+    CompiledMethod *saved = tiering->uses_saved ? saved_code_of(method, loop_bci) : NULL;
+    if (!saved)
+        return false;
+    Script *script = method->script;
+    tiering->linking = true;
+    SavedResult result = saved_try_install(thread, saved);
+    tiering->linking = false;
+    if (result != SAVED_NOT_YET)
+        print_event(saved, result == SAVED_INSTALLED ? "   from the image" : "   of the image does not fit", "");
+    if (result == SAVED_INSTALLED) {
+        print_code_map(saved);
+        script->tier_state |= TIER_STATE_HOT;
+        script->budget = LOOP_SLICE;
+        return true;
+    }
+    if (loop_bci != NO_LOOP || tiering->is_preparing)
+        return false;
+    CompiledMethod *quick = code_of(method, NO_LOOP);
+    int32_t usual = quick ? quick_code_budget() : tiering_first_budget();
+    if (saved->wait > usual)
+        return false;
+    saved->wait *= 2;
+    *(quick ? &quick->budget : &script->budget) = result == SAVED_DROPPED ? usual : saved->wait;
+    script->tier_state &= ~TIER_STATE_HOT;
+    return true;
+}
+
 /* Returns NULL if the method is to stay in the interpreter. */
 static CompiledMethod *compile_entry(Thread *thread, Method *method, int32_t loop_bci)
 {
     Script *script = method->script;
     if (tiering->linking)
         return NULL;
+    if (take_saved(thread, method, loop_bci))
+        return code_of(method, loop_bci);
     if (options()->compile_always) {
         tiering->linking = true;
         script_link_at_hand(thread, method);
@@ -290,8 +329,9 @@ static uint32_t tolerated_traps(const CompiledMethod *code)
 
 void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason, Step *step)
 {
-    static const char *const names[] = {"unreached code", "exception",     "unexpected class", "wrong guess",
-                                        "hoisted check",  "hoisted range", "loop exit",        "exception caught"};
+    static const char *const names[] = {"unreached code",   "uninitialized class", "exception",
+                                        "unexpected class", "wrong guess",         "hoisted check",
+                                        "hoisted range",    "loop exit",           "exception caught"};
     CompiledMethod *code = frame->code;
     Scope scope = scope_at(code, frame->site->scope);
     static const uint8_t notes[TRAP_CATCH + 1] = {
@@ -299,7 +339,8 @@ void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason,
     if (notes[reason])
         scope.method->script->code[scope.bci].notes |= notes[reason];
     /* New code would do no better with these. */
-    bool expected = reason == TRAP_LOOP_EXIT || (reason == TRAP_EXCEPTION && frame->site->kind != SITE_FAULT);
+    bool expected = reason == TRAP_LOOP_EXIT || reason == TRAP_UNINITIALIZED ||
+                    (reason == TRAP_EXCEPTION && frame->site->kind != SITE_FAULT);
     if (!expected && code->state == CODE_ACTIVE &&
         (++code->traps > tolerated_traps(code) || reason == TRAP_HOISTED || reason == TRAP_RANGE)) {
         char text[640];
@@ -334,22 +375,73 @@ void tiering_code_retired(const CompiledMethod *code, const char *reason)
     code->method->script->budget = options()->compile_always ? 0 : rewarming;
 }
 
-void tiering_restart(Script *script)
+void tiering_restart(Method *method)
 {
-    script->budget = tiering_first_budget();
-    script->calls = script->patience = script->period = script->compilations = script->tier_state = 0;
+    Script *script = method->script;
+    CompiledMethod *saved = tiering->uses_saved ? saved_code_of(method, NO_LOOP) : NULL;
+    CompiledMethod *code = code_of(method, NO_LOOP);
+    script->budget = saved && !code ? 0 : tiering_first_budget();
+    script->warm_at = script->calls = script->patience = script->period = script->compilations = 0;
+    script->tier_state = code && code->tier == TIER_OPTIMIZING ? TIER_STATE_HOT : 0;
+    if (code && code->tier == TIER_QUICK)
+        code->budget = saved ? 0 : quick_code_budget();
+    if (saved)
+        saved->wait = BUDGET_PER_CALL;
 }
 
 void tiering_compile_for_image(Thread *thread, Method *method)
 {
     tiering->is_preparing = true;
-    compile_entry(thread, method, NO_LOOP);
+    if (code_of(method, NO_LOOP))
+        take_saved(thread, method, NO_LOOP);
+    else
+        compile_entry(thread, method, NO_LOOP);
     tiering->is_preparing = false;
+}
+
+bool tiering_deserves_saving(const CompiledMethod *code)
+{
+    bool has_run =
+        !code->in_image || (code->tier == TIER_QUICK && quick_code_budget() - code->budget > tiering_first_budget());
+    return code->state == CODE_ACTIVE && has_run && highest_tier() >= TIER_OPTIMIZING;
+}
+
+void tiering_save(Method *method, int32_t loop_bci, uint32_t loop_locks)
+{
+    CompiledMethod *code = code_create(method, TIER_OPTIMIZING, loop_bci);
+    code->is_saved = tiering->is_saving = true;
+    code->loop_locks = loop_locks;
+    code->wait = BUDGET_PER_CALL;
+    if (may_compile(method) && !compile(code))
+        saved_add(code);
+    else
+        code_discard(code);
+    tiering->is_saving = false;
+}
+
+bool tiering_is_saving(void)
+{
+    return tiering->is_saving;
+}
+
+void tiering_rewind(Method *method)
+{
+    Script *script = method->script;
+    uint32_t calls = script->warm_at ? DEFAULT_CALL_THRESHOLD : script->calls;
+    tiering_restart(method);
+    script->calls = calls;
+    script->budget = saved_code_of(method, NO_LOOP) ? 0 : DEFAULT_CALL_THRESHOLD * BUDGET_PER_CALL;
+}
+
+bool tiering_was_hot(const Method *method)
+{
+    return method->script->warm_at && !method->script->compiled && highest_tier() >= TIER_OPTIMIZING;
 }
 
 bool tiering_resume(void)
 {
     *tiering = (Tiering){0};
-    return highest_tier() >= TIER_OPTIMIZING && call_threshold() == DEFAULT_CALL_THRESHOLD &&
-           !*options()->compile_only && options()->max_inline_size == OPTION_UNSET;
+    tiering->uses_saved = highest_tier() >= TIER_OPTIMIZING && call_threshold() == DEFAULT_CALL_THRESHOLD &&
+                          !*options()->compile_only && options()->max_inline_size == OPTION_UNSET;
+    return tiering->uses_saved;
 }

@@ -22,9 +22,23 @@ void tiering_compiled_loop_is_hot(Thread *thread, const CompiledFrame *frame, St
 void tiering_name_code(const CompiledMethod *code);
 void tiering_code_retired(const CompiledMethod *code, const char *reason);
 
-/* Makes a method without code count towards compilation as if it had never run. It keeps its profile. */
-void tiering_restart(struct Script *script);
+/* ---- Images ---- */
+
+/* Makes a method count towards its next tier as if it had never run. It keeps its profile. */
+void tiering_restart(Method *method);
+/* Gives the method its saved code if that fits already, or else quick code if it has none. May collect. */
 void tiering_compile_for_image(Thread *thread, Method *method);
+
+/* At the end of a run: whether the code has been used enough for later runs to want it, and whether a method that has
+ * no code now has had some. */
+bool tiering_deserves_saving(const CompiledMethod *code);
+bool tiering_was_hot(const Method *method);
+/* Compiles saved code for that entry. */
+void tiering_save(Method *method, int32_t loop_bci, uint32_t loop_locks);
+bool tiering_is_saving(void);
+/* tiering_restart for the default options, but `calls` still tells how warm the method was. */
+void tiering_rewind(Method *method);
+
 /* In a VM that comes from an image: whether the job's options compile as the image's did. */
 bool tiering_resume(void);
 

@@ -144,8 +144,9 @@ struct Class {
     const uint16_t *method_index;
     uint32_t all_interface_count;
     uint32_t lookup_count;
-    ClassId nest_host; /* Zero until asked for. */
-    uint32_t failure;  /* The metadata id of why the class is erroneous. */
+    ClassId nest_host;       /* Zero until asked for. */
+    uint32_t failure;        /* The metadata id of why the class is erroneous. */
+    uint32_t initialized_at; /* Its place among the classes initialized in this run, from 1; else zero. */
     ReferenceRun static_references;
     uint32_t mirror_words;
     uint32_t gaps[3];    /* The offsets of an unused 1, 2 and 4 bytes in an instance, or zero. */
@@ -158,9 +159,11 @@ struct Class {
     bool record;
     bool finalizable; /* Has a finalize method that does something. */
     bool sealed;
-    bool declares_defaults; /* An interface with a method that is neither abstract nor static. */
-    bool declares_finals;   /* Has a final method that a subclass could try to override. */
-    bool visited;           /* False outside one walk over interfaces. */
+    bool declares_defaults;    /* An interface with a method that is neither abstract nor static. */
+    bool declares_finals;      /* Has a final method that a subclass could try to override. */
+    bool lasting;              /* Every run of the program gets this class from the same built-in loader. */
+    bool trusts_passing_class; /* It was verified against a class that does not last. */
+    bool visited;              /* False outside one walk over interfaces. */
     uint32_t vtable_length;
     MethodId vtable[]; /* For the methods that classes declare. Those of interfaces go through `lookups`. */
 };

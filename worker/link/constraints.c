@@ -113,13 +113,13 @@ const char *constraints_impose(const Symbol *descriptor, Loader *first, Loader *
     return NULL;
 }
 
-void constraints_forget_dead(Loader *loader)
+void constraints_forget(Loader *loader, bool (*is_gone)(const Class *class))
 {
     void *name;
     void *node;
     for (uint32_t position = 0; table_next(&loader->constraints, &position, &name, &node);) {
         Constraint *constraint = root_of(node);
-        if (constraint->class && group_is_dead(constraint->class->group))
+        if (constraint->class && is_gone(constraint->class))
             constraint->class = NULL;
     }
 }

@@ -1,6 +1,7 @@
 /* Deriving a class from a class file (JVMS 5.3.5). */
 #include "worker/host/host.h"
 #include "worker/link/access.h"
+#include "worker/link/rewind.h"
 #include "worker/link/state.h"
 
 #include <inttypes.h>
@@ -246,20 +247,49 @@ NO_INLINE static void log_definition(const Class *class, const char *source)
                 (double)(clock_now() - linker->start_time) / 1e9, name.text, origin.text);
 }
 
-/* Makes the class known. Nothing here can fail or collect. */
-static void publish(const Definition *definition, Class *class, Pool *pool, Ref mirror)
+static void note_image_domain(const Definition *definition, const Class *class)
 {
-    ClassGroup *group = &definition->loader->group;
-    if (class->hidden && !definition->strong) {
-        group = memory_allocate(ARENA_METADATA, sizeof(ClassGroup));
-        group_open(group, definition->loader, false);
-    }
+    Module *module = class_module(class);
+    if (definition->origin == ORIGIN_IMAGE && definition->protection_domain && !module->image_domain)
+        module->image_domain = global_new(&class->group->globals, definition->protection_domain);
+}
+
+static ClassGroup *group_for(const Definition *definition)
+{
+    if (!definition->hidden || definition->strong)
+        return &definition->loader->group;
+    ClassGroup *group = memory_allocate(ARENA_METADATA, sizeof(ClassGroup));
+    group_open(group, definition->loader, false);
+    return group;
+}
+
+static Class *create(Class *draft, Pool *pool, ClassGroup *group)
+{
+    Class *class = complete(draft, pool);
     if (pool != &group->pool)
         pool_adopt(&group->pool, pool);
     class->name = class->hidden ? hidden_name(class) : symbol_retain(class->name);
     /* Otherwise the verifier would take a hidden class for the one that its loader knows by the name in the file. */
     if (class->hidden)
         classfile_rename(class->file, class->name);
+    return class;
+}
+
+static bool will_last(const Definition *definition, const Class *draft)
+{
+    bool lasts = definition->origin == ORIGIN_IMAGE || (definition->on_class_path && draft->super->lasting);
+    for (uint16_t i = 0; i < draft->interface_count; i++)
+        lasts &= draft->interfaces[i]->lasting;
+    return lasts;
+}
+
+/* Makes the class known. Nothing here can fail or collect. */
+static Class *publish(const Definition *definition, Class *draft, Pool *pool, Ref mirror)
+{
+    ClassGroup *group = group_for(definition);
+    draft->lasting = will_last(definition, draft);
+    Class *class = draft->lasting ? NULL : dormant_wake(draft);
+    class = class ? class : create(draft, pool, group);
     class->package->has_classes = true;
     linker->has_guests |= !class->trusted;
     group_add(group, class);
@@ -273,11 +303,10 @@ static void publish(const Definition *definition, Class *class, Pool *pool, Ref 
     }
     if (!class->hidden)
         loader_record(definition->loader, class);
-    Module *module = class_module(class);
-    if (definition->origin == ORIGIN_IMAGE && definition->protection_domain && !module->image_domain)
-        module->image_domain = global_new(&group->globals, definition->protection_domain);
+    note_image_domain(definition, class);
     if (host_job()->options.verbose_class)
         log_definition(class, definition->source);
+    return class;
 }
 
 /* A class joins a module by its package's name alone, and would get all that the JDK exports to that module. */
@@ -323,13 +352,36 @@ static Class *derive(Thread *thread, const Definition *definition, ClassFile *fi
     }
     if (!draft.hidden && !loader_may_record(thread, loader, &draft))
         return NULL;
-    Class *class = complete(&draft, pool);
-    publish(definition, class, pool, mirror);
+    return publish(definition, &draft, pool, mirror);
+}
+
+static Span bytes_of(const Definition *definition)
+{
+    if (!definition->array)
+        return definition->bytes;
+    return (Span){ARRAY_DATA(uint8_t, definition->array) + definition->array_offset, definition->bytes.size};
+}
+
+static Class *give_domain(Thread *thread, const Definition *definition, Class *class)
+{
+    Span bytes = bytes_of(definition);
+    if (bytes.size != class->file->bytes.size || memcmp(bytes.data, class->file->bytes.data, bytes.size) != 0) {
+        throw_new(thread, "java/lang/LinkageError", "%s has changed on the class path", word_class(class).text);
+        return NULL;
+    }
+    for (const Class *each = class; each; each = each->array_class)
+        object_store(*each->mirror, MIRROR_OFFSET("protectionDomain"), definition->protection_domain);
+    note_image_domain(definition, class);
     return class;
 }
 
 Class *class_define(Thread *thread, Definition *definition)
 {
+    Class *known = linker->is_resuming && definition->name && !definition->hidden
+                       ? loader_find_loaded(definition->loader, definition->name)
+                       : NULL;
+    if (known && class_awaits_domain(known))
+        return give_domain(thread, definition, known);
     ROOT(thread, definition->array);
     ROOT(thread, definition->protection_domain);
     ROOT(thread, definition->class_data);

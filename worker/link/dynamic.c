@@ -265,6 +265,22 @@ static CallSite *call_site_at(const Method *from, uint32_t bci, uint16_t index)
     return site;
 }
 
+bool adapter_lasts(uint32_t slot)
+{
+    const Adapter *adapter = metadata_at(slot & ~SLOT_TAGS);
+    return adapter->appendix && global_is_sealed(adapter->appendix);
+}
+
+void call_sites_rewind(uint32_t first)
+{
+    for (uint32_t id = first; id;) {
+        CallSite *site = metadata_at(id);
+        if (!(site->slot & SLOT_ADAPTER) || !adapter_lasts(site->slot))
+            site->slot = 0;
+        id = site->next;
+    }
+}
+
 bool link_call_site(Thread *thread, const Method *from, uint32_t bci, uint16_t index, LinkedCall *call)
 {
     CallSite *site = call_site_at(from, bci, index);

@@ -32,6 +32,11 @@ static bool is_loader_group(const ClassGroup *group)
     return group == &group->loader->group;
 }
 
+static bool class_is_dead(const Class *class)
+{
+    return group_is_dead(class->group);
+}
+
 static void group_release(ClassGroup *group)
 {
     for (Class *class = group->classes; class; class = class->next_in_group) {
@@ -39,6 +44,7 @@ static void group_release(ClassGroup *group)
         symbol_release(class->name);
         if (class->file)
             classfile_release(class->file);
+        dormant_exile(class);
     }
     bool of_loader = is_loader_group(group);
     if (of_loader) {
@@ -73,7 +79,7 @@ void class_groups_unload(void)
         for (Class *class = group->classes; class; class = class->next_in_group)
             lookups_forget_dead(class);
         if (loader_died && is_loader_group(group)) {
-            constraints_forget_dead(group->loader);
+            constraints_forget(group->loader, class_is_dead);
             modules_forget_dead(group->loader);
         }
     }

@@ -16,6 +16,7 @@ typedef struct {
 static void finish(Class *class, ClassState state)
 {
     class->state = state;
+    class->initialized_at = ++linker->initializations;
     class->gate = state == CLASS_INITIALIZED ? 0 : CLASS_GATE_CLOSED;
     thread_wake_all(&linker->initialization_waiters);
 }

@@ -124,6 +124,8 @@ MUST_CHECK bool link_call(Thread *thread, Method *from, uint32_t bci, LinkedCall
  * holds a reference constant, or the box of a dynamic constant of primitive type. */
 Class *linked_class(const Class *from, uint16_t index);
 Field *linked_field(const Class *from, uint16_t index);
+/* Also NULL for a call that goes through an adapter. */
+Method *linked_method(const Class *from, uint16_t index);
 Ref *linked_constant(const Class *from, uint16_t index);
 
 /* Whether Class entry `index` resolves without asking a Java class loader. */

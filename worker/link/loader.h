@@ -71,6 +71,7 @@ typedef struct {
     Ref protection_domain;
     Ref class_data;
     const char *source; /* For -verbose:class. */
+    bool on_class_path; /* The application loader has read it there. */
     bool hidden;
     bool strong;      /* A hidden class that lives as long as its loader. */
     Class *nest_host; /* The nest that a hidden class joins, or NULL. */

@@ -60,7 +60,7 @@ static Symbol *array_name(const Class *component)
     return name;
 }
 
-static void create_array_class(Class *component, Ref mirror)
+static Class *create_array_class(Class *component)
 {
     Class *object = core_class(CORE_OBJECT);
     size_t vtable_size = object->vtable_length * sizeof(MethodId);
@@ -85,9 +85,7 @@ static void create_array_class(Class *component, Ref mirror)
     };
     memcpy(class->vtable, object->vtable, vtable_size);
     hierarchy_place(class, display_parent(class));
-    group_add(component->group, class);
-    mirror_attach(class, mirror, object_load(*component->mirror, MIRROR_OFFSET("protectionDomain")));
-    component->array_class = class;
+    return class;
 }
 
 Class *class_array_of(Thread *thread, Class *component)
@@ -110,6 +108,11 @@ Class *class_array_of(Thread *thread, Class *component)
     Ref mirror = heap_new_mirror(thread, core_class(CORE_CLASS)->instance_words);
     if (!mirror)
         return NULL;
-    create_array_class(component, mirror);
-    return component->array_class;
+    Class *class =
+        component->lasting ? NULL : dormant_wake(&(Class){.component = component, .package = component->package});
+    class = class ? class : create_array_class(component);
+    group_add(component->group, class);
+    mirror_attach(class, mirror, object_load(*component->mirror, MIRROR_OFFSET("protectionDomain")));
+    component->array_class = class;
+    return class;
 }

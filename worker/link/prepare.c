@@ -1,5 +1,6 @@
 /* Linking a class (JVMS 5.4.1 and 5.4.2): verification, and the loader constraints of overriding. */
 #include "shared/text.h"
+#include "worker/link/rewind.h"
 #include "worker/link/state.h"
 #include "worker/link/wording.h"
 #include "worker/verify/verify.h"
@@ -15,7 +16,9 @@ static void *verifier_load(void *context, Symbol *name)
     Class *class = verification->class;
     if (name == class->name)
         return class;
-    return loader_load(verification->thread, class_loader(class), name);
+    Class *loaded = loader_load(verification->thread, class_loader(class), name);
+    class->trusts_passing_class |= loaded && !class_lasts(loaded);
+    return loaded;
 }
 
 static const ClassFile *verifier_file_of(void *context __attribute__((unused)), void *loaded)

@@ -16,7 +16,7 @@ uint32_t *resolution_slot(Class *from, uint16_t index)
 
 void resolution_record_failure(Thread *thread, Class *from, uint32_t *slot)
 {
-    if (!exception_is(thread, SYMBOL("java/lang/LinkageError")))
+    if (linker->is_resuming || !exception_is(thread, SYMBOL("java/lang/LinkageError")))
         return;
     if (*slot)
         thread->exception = 0;
@@ -68,6 +68,11 @@ Class *linked_class(const Class *from, uint16_t index)
 }
 
 Field *linked_field(const Class *from, uint16_t index)
+{
+    return linked(from, index);
+}
+
+Method *linked_method(const Class *from, uint16_t index)
 {
     return linked(from, index);
 }

@@ -25,7 +25,9 @@ typedef struct {
     ThreadQueue initialization_waiters;
     Table handle_primitives[METHOD_LINK_TO_INTERFACE + 1]; /* By kind, then by erased descriptor. */
     int64_t start_time;
-    bool has_guests; /* A guest class has been defined, so no later module is the JDK's. */
+    uint32_t initializations;
+    bool is_resuming; /* See link_begin_resumption. */
+    bool has_guests;  /* A guest class has been defined, so no later module is the JDK's. */
 } LinkerState;
 
 MODULE_STATE(LinkerState, linker, STATE_CLASSES);
@@ -72,7 +74,8 @@ bool constraints_can_apply(const Symbol *descriptor);
 /* The class that `loader` is bound to give for `name`, or NULL. */
 Class *constraints_required(const Loader *loader, const Symbol *name);
 void constraints_note_loaded(const Loader *loader, Class *class);
-void constraints_forget_dead(Loader *loader);
+/* Unbinds the loader from each class that `is_gone`. */
+void constraints_forget(Loader *loader, bool (*is_gone)(const Class *class));
 void constraints_release(Loader *loader);
 
 /* ---- members.c and layout.c. `class` is being defined, and its memory comes from `pool`. ---- */
@@ -137,7 +140,21 @@ void resolution_record_failure(Thread *thread, Class *from, uint32_t *slot);
 /* What a slot holds; NULL, with its error thrown again if it records one. */
 void *resolution_outcome(Thread *thread, uint32_t slot);
 
+/* ---- dormant.c ---- */
+
+/* The class is in no group's list. Of identical classes, the lowest `order` is woken first. */
+void dormant_add(Class *class, uint32_t order);
+/* The dormant class that `draft` would equal, now in the draft's package but in no group; or NULL. The draft of an
+ * array class needs only its component and package. */
+Class *dormant_wake(const Class *draft);
+/* For a class that is being unloaded. If it is an image's, its memory stays and can still be asked about. */
+void dormant_exile(Class *class);
+
 /* ---- dynamic.c ---- */
+
+/* For link_rewind. `slot` has SLOT_ADAPTER, and `first` is the slot of an InvokeDynamic entry. */
+bool adapter_lasts(uint32_t slot);
+void call_sites_rewind(uint32_t first);
 
 MUST_CHECK bool link_call_site(Thread *thread, const Method *from, uint32_t bci, uint16_t index, LinkedCall *call);
 /* Completes a `call` whose target is signature polymorphic. `slot` is its Methodref's. */

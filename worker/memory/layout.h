@@ -30,7 +30,9 @@
 /* The second, writable view of the code arena. */
 #define CODE_WRITE_BASE ((uintptr_t)0x210000000000)
 
-/* Each module keeps its roots in one struct, in its own zero-initialized slot of the state arena. */
+/* Each module keeps its roots in one struct, in its own zero-initialized slot of the state arena. A program image takes
+ * the metadata arena from the end of a run, and all else from its start; so a module that writes to that arena while a
+ * guest runs is listed in worker/image/capture.c. */
 typedef enum {
     STATE_LEDGER,
     STATE_SPANS,
@@ -58,6 +60,8 @@ typedef enum {
     STATE_SCRIPTS,
     STATE_CODE,
     STATE_COMPILER,
+    STATE_DORMANT,
+    STATE_PROGRAM,
     STATE_SLOT_COUNT,
 } StateSlot;
 

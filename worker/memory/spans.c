@@ -286,6 +286,11 @@ void spans_seal(void)
     spans->runs = 0;
 }
 
+void spans_abandon(Arena arena)
+{
+    spans->arenas[arena].table_size = 0;
+}
+
 bool spans_are_sealed_at(Arena arena, const void *address)
 {
     return (uintptr_t)address < granule_address(arena, spans->arenas[arena].sealed);

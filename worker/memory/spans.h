@@ -25,6 +25,8 @@ size_t spans_idle_size(Arena arena);
 void spans_visit(Arena arena, RangeVisitor visit, void *context);
 /* Leaves every granule so far to the image, so that later spans lie above them. */
 void spans_seal(void);
+/* Makes spans_seal pass over the granules of `arena` that are not sealed yet. */
+void spans_abandon(Arena arena);
 bool spans_are_sealed_at(Arena arena, const void *address);
 
 #endif

@@ -25,12 +25,6 @@ typedef struct {
 MODULE_STATE(InternTables, tables, STATE_STRINGS);
 static InternTable *const table = &tables->own;
 
-void strings_seal(void)
-{
-    if (!tables->sealed.used)
-        *tables = (InternTables){.sealed = *table};
-}
-
 /* A string's stored form, of which each text has exactly one. */
 typedef struct {
     const uint8_t *bytes;
@@ -100,16 +94,52 @@ static void insert(Entry entry)
     table->used++;
 }
 
-/* Leaves the table at most half full. */
-static uint32_t wanted_capacity(void)
+static uint32_t live_count(const InternTable *in)
 {
     uint32_t live = 0;
-    for (uint32_t i = 0; i < table->capacity; i++)
-        live += entry_string(table->entries[i]) != 0;
+    for (uint32_t i = 0; i < in->capacity; i++)
+        live += entry_string(in->entries[i]) != 0;
+    return live;
+}
+
+/* Leaves the table at most half full. */
+static uint32_t capacity_for(uint32_t count)
+{
     uint32_t capacity = INITIAL_CAPACITY;
-    while (capacity < live * 2)
+    while (capacity < count * 2)
         capacity *= 2;
     return capacity;
+}
+
+static uint32_t wanted_capacity(void)
+{
+    return capacity_for(live_count(table));
+}
+
+/* Moves the strings that are alive to the table that grows, and frees the rest. */
+static void take_over(InternTable old)
+{
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        if (entry_string(old.entries[i]))
+            insert(old.entries[i]);
+        else if (old.entries[i].global)
+            global_free(globals_weak(), metadata_at(old.entries[i].global));
+    }
+    memory_free(ARENA_METADATA, old.entries, old.capacity * sizeof(Entry));
+}
+
+static void resize(uint32_t capacity)
+{
+    InternTable old = *table;
+    *table = (InternTable){.entries = memory_allocate(ARENA_METADATA, capacity * sizeof(Entry)), .capacity = capacity};
+    take_over(old);
+}
+
+void strings_seal(void)
+{
+    resize(capacity_for(live_count(table) + live_count(&tables->sealed)));
+    take_over(tables->sealed);
+    *tables = (InternTables){.sealed = *table};
 }
 
 static bool rebuild(Thread *thread)
@@ -120,16 +150,7 @@ static bool rebuild(Thread *thread)
         if (!heap_make_room(thread, ARENA_METADATA, wanted_capacity() * sizeof(Entry)))
             return false;
     }
-    InternTable old = *table;
-    uint32_t capacity = wanted_capacity();
-    *table = (InternTable){.entries = memory_allocate(ARENA_METADATA, capacity * sizeof(Entry)), .capacity = capacity};
-    for (uint32_t i = 0; i < old.capacity; i++) {
-        if (entry_string(old.entries[i]))
-            insert(old.entries[i]);
-        else if (old.entries[i].global)
-            global_free(globals_weak(), metadata_at(old.entries[i].global));
-    }
-    memory_free(ARENA_METADATA, old.entries, old.capacity * sizeof(Entry));
+    resize(wanted_capacity());
     return true;
 }
 

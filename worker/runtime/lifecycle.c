@@ -36,6 +36,12 @@ typedef struct {
 MODULE_STATE(Runtime, runtime, STATE_RUNTIME);
 
 static void (*launch_main)(Thread *thread);
+static void (*exit_hook)(void);
+
+void runtime_on_exit(void (*hook)(void))
+{
+    exit_hook = hook;
+}
 
 int64_t *thread_id_counter(void)
 {
@@ -177,6 +183,8 @@ static _Noreturn void finish_with(Thread *thread, Verdict verdict, Ref exception
         string_encode(message, ENCODING_UTF8, text, sizeof text);
     if (verdict == VERDICT_MEMORY_LIMIT)
         diagnose_fatal_out_of_memory(message ? text : NULL);
+    else if (exit_hook)
+        exit_hook();
     host_finish(verdict, 1, name, message ? text : NULL);
 }
 
@@ -184,6 +192,8 @@ _Noreturn void runtime_halt(Thread *thread, int status)
 {
     if (runtime->fatal_error)
         finish_with(thread, VERDICT_MEMORY_LIMIT, *runtime->fatal_error);
+    if (exit_hook)
+        exit_hook();
     host_finish(VERDICT_EXIT, status, NULL, NULL);
 }
 

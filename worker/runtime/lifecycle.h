@@ -20,6 +20,8 @@ Thread *thread_of(Ref object);
 /* The counter from which the library takes thread ids. */
 int64_t *thread_id_counter(void);
 
+/* `hook` is called when the guest has ended by itself, with whatever status. No Java code runs after it. */
+void runtime_on_exit(void (*hook)(void));
 /* Ends the run at once with the guest's exit status. */
 _Noreturn void runtime_halt(Thread *thread, int status);
 /* Ends the run as VERDICT_MEMORY_LIMIT if `exception` reports that the limit was reached. May run Java code. */

@@ -1,7 +1,15 @@
 /* worker/jit/build/classes.c: what involves classes: declared types, initialization, allocation and type tests. */
 #include "worker/classfile/descriptor.h"
 #include "worker/jit/build/builder.h"
+#include "worker/jit/tiering.h"
 #include "worker/link/loader.h"
+#include "worker/link/rewind.h"
+
+/* Whether the name of `class` means it to `context` in every run of a program image. */
+static bool name_lasts(const Class *context, const Class *class)
+{
+    return class == context || (class->lasting && (context->lasting || text_after(class->name->text, "java/")));
+}
 
 /* The verifier lets any object stand for an interface, so those promise nothing, as elements neither. */
 static Class *declared_class(const Class *context, const char *descriptor)
@@ -9,6 +17,8 @@ static Class *declared_class(const Class *context, const char *descriptor)
     if (descriptor[0] == 'L') {
         const Symbol *name = symbol_find(descriptor + 1, (size_t)(strchr(descriptor, ';') - descriptor - 1));
         Class *class = name ? loader_find_loaded(class_loader(context), name) : NULL;
+        if (class && tiering_is_saving() && !name_lasts(context, class))
+            return NULL;
         /* In a hidden class its own name means itself. */
         return class && !class_is_interface(class) && !(context->hidden && !context->trusted) ? class : NULL;
     }
@@ -33,14 +43,14 @@ Node *class_of(Builder *builder, Node *object)
 void require_initialized(Builder *builder, Class *class)
 {
     Graph *graph = builder->graph;
-    if (class->state == CLASS_INITIALIZED) {
+    if (counts_as_initialized(graph, class)) {
         assume_initialized(graph, class);
         return;
     }
     assume_loaded(graph, class);
     Node *open = node_insert(graph, node_new(graph, IR_CLASS_IS_OPEN, KIND_INT, 0, NULL));
     open->class = class;
-    guard(builder, (Test){IF_NOT_EQUAL, open, constant_int(graph, 0)}, TRAP_UNREACHED);
+    guard(builder, (Test){IF_NOT_EQUAL, open, constant_int(graph, 0)}, TRAP_UNINITIALIZED);
 }
 
 LikelyClasses likely_classes(Builder *builder, const Node *object, const Site *site)
@@ -50,11 +60,17 @@ LikelyClasses likely_classes(Builder *builder, const Node *object, const Site *s
         return likely;
     const Class *bound = known_class(builder->graph, object);
     float total = site->seen.counts[PROFILED_CLASSES];
+    bool has_others = total > 0;
     for (size_t i = 0; i < PROFILED_CLASSES && site->seen.classes[i]; i++) {
         Class *class = class_at(site->seen.classes[i]);
         float count = site->seen.counts[i];
         if (bound && !class_is_subtype(class, bound))
             continue;
+        if (class_is_dormant(class)) {
+            has_others = true;
+            total += count;
+            continue;
+        }
         uint32_t place = likely.count++;
         for (; place && likely.shares[place - 1] < count; place--) {
             likely.classes[place] = likely.classes[place - 1];
@@ -66,7 +82,7 @@ LikelyClasses likely_classes(Builder *builder, const Node *object, const Site *s
     }
     for (uint32_t i = 0; i < likely.count; i++)
         likely.shares[i] /= total;
-    likely.complete = likely.count && !builder->graph->code->is_general && !site->seen.counts[PROFILED_CLASSES];
+    likely.complete = likely.count && !builder->graph->code->is_general && !has_others;
     return likely;
 }
 

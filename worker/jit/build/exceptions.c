@@ -59,6 +59,7 @@ static bool try_handlers(Builder *builder, Activation *catcher, Node *exception,
             Class *class = linked_class(method->owner, handler->catch_type);
             if (!class)
                 return false;
+            assume_resolved(builder->graph, method->owner, handler->catch_type);
             split(builder, test_subtype(builder->graph, class_of(builder, exception), class), 0.9F, &not_caught);
         }
         if (builder->graph->block && is_compiled(catcher, handler))

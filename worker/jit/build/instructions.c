@@ -278,6 +278,7 @@ void build_instruction(Builder *builder)
         build_local_access(builder, access, local);
         return;
     }
+    assume_linked(graph, activation->method, activation->bci);
     switch (opcode) {
     case OP_NOP: break;
     case OP_ACONST_NULL ... OP_LDC2_W: build_constant(builder, code + activation->bci); break;

@@ -161,7 +161,10 @@ static bool is_constant_field(Graph *graph, const Node *object, const Field *fie
     if (is_static && field->access & ACC_FINAL) {
         /* System.setOut and its like write final fields. */
         bool is_stream = owner->name == SYMBOL("java/lang/System") && field->type == TYPE_REFERENCE;
-        return owner->state == CLASS_INITIALIZED && !is_stream;
+        if (is_stream || !counts_as_initialized(graph, owner))
+            return false;
+        assume_initialized(graph, owner);
+        return true;
     }
     /* A guest cannot write the JDK's final fields, and the JDK does so only in objects that are not yet in use. */
     bool settles = field->injected || field->info->annotations & ANNOTATION_STABLE ||

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "worker/interp/arithmetic.h"
+#include "worker/interp/script.h"
 #include "worker/jit/ir/values.h"
+#include "worker/link/rewind.h"
 
 enum { MAX_RECORDS = 4096 };
 
@@ -34,6 +36,15 @@ double constant_as_double(const Node *constant)
     return constant->kind == KIND_FLOAT ? value.f : value.d;
 }
 
+static Assumption *add_assumption(Graph *graph, Assumption assumption)
+{
+    if (graph->assumption_count == MAX_RECORDS)
+        graph_fail(graph, "too many assumptions");
+    Assumption *record = POOL_APPEND(&graph->pool, graph->assumptions, graph->assumption_count);
+    *record = assumption;
+    return record;
+}
+
 /* Returns the new record, or NULL if the graph has it already. */
 static Assumption *assume(Graph *graph, AssumptionKind kind, uint32_t object, uint32_t subject)
 {
@@ -41,16 +52,76 @@ static Assumption *assume(Graph *graph, AssumptionKind kind, uint32_t object, ui
         if (other->subject == subject && other->kind == kind && other->object == object)
             return NULL;
     }
-    if (graph->assumption_count == MAX_RECORDS)
-        graph_fail(graph, "too many assumptions");
-    Assumption *assumption = POOL_APPEND(&graph->pool, graph->assumptions, graph->assumption_count);
-    *assumption = (Assumption){.kind = kind, .object = (uint16_t)object, .subject = subject};
-    return assumption;
+    return add_assumption(graph, (Assumption){.kind = kind, .object = (uint16_t)object, .subject = subject});
+}
+
+static void assume_with_value(Graph *graph, AssumptionKind kind, uint32_t object, uint32_t subject, uint64_t value)
+{
+    for (const Assumption *other = graph->assumptions; other != graph->assumptions + graph->assumption_count; other++) {
+        if (other->subject == subject && other->kind == kind && other->object == object && other->value == value)
+            return;
+    }
+    add_assumption(graph, (Assumption){.kind = kind, .object = (uint16_t)object, .subject = subject, .value = value});
+}
+
+/* Follows the assumption that leads to the constant. */
+static void assume_shape(Graph *graph, const Node *constant)
+{
+    Ref object = constant_object(graph, constant);
+    if (object && graph->code->is_saved)
+        assume_with_value(graph, ASSUME_SHAPE, (uint32_t)constant->value - 1, object_header(object)->class,
+                          code_shape_detail(object));
+}
+
+static void assume_source(Graph *graph, AssumptionKind kind, const void *subject, uint64_t value, const Ref *global)
+{
+    const Node *constant = global ? constant_in_global(graph, global) : constant_null(graph);
+    assume_with_value(graph, kind, (uint32_t)constant->value, metadata_id(subject), value);
+    assume_shape(graph, constant);
+}
+
+void assume_resolved(Graph *graph, Class *from, uint16_t index)
+{
+    if (graph->code->is_saved && !link_entry_lasts(from, index))
+        assume_with_value(graph, ASSUME_RESOLVED, index, metadata_id(from), from->resolved[index]);
+}
+
+void assume_linked(Graph *graph, Method *method, uint32_t bci)
+{
+    uint16_t index = graph->code->is_saved ? script_linked_entry(method, bci) : 0;
+    if (!index)
+        return;
+    Class *from = method->owner;
+    ConstantTag tag = from->file->tags[index];
+    LinkedCall call = {0};
+    Opcode opcode = method->info->code.bytes[bci];
+    if (opcode >= OP_INVOKEVIRTUAL && opcode <= OP_INVOKEDYNAMIC)
+        script_linked_call(method->script, bci, &call);
+    if (tag == CONSTANT_INVOKE_DYNAMIC || (call.target && !linked_method(from, index))) {
+        assume_source(graph, ASSUME_ADAPTER, method, (uint64_t)metadata_id(call.target) << 32 | bci, call.appendix);
+    } else if (tag == CONSTANT_CLASS) {
+        assume_resolved(graph, from, index);
+    } else if (opcode <= OP_LDC2_W) {
+        assume_source(graph, ASSUME_CONSTANT, from, index, linked_constant(from, index));
+    } else {
+        assume_resolved(graph, from, from->file->constants[index].first);
+        /* A primitive of java.lang.invoke follows from the descriptor. */
+        if (!call.target || call.target->kind < METHOD_INVOKE_BASIC || call.target->kind > METHOD_LINK_TO_INTERFACE)
+            assume_resolved(graph, from, index);
+    }
+}
+
+bool counts_as_initialized(const Graph *graph, const Class *class)
+{
+    const CompiledMethod *code = graph->code;
+    return class->state == CLASS_INITIALIZED &&
+           (!code->is_saved || !class->initialized_at || class->initialized_at < code->method->script->warm_at);
 }
 
 void assume_loaded(Graph *graph, Class *class)
 {
-    Assumption *assumption = class->group->permanent ? NULL : assume(graph, ASSUME_LOADED, 0, metadata_id(class));
+    bool stays = graph->code->is_saved ? class_lasts(class) : class->group->permanent;
+    Assumption *assumption = stays ? NULL : assume(graph, ASSUME_LOADED, 0, metadata_id(class));
     if (assumption)
         assumption->value = metadata_id(global_new(globals_weak(), *class->mirror));
 }
@@ -102,12 +173,19 @@ static Node *embed(Graph *graph, Ref object, EmbeddedObject record)
 Node *constant_in_global(Graph *graph, const Ref *global)
 {
     uint32_t id = metadata_id(global);
-    return embed(graph, *global, (EmbeddedObject){.global = id, .source = id, .parent = NO_PARENT});
+    if (!graph->code->is_saved)
+        return embed(graph, *global, (EmbeddedObject){.global = id, .source = id, .parent = NO_PARENT});
+    Node *constant = embed(graph, *global, (EmbeddedObject){.parent = FOUND_BY_ASSUMPTION});
+    if (*global)
+        constant_global(graph, constant);
+    return constant;
 }
 
 Node *constant_mirror(Graph *graph, Class *class)
 {
     assume_loaded(graph, class);
+    if (graph->code->is_saved)
+        assume_source(graph, ASSUME_MIRROR, class, 0, class->mirror);
     return constant_in_global(graph, class->mirror);
 }
 
@@ -123,6 +201,8 @@ Node *constant_in_object(Graph *graph, const Node *object, uint32_t offset, Basi
         assumption->type = type;
         assumption->value = (uint64_t)constant->value;
     }
+    if (assumption && type == TYPE_REFERENCE)
+        assume_shape(graph, constant);
     return constant;
 }
 

@@ -41,6 +41,14 @@ Ref constant_object(const Graph *graph, const Node *constant);
 /* The id of the global from which code reads a reference constant other than null. */
 uint32_t constant_global(Graph *graph, const Node *constant);
 
+/* Whether the code may assume that the class is initialized. Saved code does not wait for a class that was initialized
+ * after its method became warm. */
+bool counts_as_initialized(const Graph *graph, const Class *class);
+
+/* For saved code, and otherwise nothing: the link of the instruction, if any, and a resolved Class entry. */
+void assume_linked(Graph *graph, Method *method, uint32_t bci);
+void assume_resolved(Graph *graph, Class *from, uint16_t index);
+
 void assume_loaded(Graph *graph, Class *class);
 void assume_initialized(Graph *graph, Class *class);
 void assume_not_overridden(Graph *graph, Method *method);

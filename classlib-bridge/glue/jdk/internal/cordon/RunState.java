@@ -83,6 +83,7 @@ final class RunState {
         DIRECT_MEMORY.setLong(directMemory);
         DIRECT_MEMORY_IS_KNOWN.setBoolean(false);
         reseed(seed);
+        ProgramImage.checkSources();
     }
 
     private static void adoptProperties(String[] properties) {

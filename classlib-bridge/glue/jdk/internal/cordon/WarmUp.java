@@ -18,10 +18,12 @@ import jdk.internal.ref.CleanerFactory;
  */
 final class WarmUp extends Thread {
     /** The VM finds these among the strings of the image, and takes them for properties that a run must not change. */
-    private static final Set<Object> NAMES_READ = new HashSet<>();
+    private static final Set<String> NAMES_READ = new HashSet<>();
 
     private static final Set<String> SET_BY_EACH_RUN =
             Set.of("user.dir", "user.home", "java.io.tmpdir", "sun.java.command", "java.class.path", "java.vm.info");
+
+    private static Properties unwatched;
 
     private final String[] arguments;
     private Throwable failure;
@@ -53,18 +55,33 @@ final class WarmUp extends Thread {
 
     /** {@code argument} may be null for none. */
     static void launch(String argument) throws Throwable {
-        Properties own = System.getProperties();
-        Properties watched = new WatchedProperties();
-        watched.putAll(own);
-        System.setProperties(watched);
+        watchProperties();
         WarmUp thread = new WarmUp(argument == null ? new String[0] : new String[] {argument});
         thread.start();
         thread.join();
         if (thread.failure != null) {
             throw thread.failure;
         }
-        System.setProperties(own);
+        stopWatching();
+    }
+
+    static void watchProperties() {
+        unwatched = System.getProperties();
+        Properties watched = new WatchedProperties();
+        watched.putAll(unwatched);
+        System.setProperties(watched);
+    }
+
+    /** Returns the names that have been read. */
+    static String[] stopWatching() {
+        System.setProperties(unwatched);
+        unwatched = null;
         RunState.forget();
+        return NAMES_READ.toArray(new String[0]);
+    }
+
+    static URLClassPath classPathOf(ClassLoader loader) {
+        return (URLClassPath) Slot.of(loader, BuiltinClassLoader.class.getName(), "ucp").get();
     }
 
     @Override
@@ -81,7 +98,7 @@ final class WarmUp extends Thread {
             failure = e;
         }
         setContextClassLoader(null);
-        ((URLClassPath) Slot.of(loader, BuiltinClassLoader.class.getName(), "ucp").get()).closeLoaders();
+        classPathOf(loader).closeLoaders();
     }
 
     /** The -D options that a run from the image may have although the library has read their names. */
