@@ -1,8 +1,10 @@
 #include "supervisor/cli/arguments.h"
 
 #include "policy/settings.h"
+#include "shared/path.h"
 #include "supervisor/cli/argfile.h"
 #include "supervisor/cli/input.h"
+#include "supervisor/images/image.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +27,7 @@ static const struct {
     {"-cp", offsetof(RunArguments, class_path)},          {"-classpath", offsetof(RunArguments, class_path)},
     {"--class-path", offsetof(RunArguments, class_path)}, {"--policy", offsetof(RunArguments, policy_file)},
     {"--ceiling", offsetof(RunArguments, ceiling_file)},  {"--report", offsetof(RunArguments, report_file)},
-    {"--profile", offsetof(RunArguments, profile_file)},
+    {"--profile", offsetof(RunArguments, profile_file)},  {"--image", offsetof(RunArguments, image_file)},
 };
 
 /* Scripts pass these to `java`, and what they ask for is so already or does not apply. A final '*' is any text. */
@@ -106,6 +108,14 @@ static Status parse_text_option(Parser *parser, const char *word)
             return status;
     }
     return STATUS_NOT_FOUND;
+}
+
+static Status parse_warm_up(Parser *parser, const char *word)
+{
+    const char *value;
+    TRY(take_value(parser, word, "--warmup", &value));
+    string_list_add(&parser->out->warm_ups, value);
+    return STATUS_OK;
 }
 
 static Status parse_policy_flag(Parser *parser, const char *word)
@@ -197,8 +207,8 @@ static Status refuse_option(Parser *parser, const char *word)
 
 static Status parse_option(Parser *parser, const char *word)
 {
-    static Status (*const kinds[])(Parser *, const char *) = {parse_text_option, parse_policy_flag, parse_vm_argument,
-                                                              parse_ignored};
+    static Status (*const kinds[])(Parser *, const char *) = {parse_text_option, parse_warm_up, parse_policy_flag,
+                                                              parse_vm_argument, parse_ignored};
     for (size_t index = 0; index < COUNT_OF(kinds); index++) {
         Status status = kinds[index](parser, word);
         if (status != STATUS_NOT_FOUND)
@@ -222,13 +232,76 @@ static Status parse_program(Parser *parser, const char *main, bool is_jar)
     return STATUS_OK;
 }
 
+static bool names_file(const char *main)
+{
+    return text_ends_with(main, ".class") || text_ends_with(main, ".java");
+}
+
+static char *absolute_class_path(const char *class_path, const char *working_directory)
+{
+    Buffer joined = {0};
+    char *copy = text_copy(class_path);
+    for (char *rest = copy, *entry; (entry = strsep(&rest, ":"));) {
+        /* An empty entry grants less than the folder's name would. */
+        char *absolute = *entry ? path_absolute(working_directory, entry) : text_copy("");
+        buffer_append(&joined, absolute, strlen(absolute));
+        buffer_append(&joined, rest ? ":" : "", 1);
+        free(absolute);
+    }
+    free(copy);
+    return (char *)joined.bytes;
+}
+
+/* The words are MAIN, "-jar" FILE, or "-cp" PATH MAIN. */
+StringList run_arguments_launch(const RunArguments *arguments, const char *working_directory)
+{
+    const Job *job = &arguments->job;
+    StringList words = {0};
+    if (job->form == LAUNCH_JAR) {
+        string_list_add(&words, "-jar");
+    } else if (arguments->class_path) {
+        string_list_add(&words, "-cp");
+        string_list_adopt(&words, absolute_class_path(arguments->class_path, working_directory));
+    }
+    bool is_file = job->form == LAUNCH_JAR || names_file(job->main);
+    string_list_adopt(&words, is_file ? path_absolute(working_directory, job->main) : text_copy(job->main));
+    return words;
+}
+
+/* With --image the program need not be named. `word`, which may be NULL, is then its first argument. */
+static Status parse_program_of_image(Parser *parser, const char *word, bool is_argument)
+{
+    RunArguments *out = parser->out;
+    if (word && !is_argument && (out->class_path || names_file(word)))
+        return parse_program(parser, word, false);
+    StringList launch = {0};
+    Status status = image_read_launch(out->image_file, &launch, parser->problem);
+    if (status != STATUS_OK) {
+        status = FAIL(parser->problem, status, "cannot use the image %s: %s", out->image_file, parser->problem->text);
+    } else if (!launch.count) {
+        status = parse_program(parser, word, false);
+    } else {
+        const char *main = launch.items[launch.count - 1];
+        if (word && (is_argument || !text_equal(word, main)))
+            string_list_add(&out->job.arguments, word);
+        if (launch.count == 3 && !out->class_path)
+            out->class_path = text_copy(launch.items[1]);
+        status = parse_program(parser, main, launch.count == 2);
+    }
+    string_list_free(&launch);
+    return status;
+}
+
 static Status parse(Parser *parser)
 {
     for (bool is_jar = false;;) {
         const char *word;
         TRY(next_word(parser, &word));
+        bool has_image = parser->out->image_file && !is_jar;
         if (!word || word[0] != '-')
-            return parse_program(parser, word, is_jar);
+            return has_image ? parse_program_of_image(parser, word, false) : parse_program(parser, word, is_jar);
+        if (has_image && text_equal(word, "--"))
+            return parse_program_of_image(parser, next_raw_word(parser), true);
         if (text_equal(word, "-version") || text_equal(word, "--version")) {
             parser->out->job.form = LAUNCH_VERSION;
             return STATUS_OK;
@@ -269,6 +342,8 @@ void run_arguments_free(RunArguments *arguments)
     free(arguments->ceiling_file);
     free(arguments->report_file);
     free(arguments->profile_file);
+    free(arguments->image_file);
+    string_list_free(&arguments->warm_ups);
 }
 
 void run_arguments_print_help(void)
@@ -290,6 +365,7 @@ void run_arguments_print_help(void)
          "  --ceiling FILE                   refuse to run with more than this policy grants\n"
          "  --report FILE                    write the verdict and the figures as JSON\n"
          "  --profile FILE                   write where CPU time went, as collapsed stacks or as FILE.svg\n"
+         "  --image FILE                     start from what 'cordon image create' wrote; it knows the program\n"
          "\nAs for java:\n"
          "  -cp PATH, -DNAME=VALUE, -ea, -da, -esa, -dsa, -version, @argfile");
     vm_options_print_help();

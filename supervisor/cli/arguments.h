@@ -13,7 +13,9 @@ typedef struct {
     char *ceiling_file;
     char *report_file;
     char *profile_file;
-    bool is_source; /* `job.main` is a FILE.java. */
+    char *image_file;
+    StringList warm_ups; /* The files of --warmup, which only `cordon image create` takes. */
+    bool is_source;      /* `job.main` is a FILE.java. */
     bool wants_help;
 } RunArguments;
 
@@ -22,6 +24,10 @@ typedef struct {
 MUST_CHECK Status run_arguments_parse(int count, char **words, const char *working_directory, RunArguments *out,
                                       Problem *problem);
 void run_arguments_free(RunArguments *arguments);
+
+/* The words that name the same program from any folder, without its arguments; `cordon run --image` falls back on them.
+ */
+StringList run_arguments_launch(const RunArguments *arguments, const char *working_directory);
 
 /* Applies one -D, -X or -ea word. Returns STATUS_NOT_FOUND for any other. */
 MUST_CHECK Status run_arguments_apply_to_vm(Job *job, const char *word, Problem *problem);

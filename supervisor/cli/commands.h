@@ -6,6 +6,8 @@
 #include "supervisor/cli/site.h"
 
 int command_run(const Site *site, int count, char **words);
+/* `cordon image create PATH`: the same words, and an image of the run. */
+int command_run_for_image(const Site *site, const char *path, int count, char **words);
 int command_policy(const Site *site, int count, char **words);
 int command_image(const Site *site, int count, char **words);
 int command_doctor(const Site *site, int count, char **words);

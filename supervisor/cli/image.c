@@ -5,7 +5,12 @@
 
 #include <stdio.h>
 
-static const char usage[] = "usage: cordon image prepare    make the images of the JDK anew\n";
+static const char usage[] =
+    "usage: cordon image create OUT [--warmup INPUT]... [run's options] PROGRAM [arguments]\n"
+    "         Runs the program, once for each INPUT as its stdin, and saves the classes that it loaded and the code\n"
+    "         that was compiled for it. 'cordon run --image OUT' starts from there.\n"
+    "       cordon image prepare\n"
+    "         Makes the images of the JDK anew.\n";
 
 static Status prepare(const Site *site, Problem *problem)
 {
@@ -17,7 +22,9 @@ static Status prepare(const Site *site, Problem *problem)
 
 int command_image(const Site *site, int count, char **words)
 {
-    bool wants_help = count == 1 && text_equal(words[0], "--help");
+    if (count > 1 && text_equal(words[0], "create") && words[1][0] != '-')
+        return command_run_for_image(site, words[1], count - 2, words + 2);
+    bool wants_help = count > 0 && count <= 2 && text_equal(words[count - 1], "--help");
     if (count != 1 || !text_equal(words[0], "prepare")) {
         fputs(usage, wants_help ? stdout : stderr);
         return wants_help ? 0 : EXIT_INTERNAL;

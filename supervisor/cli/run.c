@@ -7,6 +7,7 @@
 #include "supervisor/cli/input.h"
 #include "supervisor/cli/records.h"
 #include "supervisor/images/library.h"
+#include "supervisor/images/program.h"
 #include "supervisor/source/compile.h"
 
 #include <stdio.h>
@@ -62,37 +63,98 @@ static void settle_class_path(const Site *site, RunArguments *arguments, Grants 
     free(main_path);
 }
 
-static Outcome launch(const Site *site, RunArguments *arguments, Grants *grants, Records *records)
+static void hide(const Site *site, const char *path, Grants *grants)
+{
+    char *absolute = path_absolute(site->working_directory, path);
+    grants_add(grants, REACH_HIDDEN, absolute);
+    free(absolute);
+}
+
+static Outcome run_from_image(const Site *site, const RunArguments *arguments, WorkerPlan plan)
+{
+    Problem problem;
+    Outcome outcome = {0};
+    Image image;
+    plan.image = &image;
+    if (!arguments->image_file || plan.job->options.no_image)
+        plan.image = library_image_for(site, IMAGE_BOOT, &plan.job->options, &image);
+    else if (program_image_open(site, arguments->image_file, plan.job, &image, &problem) != STATUS_OK)
+        outcome_set(&outcome, VERDICT_INTERNAL_ERROR, "%s", problem.text);
+    if (outcome.verdict == VERDICT_OK)
+        outcome = console_run(&plan, NULL);
+    image_close(&image);
+    return outcome;
+}
+
+static Outcome make_image(const Site *site, ProgramRecipe recipe, WorkerPlan plan, Grants *grants)
+{
+    Problem problem;
+    Outcome outcome = {0};
+    Image boot;
+    char *path = path_absolute(site->working_directory, recipe.path);
+    recipe.path = path;
+    plan.image = &boot;
+    if (library_image_open(site, IMAGE_BOOT, &boot, &problem) == STATUS_OK)
+        outcome = program_image_create(site, &recipe, &plan, grants);
+    else
+        outcome_set(&outcome, VERDICT_INTERNAL_ERROR, "%s", problem.text);
+    image_close(&boot);
+    free(path);
+    return outcome;
+}
+
+/* `new_image` may be NULL. */
+static Outcome launch(const Site *site, RunArguments *arguments, const char *new_image, Grants *grants,
+                      Records *records)
 {
     Job *job = &arguments->job;
+    StringList words = run_arguments_launch(arguments, site->working_directory);
+    /* The other forms have classes in places that the class path does not name. */
+    job->keeps_class_path = !arguments->is_source && job->form != LAUNCH_CLASS_FILE;
     site_complete_job(site, job);
     site_hide_state(site, grants);
+    if (new_image || arguments->image_file)
+        hide(site, new_image ? new_image : arguments->image_file, grants);
     if (job->form != LAUNCH_VERSION)
         settle_class_path(site, arguments, grants);
     Outcome outcome = {0};
     Compiled compiled = {0};
     if (arguments->is_source)
         outcome = source_compile(site, job, grants, &compiled);
-    if (outcome.verdict == VERDICT_OK) {
-        Image image;
-        WorkerPlan plan = {site->programs,
-                           job,
-                           grants,
-                           .measure_at_end = arguments->report_file != NULL,
-                           .wants_stacks = true,
-                           .names_code = job->options.perf_map,
-                           .opens_files = job->form != LAUNCH_VERSION,
-                           .profile = arguments->profile_file ? &records->profile : NULL,
-                           .heap_dump = records->heap_dump,
-                           .image = library_image_for(site, IMAGE_BOOT, &job->options, &image)};
-        outcome = console_run(&plan, NULL);
-        image_close(&image);
-    }
+    WorkerPlan plan = {site->programs,
+                       job,
+                       grants,
+                       .measure_at_end = arguments->report_file != NULL,
+                       .wants_stacks = true,
+                       .names_code = job->options.perf_map,
+                       .opens_files = job->form != LAUNCH_VERSION,
+                       .profile = arguments->profile_file ? &records->profile : NULL,
+                       .heap_dump = records->heap_dump};
+    if (outcome.verdict == VERDICT_OK && new_image)
+        outcome = make_image(site, (ProgramRecipe){new_image, &arguments->warm_ups, &words}, plan, grants);
+    else if (outcome.verdict == VERDICT_OK)
+        outcome = run_from_image(site, arguments, plan);
     source_remove(&compiled);
+    string_list_free(&words);
     return outcome;
 }
 
+static Status check_image_options(const RunArguments *arguments, bool makes_image, Problem *problem)
+{
+    const Job *job = &arguments->job;
+    if (!makes_image && arguments->warm_ups.count)
+        return FAIL(problem, STATUS_MALFORMED, "--warmup is an option of 'cordon image create'");
+    if (makes_image && (arguments->image_file || job->options.no_image || job->form == LAUNCH_VERSION))
+        return FAIL(problem, STATUS_MALFORMED, "an image cannot be made with --image, -Xshare:off or -version");
+    return STATUS_OK;
+}
+
 int command_run(const Site *site, int count, char **words)
+{
+    return command_run_for_image(site, NULL, count, words);
+}
+
+int command_run_for_image(const Site *site, const char *path, int count, char **words)
 {
     Problem problem;
     RunArguments arguments;
@@ -115,11 +177,13 @@ int command_run(const Site *site, int count, char **words)
         status = FAIL(&problem, STATUS_SYSTEM, "%s", later.text);
     char version[32];
     if (status == STATUS_OK)
+        status = check_image_options(&arguments, path != NULL, &problem);
+    if (status == STATUS_OK)
         status = site_check_jdk(site, version, sizeof version, &problem);
 
     Outcome outcome = {0};
     if (status == STATUS_OK)
-        outcome = launch(site, &arguments, &grants, &records);
+        outcome = launch(site, &arguments, path, &grants, &records);
     else
         outcome_set(&outcome, VERDICT_INTERNAL_ERROR, "%s", problem.text);
     records_finish(&records, &outcome);

@@ -24,7 +24,10 @@ typedef struct {
     uint64_t digest; /* Of all that follows the label. */
     /* The file's time of modification is set to this. While that lasts, the digest need not be checked. */
     int64_t stamp;
+    uint64_t launch_size; /* Of the encoded words that follow. */
 } Label;
+
+#define LAUNCH_CAPACITY (IMAGE_DIRECTORY_OFFSET - sizeof(Label))
 
 uint64_t image_digest(uint64_t digest, const void *bytes, size_t size)
 {
@@ -105,6 +108,8 @@ static const char *difference(const ImageKey *found, const ImageKey *wanted)
         return "it was made for another JDK";
     if (found->processor != wanted->processor)
         return "it was made on a processor with other features";
+    if (found->natives != wanted->natives)
+        return "it was made with other --allow options";
     return found->inputs != wanted->inputs ? "it was made from another class path, or a file on that has changed"
                                            : NULL;
 }
@@ -127,14 +132,23 @@ static bool set_stamp(int descriptor, int64_t stamp)
     return futimens(descriptor, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_sec = stamp}}) == 0;
 }
 
-static Status check(Image *image, const ImageKey *key, Problem *problem)
+static Status open_and_read_label(const char *path, Image *image, struct stat *file, Label *label, Problem *problem)
+{
+    *image = (Image){.descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)};
+    if (image->descriptor < 0)
+        return errno == ENOENT ? FAIL(problem, STATUS_NOT_FOUND, "%m") : FAIL(problem, STATUS_SYSTEM, "%m");
+    if (fstat(image->descriptor, file) != 0 || !S_ISREG(file->st_mode) ||
+        pread(image->descriptor, label, sizeof *label, 0) != sizeof *label ||
+        memcmp(label->magic, MAGIC, sizeof MAGIC) != 0)
+        return FAIL(problem, STATUS_MALFORMED, "it is not a Cordon image, or is cut short");
+    return STATUS_OK;
+}
+
+static Status open_and_check(const char *path, const ImageKey *key, Image *image, Problem *problem)
 {
     Label label;
     struct stat file;
-    if (fstat(image->descriptor, &file) != 0 || !S_ISREG(file.st_mode) ||
-        pread(image->descriptor, &label, sizeof label, 0) != sizeof label ||
-        memcmp(label.magic, MAGIC, sizeof MAGIC) != 0)
-        return FAIL(problem, STATUS_MALFORMED, "it is not a Cordon image, or is cut short");
+    TRY(open_and_read_label(path, image, &file, &label, problem));
     if (difference(&label.key, key))
         return FAIL(problem, STATUS_UNSUPPORTED, "%s", difference(&label.key, key));
     image->size = (uint64_t)file.st_size;
@@ -153,12 +167,25 @@ static Status check(Image *image, const ImageKey *key, Problem *problem)
 
 Status image_open(const char *path, const ImageKey *key, Image *image, Problem *problem)
 {
-    *image = (Image){.descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)};
-    if (image->descriptor < 0)
-        return errno == ENOENT ? FAIL(problem, STATUS_NOT_FOUND, "%m") : FAIL(problem, STATUS_SYSTEM, "%m");
-    Status status = check(image, key, problem);
+    Status status = open_and_check(path, key, image, problem);
     if (status != STATUS_OK)
         image_close(image);
+    return status;
+}
+
+Status image_read_launch(const char *path, StringList *words, Problem *problem)
+{
+    Image image;
+    Label label;
+    uint8_t bytes[LAUNCH_CAPACITY];
+    Status status = open_and_read_label(path, &image, &(struct stat){0}, &label, problem);
+    if (status == STATUS_OK && label.launch_size) {
+        ssize_t size = pread(image.descriptor, bytes, MIN(label.launch_size, sizeof bytes), sizeof label);
+        Reader in = reader_of(bytes, (size_t)MAX(size, 0));
+        if (string_list_decode(&in, words) != STATUS_OK)
+            status = FAIL(problem, STATUS_MALFORMED, "it is damaged, or cut short");
+    }
+    image_close(&image);
     return status;
 }
 
@@ -176,18 +203,38 @@ Status image_draft_open(const char *destination, mode_t mode, ImageDraft *draft,
     return STATUS_OK;
 }
 
+Status image_draft_measure(ImageDraft *draft, Problem *problem)
+{
+    off_t size = lseek(draft->image.descriptor, 0, SEEK_END);
+    if (size < (off_t)IMAGE_CODE_OFFSET)
+        return FAIL(problem, STATUS_TRUNCATED, "the worker ended before it wrote the image");
+    draft->image.size = (uint64_t)size;
+    return STATUS_OK;
+}
+
+static bool write_label(const ImageDraft *draft, Label *label)
+{
+    Buffer launch = {0};
+    Buffer whole = {0};
+    if (draft->launch)
+        string_list_encode(draft->launch, &launch);
+    label->launch_size = launch.size <= LAUNCH_CAPACITY ? launch.size : 0;
+    buffer_append(&whole, label, sizeof *label);
+    buffer_append(&whole, launch.bytes, label->launch_size);
+    bool written = pwrite(draft->image.descriptor, whole.bytes, whole.size, 0) == (ssize_t)whole.size;
+    buffer_free(&launch);
+    buffer_free(&whole);
+    return written;
+}
+
 Status image_draft_commit(ImageDraft *draft, const ImageKey *key, Problem *problem)
 {
     Image *image = &draft->image;
-    off_t size = lseek(image->descriptor, 0, SEEK_END);
-    if (size < (off_t)IMAGE_CODE_OFFSET)
-        return FAIL(problem, STATUS_TRUNCATED, "the worker ended before it wrote the image");
-    image->size = (uint64_t)size;
+    TRY(image_draft_measure(draft, problem));
     /* A second that has passed, so that any later write changes the file's time. */
     Label label = {.magic = MAGIC, .key = *key, .size = image->size, .stamp = time(NULL) - 1};
     TRY(digest_file(image, &label.digest, problem));
-    if (pwrite(image->descriptor, &label, sizeof label, 0) != sizeof label ||
-        !set_stamp(image->descriptor, label.stamp) || fsync(image->descriptor) != 0 ||
+    if (!write_label(draft, &label) || !set_stamp(image->descriptor, label.stamp) || fsync(image->descriptor) != 0 ||
         rename(draft->path, draft->destination) != 0)
         return FAIL(problem, STATUS_SYSTEM, "cannot write %s: %m", draft->destination);
     image_close(image);

@@ -6,6 +6,7 @@
 #define CORDON_SUPERVISOR_IMAGES_IMAGE_H
 
 #include "shared/status.h"
+#include "shared/text.h"
 
 #include <sys/types.h>
 
@@ -17,7 +18,8 @@ typedef struct {
     uint64_t jdk_size; /* Of lib/modules, as is its time. */
     int64_t jdk_time;
     uint64_t jdk_home; /* A digest, as is the next. */
-    uint64_t inputs;   /* The caller's to fill in; zero for none. */
+    uint64_t inputs;   /* The caller's to fill in; zero for none. So is the next. */
+    uint64_t natives;  /* What the policy allows beyond the default. */
     uint64_t kind;
 } ImageKey;
 
@@ -30,6 +32,7 @@ typedef struct {
     Image image;
     char *path;
     char *destination;
+    const StringList *launch; /* If the caller sets it: the words that start the program, for the label. */
 } ImageDraft;
 
 /* Adds bytes to a digest that starts as zero. It tells accidents apart, not forgeries. */
@@ -42,8 +45,14 @@ MUST_CHECK Status image_key_find(ImageKind kind, const char *programs, const cha
 MUST_CHECK Status image_open(const char *path, const ImageKey *key, Image *image, Problem *problem);
 void image_close(Image *image);
 
+/* The `launch` of an image's draft; no words if it had none, or too many for a label. A failure is as for image_open.
+ */
+MUST_CHECK Status image_read_launch(const char *path, StringList *words, Problem *problem);
+
 /* Makes an empty file beside `destination`. Whatever the result, the caller ends with image_draft_close. */
 MUST_CHECK Status image_draft_open(const char *destination, mode_t mode, ImageDraft *draft, Problem *problem);
+/* Sets the size of a draft whose worker has ended, so that another can start from it. */
+MUST_CHECK Status image_draft_measure(ImageDraft *draft, Problem *problem);
 /* Labels the draft, whose worker has ended, and puts it in the place of its destination in one step. */
 MUST_CHECK Status image_draft_commit(ImageDraft *draft, const ImageKey *key, Problem *problem);
 /* Removes a draft that was not committed. */

@@ -1,4 +1,5 @@
 /* worker/jit/build/classes.c: what involves classes: declared types, initialization, allocation and type tests. */
+#include "shared/text.h"
 #include "worker/classfile/descriptor.h"
 #include "worker/jit/build/builder.h"
 #include "worker/jit/tiering.h"
