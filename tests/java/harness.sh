@@ -28,7 +28,7 @@ harness_start() {
 # The options that select each way of executing a program.
 # shellcheck disable=SC2034
 declare -A mode_options=([int]=-Xint [default]='' [comp]=-Xcomp [eager]=-XX:CompileThreshold=20
-                         [stress]=-XX:+VerifyHeap)
+                         [stress]=-XX:+VerifyHeap [image]='')
 
 # Runs HotSpot as a guest sees Cordon by default: an empty environment, one processor, en_US, UTC and UTF-8.
 hotspot() {
