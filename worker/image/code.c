@@ -120,7 +120,7 @@ static void name_code(Method *method, void *context)
 void image_restore_code(void)
 {
     if (host_job()->options.perf_map)
-        visit_scripts(name_code, NULL);
+        image_visit_scripts(name_code, NULL);
     if (tiering_resume())
         return;
     code_invalidate_all("other options than the image's");

@@ -194,7 +194,7 @@ static bool take_saved(Thread *thread, Method *method, int32_t loop_bci)
     if (result != SAVED_NOT_YET)
         print_event(saved, result == SAVED_INSTALLED ? "   from the image" : "   of the image does not fit", "");
     if (result == SAVED_INSTALLED) {
-        print_code_map(saved);
+        tiering_name_code(saved);
         script->tier_state |= TIER_STATE_HOT;
         script->budget = LOOP_SLICE;
         return true;
