@@ -51,7 +51,7 @@ NATIVE_CLASS("java/net/Inet4AddressImpl", SOCKETS("getLocalHostName", "()Ljava/l
              SOCKETS("lookupAllHostAddr", "(Ljava/lang/String;)[Ljava/net/InetAddress;"),
              SOCKETS("getHostByAddr", "([B)Ljava/lang/String;"), SOCKETS("isReachable0", "([BI[BI)Z"));
 
-/* There is no console, inherited socket, desktop proxy setting, mount table, watch service or container. */
+/* There is no console, inherited socket, desktop proxy setting, mount table, inotify or container. */
 NATIVE_CLASS("jdk/internal/io/JdkConsoleImpl", MACHINE("echo", "(Z)Z"));
 NATIVE_CLASS("sun/nio/ch/InheritedChannel", MACHINE("dup", "(I)I"), MACHINE("dup2", "(II)V"),
              MACHINE("open0", "(Ljava/lang/String;I)I"), MACHINE("close0", "(I)V"), MACHINE("soType0", "(I)I"),

@@ -28,8 +28,7 @@ final class BrokeredFiles {
         };
     }
 
-    /** inotify takes paths, so the worker cannot use it. */
     static WatchService newWatchService(LinuxFileSystem fileSystem) {
-        throw new UnsupportedOperationException("Cordon cannot watch files for changes");
+        return new ScanningWatchService();
     }
 }
