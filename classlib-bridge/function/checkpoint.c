@@ -72,6 +72,8 @@ static Status check_threads(Problem *problem)
 
 static Status freeze(Thread *thread, Problem *problem)
 {
+    if (host_job()->policy.libraries.count)
+        return FAIL(problem, STATUS_UNSUPPORTED, "it is granted a JNI library");
     settle(thread);
     for (int64_t deadline = clock_now() + (int64_t)PATIENCE; thread_with_c_frames() && clock_now() < deadline;)
         pause_before_retry(thread);
