@@ -70,7 +70,7 @@ bool boot_image_suits(const Job *job)
 {
     /* The image has bound and compiled calls of natives that the default policy allows. */
     return host_image_descriptor() >= 0 && job->policy.deny.count == 0 && !job->options.verbose_class &&
-           !asserts_in_library(job) && !overrides_what_was_read(&job->properties);
+           !job->options.enable_preview && !asserts_in_library(job) && !overrides_what_was_read(&job->properties);
 }
 
 static void call_run_state(Thread *thread, const Job *job, uint64_t seed)

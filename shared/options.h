@@ -23,6 +23,7 @@ typedef char OptionTEXT[256]; /* -XX:Name=text; empty if not given */
     X(stack_size, SIZE, "JavaStackSize", "-Xss", 0, "largest stack of a thread")                                       \
     X(print_gc, FLAG, "PrintGC", "-verbose:gc", false, "log each collection")                                          \
     X(verbose_class, FLAG, "TraceClassLoading", "-verbose:class", false, "log each class loaded")                      \
+    X(enable_preview, FLAG, "EnablePreview", "--enable-preview", false, "accept the preview features of Java 25")      \
     X(print_compilation, FLAG, "PrintCompilation", NULL, false, "log each compiled method")                            \
     X(print_inlining, FLAG, "PrintInlining", NULL, false, "log inlining decisions")                                    \
     X(print_ir, FLAG, "PrintIR", NULL, false, "print the compiler's IR")                                               \

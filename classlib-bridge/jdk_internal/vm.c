@@ -44,7 +44,13 @@ NATIVE_CLASS("jdk/internal/misc/CDS", NOTHING_TO_DO("getCDSConfigStatus", "()I")
              NOTHING_TO_DO("getRandomSeedForDumping", "()J"),
              NOTHING_TO_DO("needsClassInitBarrier0", "(Ljava/lang/Class;)Z"));
 
-NATIVE_CLASS("jdk/internal/misc/PreviewFeatures", NOTHING_TO_DO("isPreviewEnabled", "()Z"));
+NATIVE(is_preview_enabled)
+{
+    return boolean_value(host_job()->options.enable_preview);
+}
+
+NATIVE_CLASS("jdk/internal/misc/PreviewFeatures",
+             ROW("isPreviewEnabled", "()Z", CAPABILITY_COMPUTE, is_preview_enabled));
 NATIVE_CLASS("jdk/internal/vm/ForeignLinkerSupport", NOTHING_TO_DO("isSupported0", "()Z"));
 NATIVE_CLASS("jdk/internal/platform/CgroupMetrics", NOTHING_TO_DO("isUseContainerSupport", "()Z"));
 

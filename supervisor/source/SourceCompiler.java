@@ -36,8 +36,11 @@ final class SourceCompiler implements TaskListener {
         for (int index = 2; index < arguments.length; index++) {
             sources.add(new Source(Path.of(arguments[index])));
         }
-        List<String> options = List.of("-d", arguments[0], "-cp", arguments[1], "-sourcepath", "", "-proc:none",
-                "-Xdiags:verbose", "-Xlint:-options");
+        List<String> options = new ArrayList<>(List.of("-d", arguments[0], "-cp", arguments[1], "-sourcepath", "", "-proc:none",
+                "-Xdiags:verbose", "-Xlint:-options"));
+        if (Boolean.getBoolean("cordon.preview")) {
+            options.addAll(List.of("--enable-preview", "--source", "25"));
+        }
         JavacTask task = (JavacTask) ToolProvider.getSystemJavaCompiler()
                 .getTask(null, null, null, options, null, sources);
         SourceCompiler compiler = new SourceCompiler(task);

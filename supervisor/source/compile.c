@@ -120,6 +120,8 @@ Outcome source_compile(const Site *site, Job *job, Grants *grants, Compiled *com
     Grants compiler_grants = {0};
     if (source_plan(site, &(StringList){&job->main, 1}, job->class_path, grants, compiled, &compiler, &compiler_grants,
                     &problem) == STATUS_OK) {
+        if (job->options.enable_preview)
+            string_list_add(&compiler.properties, "cordon.preview=true");
         Image image;
         WorkerPlan plan = {site->programs, &compiler, &compiler_grants, .opens_files = true,
                            .image = library_image_for(site, IMAGE_COMPILER, &job->options, &image)};

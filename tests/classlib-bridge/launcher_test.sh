@@ -109,4 +109,15 @@ for how in heap heap-elsewhere heap-then-exit stack interned virtual-threads; do
     ends "$how" memory_limit 124 --memory 16m
 done
 
+cat >Preview.java <<'END'
+void main() {
+    Object value = StableValue.supplier(() -> 300).get();
+    IO.println((int) value instanceof byte ? "fits" : "too large");
+}
+END
+[[ $(cordon --enable-preview Preview.java 2>/dev/null) == 'too large' ]] || fail 'a source with preview features'
+"$CORDON_JDK/bin/javac" -J-XX:TieredStopAtLevel=1 --enable-preview --release 25 -d preview Preview.java 2>/dev/null
+like_java ok --enable-preview -cp preview Preview
+like_java rejected -cp preview Preview
+
 ((failures == 0))

@@ -39,7 +39,7 @@ NO_INLINE static ClassFile *parse(Thread *thread, const Definition *definition, 
     bool trusted = definition->origin != ORIGIN_GUEST;
     ParseOptions options = {.trusted = trusted,
                             .vm_annotations = trusted,
-                            .enable_preview = trusted,
+                            .enable_preview = trusted || host_job()->options.enable_preview,
                             .name = definition->name ? definition->name->text : NULL};
     ClassError error;
     ClassFile *file = classfile_parse(bytes, &options, pool, &error);
