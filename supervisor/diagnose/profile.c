@@ -86,6 +86,15 @@ typedef struct {
     int rows;
 } Graph;
 
+/* A name that is too long for its box loses its package first, which says least. */
+static void put_label(FILE *out, const char *name, size_t length, size_t room)
+{
+    const char *method = memrchr(name, '.', length);
+    const char *class = method && length > room ? memrchr(name, '.', (size_t)(method - name)) : NULL;
+    const char *start = class ? class + 1 : name;
+    put_escaped(out, start, MIN(length - (size_t)(start - name), room));
+}
+
 static void draw_box(const Graph *graph, const char *name, size_t length, double left, double weight, int row)
 {
     unsigned hash = 0;
@@ -101,7 +110,7 @@ static void draw_box(const Graph *graph, const char *name, size_t length, double
             "<text x=\"%.1f\" y=\"%d\">",
             weight / 1000, 100 * weight / graph->total, x, y, width, ROW_HEIGHT - 1, 120 + hash % 100, x + 2,
             y + ROW_HEIGHT - 4);
-    put_escaped(graph->out, name, MIN(length, (size_t)(MAX(width - 4, 0) / CHARACTER_WIDTH)));
+    put_label(graph->out, name, length, (size_t)(MAX(width - 4, 0) / CHARACTER_WIDTH));
     fputs("</text></g>\n", graph->out);
 }
 

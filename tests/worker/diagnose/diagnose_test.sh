@@ -19,6 +19,9 @@ same "$(<graph.SVG)" '<svg *<title>Troubled.main (*<title>Troubled.crowd (*<titl
 expect internal_error '' --profile absent/file -cp classes Troubled spin
 same "$err" '*cannot write the profile to */absent/file: No such file*'
 
+expect ok '*' -verbose:class -Xmx8m -cp classes Troubled recover
+same "$out" "*java.lang.Object source: jrt:/java.base*Troubled?Link source: file:$work/classes/*recovered*"
+
 mkfifo input
 exec 3<>input
 expect wall_limit stuck --wall-time 3s -cp classes Troubled deadlock <input
