@@ -6,6 +6,10 @@
 
 #define POOL_CLASS "sun/management/MemoryPoolImpl"
 #define MANAGER_CLASS "sun/management/MemoryManagerImpl"
+#define COLLECTOR_CLASS "com/sun/management/internal/GarbageCollectorExtImpl"
+#define NOTIFIER_CLASS "jdk/internal/cordon/CollectionNotifier"
+#define GC_INFO "Lcom/sun/management/GcInfo;"
+#define STRING "Ljava/lang/String;"
 #define USAGE "Ljava/lang/management/MemoryUsage;"
 #define POOLS "[Ljava/lang/management/MemoryPoolMXBean;"
 #define MANAGERS "[Ljava/lang/management/MemoryManagerMXBean;"
@@ -197,11 +201,28 @@ NATIVE(last_collection)
         "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[" USAGE "[" USAGE "[Ljava/lang/Object;)V", fields));
 }
 
-NATIVE(set_notifying)
+/* (collector): sends its listeners the notification of its last collection. */
+NATIVE(announce_collection)
 {
-    if (arguments[2].i)
-        throw_new(thread, "java/lang/UnsupportedOperationException", "Cordon sends no notifications of collections");
-    return NO_VALUE;
+    unsigned kind = manager_of(arguments[0].ref);
+    const char *const texts[] = {manager_names[kind], kind == COLLECTION_YOUNG ? "end of minor GC" : "end of major GC",
+                                 collect_cause_name(record_of(arguments[0].ref)->last_cause)};
+    Value now = java_call_static(thread, "java/lang/System", "currentTimeMillis", "()J", NULL);
+    Ref words = thread->exception ? 0 : string_array_of(thread, texts, COUNT_OF(texts));
+    if (!words)
+        return NO_VALUE;
+    ROOT(thread, words);
+    Ref info = java_call_virtual(thread, COLLECTOR_CLASS, "getLastGcInfo", "()" GC_INFO, arguments).ref;
+    if (!info)
+        return NO_VALUE;
+    Value values[] = {arguments[0],
+                      now,
+                      ref_value(array_load(words, 0)),
+                      ref_value(array_load(words, 1)),
+                      ref_value(array_load(words, 2)),
+                      ref_value(info)};
+    return java_call_virtual(thread, COLLECTOR_CLASS, "createGCNotification", "(J" STRING STRING STRING GC_INFO ")V",
+                             values);
 }
 
 NATIVE(is_verbose)
@@ -232,8 +253,11 @@ NATIVE_CLASS(MANAGER_CLASS, BEAN_ROW("getMemoryPools0", "()" POOLS, pools_of_man
 NATIVE_CLASS("sun/management/GarbageCollectorImpl", BEAN_ROW("getCollectionCount", "()J", collection_count),
              BEAN_ROW("getCollectionTime", "()J", collection_time));
 
-NATIVE_CLASS("com/sun/management/internal/GarbageCollectorExtImpl",
-             BEAN_ROW("setNotificationEnabled", "(Lcom/sun/management/GarbageCollectorMXBean;Z)V", set_notifying));
+NATIVE_CLASS(COLLECTOR_CLASS, FORWARD("setNotificationEnabled", "(Lcom/sun/management/GarbageCollectorMXBean;Z)V",
+                                      CAPABILITY_MANAGEMENT, NOTIFIER_CLASS));
+
+NATIVE_CLASS(NOTIFIER_CLASS, BEAN_ROW("countOf", "(Ljava/lang/Object;)J", collection_count),
+             BEAN_ROW("announce", "(Ljava/lang/Object;)V", announce_collection));
 
 /* A collection has no attributes beyond the standard ones. */
 NATIVE_CLASS("com/sun/management/internal/GcInfoBuilder", NOTHING_TO_DO("getNumGcExtAttributes", "(" COLLECTOR ")I"),

@@ -75,6 +75,11 @@ static PartUsage current_usage(MemoryPart part)
     return (PartUsage){space_used(space), space_size(space), space_max_size(space)};
 }
 
+const char *collect_cause_name(CollectionCause cause)
+{
+    return cause_names[cause];
+}
+
 PartUsage collect_usage(MemoryPart part)
 {
     PartUsage usage = current_usage(part);
@@ -124,6 +129,7 @@ static void end_pause(const Pause *pause)
     statistics->kinds[pause->kind].total_time += now - pause->start;
     statistics->kinds[pause->kind].last_start = pause->start;
     statistics->kinds[pause->kind].last_end = now;
+    statistics->kinds[pause->kind].last_cause = pause->cause;
     statistics->freed_bytes += pause->used_before - spaces_used();
     for (MemoryPart part = 0; part < PART_COUNT; part++)
         statistics->kinds[pause->kind].after[part] = collect_usage(part);

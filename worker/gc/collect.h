@@ -20,6 +20,7 @@ typedef struct {
     int64_t total_time;
     int64_t last_start;
     int64_t last_end;
+    CollectionCause last_cause;
     PartUsage before[PART_COUNT];
     PartUsage after[PART_COUNT];
 } CollectionRecord;
@@ -42,6 +43,7 @@ void collect_full(CollectionCause cause, size_t wanted, bool clear_soft_referenc
 
 /* The caller may reset `peak` and set `verbose`. */
 CollectionStatistics *collect_statistics(void);
+const char *collect_cause_name(CollectionCause cause);
 PartUsage collect_usage(MemoryPart part);
 /* Not counting array classes. */
 uint64_t collect_count_classes(const ClassGroup *group);

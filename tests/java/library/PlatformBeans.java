@@ -4,6 +4,7 @@ package library;
 
 import static support.Check.print;
 
+import com.sun.management.GarbageCollectionNotificationInfo;
 import com.sun.management.GcInfo;
 import com.sun.management.UnixOperatingSystemMXBean;
 import java.lang.management.GarbageCollectorMXBean;
@@ -14,9 +15,12 @@ import java.lang.management.MemoryUsage;
 import java.lang.management.RuntimeMXBean;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.ReentrantLock;
 import javax.management.JMException;
 import javax.management.MBeanServer;
+import javax.management.NotificationListener;
 import javax.management.ObjectName;
 import javax.management.openmbean.CompositeData;
 
@@ -52,6 +56,22 @@ public class PlatformBeans {
             Thread.yield();
         }
         return thread;
+    }
+
+    static void notifications() throws JMException, InterruptedException {
+        BlockingQueue<GarbageCollectionNotificationInfo> received = new LinkedBlockingQueue<>();
+        NotificationListener listener =
+                (sent, _) -> received.add(GarbageCollectionNotificationInfo.from((CompositeData) sent.getUserData()));
+        MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+        ObjectName collector = new ObjectName("java.lang:type=GarbageCollector,name=MarkSweepCompact");
+        server.addNotificationListener(collector, listener, null, null);
+        GarbageCollectionNotificationInfo info;
+        do {
+            System.gc();
+            info = received.take();
+        } while (!info.getGcCause().equals("System.gc()"));
+        print(info.getGcName(), info.getGcAction(), info.getGcInfo().getId() > 0);
+        server.removeNotificationListener(collector, listener);
     }
 
     static void threads() {
@@ -97,7 +117,7 @@ public class PlatformBeans {
                 threads.getThreadCpuTime(second.threadId()) < time);
     }
 
-    public static void main(String[] args) throws JMException {
+    public static void main(String[] args) throws JMException, InterruptedException {
         RuntimeMXBean runtime = ManagementFactory.getRuntimeMXBean();
         print(runtime.getInputArguments().contains("-Dmarker=1"), runtime.getPid() == ProcessHandle.current().pid(),
                 Math.abs(runtime.getStartTime() + runtime.getUptime() - System.currentTimeMillis()) < 5000);
@@ -106,6 +126,7 @@ public class PlatformBeans {
         print(system.getProcessCpuTime() > 0, system.getFreeMemorySize() < system.getTotalMemorySize(),
                 system.getOpenFileDescriptorCount() >= 3);
         memory();
+        notifications();
         threads();
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
         Object usage = server.getAttribute(new ObjectName("java.lang:type=Memory"), "HeapMemoryUsage");
