@@ -36,7 +36,7 @@ typedef enum { REFUSAL_SECURITY_EXCEPTION, REFUSAL_IO_EXCEPTION, REFUSAL_LINK_ER
     X(NETWORK_LISTEN, "network.listen", NEVER, IO_EXCEPTION, NULL, "listening, datagram and Unix-domain sockets")     \
     X(PROCESS, "process", NEVER, IO_EXCEPTION, NULL, "starting, inspecting and ending other processes")               \
     X(MACHINE, "machine", NEVER, IO_EXCEPTION, NULL, "the terminal, mounts, control groups, file notifications")      \
-    X(FOREIGN, "foreign", NEVER, LINK_ERROR, NULL, "the foreign linker, and threads of a library's own")              \
+    X(FOREIGN, "foreign", NEVER, LINK_ERROR, NULL, "the foreign linker, the JDK's C libraries, threads made in C")    \
     X(VM_INTERNALS, "vm_internals", NEVER, SECURITY_EXCEPTION, NULL, "raw memory, and the insides of the JDK's classes")
 
 typedef enum {

@@ -6,6 +6,7 @@
 #define PLAIN_JAVA(class_name) NATIVE_CLASS(class_name, NOTHING_TO_DO("initIDs", "()V"))
 
 PLAIN_JAVA("java/awt/Dimension");
+PLAIN_JAVA("java/awt/Font");
 PLAIN_JAVA("java/awt/Insets");
 PLAIN_JAVA("java/awt/Toolkit");
 PLAIN_JAVA("java/awt/image/BufferedImage");

@@ -39,9 +39,11 @@ NATIVE(load_library)
     if (!arguments[2].i || !requester->trusted) {
         char path[PATH_MAX];
         string_encode(arguments[1].ref, ENCODING_UTF8, path, sizeof path);
-        handle = arguments[2].i ? 0 : (intptr_t)jni_library_load(thread, path, requester, &version);
+        bool is_the_jdks = arguments[2].i || requester->trusted;
+        handle = is_the_jdks ? 0 : (intptr_t)jni_library_load(thread, path, requester, &version);
         if (!handle && !thread->exception)
-            throw_new(thread, "java/lang/UnsatisfiedLinkError", "%s", host_deny(CAPABILITY_NATIVE_LIBRARY, path));
+            throw_new(thread, "java/lang/UnsatisfiedLinkError", "%s",
+                      host_deny(is_the_jdks ? CAPABILITY_FOREIGN : CAPABILITY_NATIVE_LIBRARY, path));
     }
     OBJECT_FIELD(int64_t, arguments[0].ref, FIELD_OFFSET(LIBRARY_CLASS, "handle")) = handle;
     OBJECT_FIELD(int32_t, arguments[0].ref, FIELD_OFFSET(LIBRARY_CLASS, "jniVersion")) = version;
@@ -71,6 +73,11 @@ NATIVE_CLASS("jdk/internal/loader/NativeLibraries",
              ROW("findBuiltinLib", "(Ljava/lang/String;)Ljava/lang/String;", CAPABILITY_COMPUTE, find_built_in_library),
              ROW("load", "(L" LIBRARY_CLASS ";Ljava/lang/String;ZZ)Z", CAPABILITY_COMPUTE, load_library),
              ROW("unload", "(Ljava/lang/String;ZJ)V", CAPABILITY_COMPUTE, unload_library));
+
+#define FOR_GUESTS(name) \
+    FORWARD(name, "(Ljava/lang/Class;Ljava/lang/String;)V", CAPABILITY_COMPUTE, "java/lang/GuestLibraries")
+
+NATIVE_CLASS("java/lang/Runtime", FOR_GUESTS("load0"), FOR_GUESTS("loadLibrary0"));
 
 NATIVE_CLASS("jdk/internal/loader/NativeLibrary",
              ROW("findEntry0", "(JLjava/lang/String;)J", CAPABILITY_COMPUTE, find_entry));
