@@ -5,6 +5,7 @@
 #   make test | bench                 also: unit-test, script-test, java-test, build/tests/PATH_test
 #   make fuzz                         a short seeded run of each fuzzer; or FUZZ_SECONDS=1200 ONLY=policy
 #   make lint | format                on everything, or on FILES='a.c b.sh'
+#   make install | uninstall | deb    see packaging/install.mk
 #   make objects                      compile without linking
 #   make BUILD=build-debug DEBUG=1    assertions on
 #   make BUILD=build-asan SANITIZE=1  assertions, ASan and UBSan
@@ -226,6 +227,8 @@ $(filter $(BUILD)/tests/worker/%,$(FUZZERS)): $(BUILD)/libworker.a $(BUILD)/libs
 $(FUZZERS): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/libcommon.a
 	@mkdir -p $(@D)
 	@$(LINK) -fsanitize=fuzzer -o $@ -Wl,--start-group $^ -Wl,--end-group $(LIBRARIES)
+
+include packaging/install.mk
 
 # ---- Housekeeping ----
 

@@ -136,6 +136,10 @@ int command_doctor(const Site *site, int count, char **words)
         {"JDK", check_jdk, false},       {"programs", check_programs, false}, {"scratch", check_scratch, false},
         {"worker", check_worker, false}, {"images", check_images, true},
     };
+    if (count == 1 && text_equal(words[0], "--help")) {
+        puts("usage: cordon doctor");
+        return 0;
+    }
     if (count > 0) {
         fprintf(stderr, "cordon: doctor takes no arguments, but got '%s'\n", words[0]);
         return EXIT_INTERNAL;

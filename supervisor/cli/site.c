@@ -40,6 +40,16 @@ char *site_state_folder(void)
     return user_folder("XDG_STATE_HOME", ".local/state");
 }
 
+/* An installation names its JDK by a link, since a package is built on one machine and used on another. */
+static char *own_jdk(const char *programs)
+{
+    char target[PATH_MAX] = "";
+    char *link = path_absolute(programs, "jdk");
+    bool is_linked = readlink(link, target, sizeof target - 1) > 0;
+    free(link);
+    return path_absolute(programs, is_linked ? target : jdk_found_by_build);
+}
+
 Status site_find(Site *site, Problem *problem)
 {
     *site = (Site){.working_directory = getcwd(NULL, 0)};
@@ -49,11 +59,13 @@ Status site_find(Site *site, Problem *problem)
     if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
         return FAIL(problem, STATUS_SYSTEM, "cannot read /proc/self/exe: %m; Cordon needs /proc to be mounted");
     site->programs = path_parent(self);
-    site->java_home = directory_from(site, "CORDON_JDK", jdk_found_by_build);
+    char *jdk = own_jdk(site->programs);
+    site->java_home = directory_from(site, "CORDON_JDK", jdk);
     site->temporary = directory_from(site, "TMPDIR", "/tmp");
     site->images = path_absolute(site->programs, "images");
     site->cache = user_folder("XDG_CACHE_HOME", ".cache");
-    site->has_own_jdk = text_equal(site->java_home, jdk_found_by_build);
+    site->has_own_jdk = text_equal(site->java_home, jdk);
+    free(jdk);
     return STATUS_OK;
 }
 

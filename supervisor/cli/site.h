@@ -9,11 +9,11 @@
 typedef struct {
     char *working_directory;
     char *programs;   /* The folder of this executable. */
-    char *java_home;  /* CORDON_JDK, or the JDK that the build found. */
+    char *java_home;  /* CORDON_JDK, or the link `jdk` beside the programs, or the JDK that the build found. */
     char *temporary;  /* TMPDIR, or /tmp. */
     char *images;     /* The build's images, beside the programs. */
     char *cache;      /* Cordon's folder in the user's cache, or NULL if there is no home. It may not exist. */
-    bool has_own_jdk; /* `java_home` is the one that the build found. */
+    bool has_own_jdk; /* `java_home` is what it would be without CORDON_JDK. */
 } Site;
 
 /* The caller frees `site` whatever the result. */
