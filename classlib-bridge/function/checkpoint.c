@@ -1,6 +1,7 @@
 #include "classlib-bridge/function/checkpoint.h"
 
 #include "classlib-bridge/function/generators.h"
+#include "classlib-bridge/function/improvement.h"
 #include "classlib-bridge/function/pauses.h"
 #include "classlib-bridge/function/state.h"
 #include "classlib-bridge/io/origin.h"
@@ -8,6 +9,7 @@
 #include "classlib-bridge/io/state.h"
 #include "classlib-bridge/io/suspend.h"
 #include "classlib-bridge/natives.h"
+#include "worker/image/code.h"
 #include "worker/image/image.h"
 #include "worker/image/reset.h"
 #include "worker/runtime/scheduler.h"
@@ -100,17 +102,25 @@ static _Noreturn void capture(Thread *thread)
                  problem.text);
         function_end_with(EVENT_REFUSED, text);
     }
+    function_state->has_image = true;
+    image_compile_nearly_due();
     image_capture(thread, &(Buffer){0}, false);
     function_end_with(EVENT_CAPTURED, "");
 }
 
 /* ---- Going on ---- */
 
-static void adopt_image(void)
+static void adopt_image(Thread *thread)
 {
     Problem problem;
+    pause_continue();
     if (scratch_adopt(&problem) != STATUS_OK || scratch_restore(&problem) != STATUS_OK)
         host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, problem.text);
+    if (!host_makes_image())
+        return;
+    if (improvement_make(thread, &problem) != STATUS_OK)
+        function_end_with(EVENT_REFUSED, problem.text);
+    capture(thread);
 }
 
 static void refuse_resets(const char *reason)
@@ -137,7 +147,7 @@ void checkpoint_pass(Thread *thread, bool captures)
     if (!has_passed) {
         has_passed = true;
         if (function_state->is_frozen) {
-            adopt_image();
+            adopt_image(thread);
         } else if (freeze(thread, &problem) != STATUS_OK) {
             refuse_resets(problem.text);
             return;
@@ -156,6 +166,8 @@ void checkpoint_return(Thread *thread)
         function_end_with(EVENT_REFUSED, reset_refusal);
     if (host_is_resolving())
         function_end_with(EVENT_REFUSED, "a host name is being looked up");
+    if (function_state->has_image)
+        improvement_observe();
     files_abandon();
     host_disk_renew();
     if (scratch_restore(&problem) != STATUS_OK)

@@ -20,6 +20,12 @@ void pause_begin(void)
     function_state->paused_at = clock_now();
 }
 
+void pause_continue(void)
+{
+    function_state->paused_for += clock_now() - function_state->paused_at;
+    pause_begin();
+}
+
 void pause_end(bool postpones)
 {
     function_state->resumed_at = clock_now();

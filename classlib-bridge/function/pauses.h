@@ -6,6 +6,8 @@
 #include <stdbool.h>
 
 void pause_begin(void);
+/* After image_restore, which has put the threads off for the pause so far. */
+void pause_continue(void);
 /* With `postpones`, every waiting thread has as long left to wait as when the pause began. */
 void pause_end(bool postpones);
 

@@ -7,6 +7,8 @@
 typedef struct {
     bool is_frozen;  /* It is as it was captured or marked, and no thread has run since. */
     bool has_served; /* A call has come since it was frozen. */
+    bool has_image;  /* Of its own. */
+    uint32_t improvements;
     /* By clock_now: when the threads last stopped, when they last went on, and how long they have stood in all. */
     int64_t paused_at;
     int64_t resumed_at;

@@ -58,14 +58,17 @@ static bool take_array(Thread *thread, Definition *definition, const Value *rang
 /* (ClassLoader loader, String name, byte[] bytes, int offset, int length, ProtectionDomain domain, String source) */
 NATIVE(define_from_array)
 {
+    Author author = callers_class_author(thread);
     Definition definition = {
         .loader = loader_of_object(arguments[0].ref),
-        .by_library = callers_class_author(thread) == AUTHOR_LIBRARY,
+        .by_library = author == AUTHOR_LIBRARY,
         .protection_domain = arguments[5].ref,
     };
     if (!take_array(thread, &definition, arguments + 2))
         return NO_VALUE;
-    const Class *class = define(thread, &definition, arguments[1].ref, arguments[6].ref);
+    Class *class = define(thread, &definition, arguments[1].ref, arguments[6].ref);
+    if (class)
+        class->from_class_path = author == AUTHOR_CLASS_PATH;
     return ref_value(class ? *class->mirror : 0);
 }
 

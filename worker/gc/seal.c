@@ -25,7 +25,8 @@ void heap_seal(void)
     /* `end` keeps, for the visit, where the objects of an earlier image stop. */
     Ref start = IMAGE_SPACE->start ? IMAGE_SPACE->start : OLD_SPACE->start;
     Ref earlier_top = MAX(IMAGE_SPACE->top, start);
-    *IMAGE_SPACE = (Space){.start = start, .first = start, .top = OLD_SPACE->top, .end = earlier_top};
+    Ref top = space_used(OLD_SPACE) ? OLD_SPACE->top : earlier_top;
+    *IMAGE_SPACE = (Space){.start = start, .first = start, .top = top, .end = earlier_top};
 }
 
 static void visit_words(Ref from, Ref to, RangeVisitor visit, void *context)

@@ -111,6 +111,16 @@ void image_save_code(void)
     code_rewind();
 }
 
+static void round_up(Method *method, void *context)
+{
+    tiering_round_up(method);
+}
+
+void image_compile_nearly_due(void)
+{
+    image_visit_scripts(round_up, NULL);
+}
+
 static void name_code(Method *method, void *context)
 {
     for (const CompiledMethod *code = method->script->compiled; code; code = code->sibling)

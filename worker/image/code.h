@@ -18,6 +18,10 @@ void image_save_code(void);
 /* Visits each method that has been called. */
 void image_visit_scripts(void (*visit)(Method *method, void *context), void *context);
 
+/* For an image that runs many times: compiles each method that is more than halfway to its next tier, which every run
+ * might otherwise do again. */
+void image_compile_nearly_due(void);
+
 /* Drops the code of the image that has been mapped, unless the job's options would compile the same. */
 void image_restore_code(void);
 

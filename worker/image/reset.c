@@ -340,3 +340,19 @@ bool reset_differs(const void *address, size_t size)
     }
     return false;
 }
+
+static void release_up_to(uintptr_t address, void *context)
+{
+    Survey *survey = context;
+    give_back(survey->run_end, address);
+    survey->run_end = address + PAGE_BYTES;
+}
+
+void reset_release_shared_pages(void)
+{
+    for (const Range *range = mark->ranges; range < mark->ranges + mark->range_count; range++) {
+        Survey survey = {.run_end = range->start};
+        if (range->kind == RANGE_FILE && host_visit_own_pages(range->start, range->end, release_up_to, &survey))
+            give_back(survey.run_end, range->end);
+    }
+}

@@ -19,5 +19,7 @@ const char *reset_to_mark(void);
  * call has changed very many pages, it overlooks some. */
 void reset_survey(void);
 bool reset_differs(const void *address, size_t size);
+/* Unmaps the pages of the image that are not the worker's own, which a look at all of it has brought in. */
+void reset_release_shared_pages(void);
 
 #endif

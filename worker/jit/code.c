@@ -31,6 +31,11 @@ typedef struct {
 
 MODULE_STATE(CodeArena, arena, STATE_CODE);
 
+uint32_t code_newest_number(void)
+{
+    return arena->created;
+}
+
 uint32_t code_epoch(void)
 {
     return arena->epoch;

@@ -163,6 +163,9 @@ CompiledMethod *code_of(const Method *method, int32_t loop_bci);
 CompiledMethod *code_at(uintptr_t address);
 const CodeSite *code_site_at(const CompiledMethod *code, uintptr_t address);
 
+/* The `number` of the code that was created last. */
+uint32_t code_newest_number(void);
+
 /* Counts invalidations. A thread whose stack.code_epoch differs must mark its frames before it runs compiled code. */
 uint32_t code_epoch(void);
 

@@ -155,12 +155,12 @@ static uint32_t locks_of_top_frame(const Thread *thread)
     return frame->caller.flags & FRAME_LOCKING ? monitor_depth(thread) - frame->lock_floor : 0;
 }
 
-static CompiledMethod *compile_with(const Thread *thread, Method *method, Tier tier, int32_t loop_bci)
+static CompiledMethod *compile_with(Method *method, Tier tier, int32_t loop_bci, uint32_t loop_locks)
 {
     int64_t start = clock_now();
     CompiledMethod *code = code_create(method, tier, loop_bci);
     code->is_general = tiering->is_preparing;
-    code->loop_locks = loop_bci == NO_LOOP ? 0 : locks_of_top_frame(thread);
+    code->loop_locks = loop_locks;
     bool counts = tier == TIER_QUICK && highest_tier() >= TIER_OPTIMIZING &&
                   !(method->script->tier_state & TIER_STATE_QUICK_ONLY);
     code->budget = counts ? quick_code_budget() : 0;
@@ -211,25 +211,17 @@ static bool take_saved(Thread *thread, Method *method, int32_t loop_bci)
     return true;
 }
 
-/* Returns NULL if the method is to stay in the interpreter. */
-static CompiledMethod *compile_entry(Thread *thread, Method *method, int32_t loop_bci)
+/* Both return NULL if the method is to stay in the interpreter. */
+static CompiledMethod *compile_for_state(Method *method, int32_t loop_bci, uint32_t loop_locks)
 {
     Script *script = method->script;
-    if (tiering->linking)
-        return NULL;
-    if (take_saved(thread, method, loop_bci))
-        return code_of(method, loop_bci);
-    if (options()->compile_always) {
-        tiering->linking = true;
-        script_link_at_hand(thread, method);
-        tiering->linking = false;
-    }
     CompiledMethod *code = NULL;
     if (may_compile(method)) {
-        if (script->tier_state == TIER_STATE_HOT && !(code = compile_with(thread, method, TIER_OPTIMIZING, loop_bci)))
+        if (script->tier_state == TIER_STATE_HOT &&
+            !(code = compile_with(method, TIER_OPTIMIZING, loop_bci, loop_locks)))
             script->tier_state |= TIER_STATE_QUICK_ONLY;
         if (!code)
-            code = compile_with(thread, method, TIER_QUICK, loop_bci);
+            code = compile_with(method, TIER_QUICK, loop_bci, loop_locks);
     }
     if (!code) {
         script->tier_state |= TIER_STATE_GIVEN_UP;
@@ -239,6 +231,20 @@ static CompiledMethod *compile_entry(Thread *thread, Method *method, int32_t loo
     script->budget = LOOP_SLICE;
     script->patience = 0;
     return code;
+}
+
+static CompiledMethod *compile_entry(Thread *thread, Method *method, int32_t loop_bci)
+{
+    if (tiering->linking)
+        return NULL;
+    if (take_saved(thread, method, loop_bci))
+        return code_of(method, loop_bci);
+    if (options()->compile_always) {
+        tiering->linking = true;
+        script_link_at_hand(thread, method);
+        tiering->linking = false;
+    }
+    return compile_for_state(method, loop_bci, loop_bci == NO_LOOP ? 0 : locks_of_top_frame(thread));
 }
 
 static bool has_spent_budget(const CompiledMethod *code)
@@ -397,6 +403,27 @@ void tiering_compile_for_image(Thread *thread, Method *method)
     else
         compile_entry(thread, method, NO_LOOP);
     tiering->is_preparing = false;
+}
+
+bool tiering_compile_ahead(Method *method, Tier tier, int32_t loop_bci, uint32_t loop_locks)
+{
+    Script *script = method->script;
+    const CompiledMethod *replaced = code_of(method, loop_bci);
+    if (replaced && replaced->tier == TIER_OPTIMIZING)
+        script->compilations += script->compilations < UINT8_MAX;
+    if (tier == TIER_OPTIMIZING && highest_tier() >= TIER_OPTIMIZING)
+        script->tier_state |= TIER_STATE_HOT;
+    return compile_for_state(method, loop_bci, loop_locks) != NULL;
+}
+
+void tiering_round_up(Method *method)
+{
+    const CompiledMethod *code = code_of(method, NO_LOOP);
+    if (saved_code_of(method, NO_LOOP) || options()->compile_always)
+        return;
+    if (code ? code->budget && code->budget < quick_code_budget() / 2
+             : method->script->calls && method->script->budget < tiering_first_budget() / 2)
+        tiering_compile_ahead(method, code ? TIER_OPTIMIZING : TIER_QUICK, NO_LOOP, 0);
 }
 
 bool tiering_deserves_saving(const CompiledMethod *code)

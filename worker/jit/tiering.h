@@ -39,6 +39,11 @@ bool tiering_is_saving(void);
 /* tiering_restart for the default options, but `calls` still tells how warm the method was. */
 void tiering_rewind(Method *method);
 
+/* For a function's image. The first replaces any code for that entry, and returns whether there is new code. The second
+ * takes a method that is more than halfway to its next tier there. */
+bool tiering_compile_ahead(Method *method, Tier tier, int32_t loop_bci, uint32_t loop_locks);
+void tiering_round_up(Method *method);
+
 /* In a VM that comes from an image: whether the job's options compile as the image's did. */
 bool tiering_resume(void);
 

@@ -34,6 +34,7 @@ MODULE_STATE(Scheduler, scheduler, STATE_THREADS);
 /* The state of this process, which is no part of the VM's. */
 static uint8_t *carrier_base;
 PROCESS_STATE static int64_t clock_offset;
+static int64_t stopped_at;
 PROCESS_STATE static bool is_restarting;
 PROCESS_STATE static volatile sig_atomic_t tick_is_pending;
 /* When the interval timer first fires: NO_DEADLINE if it is off, EVERY_SLICE if it is sharing out the carrier. */
@@ -42,6 +43,8 @@ PROCESS_STATE static int64_t alarm_time = NO_DEADLINE;
 
 int64_t clock_now(void)
 {
+    if (UNLIKELY(stopped_at))
+        return stopped_at;
     struct timespec now;
     CHECK(clock_gettime(CLOCK_MONOTONIC, &now) == 0);
     return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec + clock_offset;
@@ -70,6 +73,11 @@ static void advance_alarm(void)
 {
     if (alarm_time != EVERY_SLICE && wanted_alarm() < alarm_time)
         set_alarm(wanted_alarm());
+}
+
+void clock_stop(void)
+{
+    stopped_at = clock_now();
 }
 
 void scheduler_restore(int64_t elapsed)

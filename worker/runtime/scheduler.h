@@ -44,6 +44,9 @@ void scheduler_postpone(int64_t elapsed);
 /* The same in a VM that comes from an image, for the time since. If that is negative, the clock makes up for it. */
 void scheduler_restore(int64_t elapsed);
 
+/* From now on clock_now gives one time, so no deadline comes. */
+void clock_stop(void);
+
 /* Drops the C frames of the running thread, which has no Java frames below them but those of its one native. It repeats
  * that native before any other thread runs. */
 _Noreturn void thread_restart(Thread *thread);

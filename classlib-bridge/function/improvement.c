@@ -1,0 +1,80 @@
+#include "classlib-bridge/function/improvement.h"
+
+#include "classlib-bridge/function/state.h"
+#include "shared/units.h"
+#include "worker/host/host.h"
+#include "worker/image/hints/hints.h"
+#include "worker/image/reset.h"
+#include "worker/runtime/scheduler.h"
+
+/* How long calls take in all before the first hints are sent. It doubles with each image and each sending, so a
+ * function that never stops teaching spends ever less of its time on it. */
+#define FIRST_PATIENCE (100 * MILLISECOND)
+#define MOST_HINT_BYTES (3 * MIB / 2)
+
+enum {
+    MOST_DOUBLINGS = 16,
+    /* Calls run this many times as long as sampling does. */
+    SAMPLING_SHARE = 16,
+    MOST_SAMPLES = 8,
+};
+
+typedef struct {
+    int64_t busy; /* The time in calls since hints were last sent. */
+    int64_t next_sample;
+    unsigned empty_samples;
+    unsigned sendings;
+    Buffer hints;
+} Observer;
+
+PROCESS_STATE static Observer observer;
+
+static int64_t doubled(int64_t time, unsigned count)
+{
+    return time << MIN(count, MOST_DOUBLINGS);
+}
+
+static void take_sample(int64_t patience)
+{
+    size_t size = observer.hints.size;
+    int64_t start = clock_now();
+    hints_gather(&observer.hints, MOST_HINT_BYTES);
+    reset_release_shared_pages();
+    observer.empty_samples = observer.hints.size == size ? observer.empty_samples + 1 : 0;
+    int64_t pause = MAX((clock_now() - start) * SAMPLING_SHARE, patience / 2 / MOST_SAMPLES);
+    observer.next_sample = observer.busy + doubled(pause, observer.empty_samples / 2);
+}
+
+/* This worker would have been replaced if its last hints had made an image. The library's initializers may be why they
+ * did not, so every other time the first byte asks to do without. */
+static void send_hints(void)
+{
+    host_event_add(&(uint8_t){observer.sendings++ % 2 == 0}, 1);
+    host_event_add(observer.hints.bytes, observer.hints.size);
+    host_event_send(EVENT_HINTS);
+    buffer_free(&observer.hints);
+    observer.busy = observer.next_sample = 0;
+}
+
+void improvement_observe(void)
+{
+    int64_t patience = doubled((int64_t)FIRST_PATIENCE, function_state->improvements + observer.sendings);
+    observer.busy += clock_now() - function_state->resumed_at;
+    if (observer.busy >= MAX(observer.next_sample, patience / 2))
+        take_sample(patience);
+    if (observer.busy >= patience && observer.hints.size)
+        send_hints();
+}
+
+Status improvement_make(Thread *thread, Problem *problem)
+{
+    clock_stop();
+    host_event_send(EVENT_READY);
+    size_t size = host_command_await()->payload_size;
+    uint8_t *bytes = memory_allocate(ARENA_SCRATCH, size + 1);
+    host_command_read(bytes);
+    Status status = hints_apply(thread, reader_of(bytes + 1, size ? size - 1 : 0), bytes[0], problem);
+    memory_free(ARENA_SCRATCH, bytes, size + 1);
+    function_state->improvements++;
+    return status;
+}
