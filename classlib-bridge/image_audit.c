@@ -103,7 +103,7 @@ static void audit_object(Ref object, void *context)
 
 void image_audit(const Job *job)
 {
-    audit_files();
     audit_classes(job->form == LAUNCH_FINISH_IMAGE);
+    audit_files();
     heap_visit_objects(audit_object, &(Search){job, loaded_class("java/util/random/RandomGenerator")});
 }

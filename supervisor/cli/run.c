@@ -76,7 +76,7 @@ static Outcome run_from_image(const Site *site, const RunArguments *arguments, W
     Outcome outcome = {0};
     Image image;
     plan.image = &image;
-    if (!arguments->image_file || plan.job->options.no_image)
+    if (!arguments->image_file || plan.job->options.no_image || plan.job->policy.libraries.count)
         plan.image = library_image_for(site, IMAGE_BOOT, &plan.job->options, &image);
     else if (program_image_open(site, arguments->image_file, plan.job, &image, &problem) != STATUS_OK)
         outcome_set(&outcome, VERDICT_INTERNAL_ERROR, "%s", problem.text);
@@ -144,8 +144,10 @@ static Status check_image_options(const RunArguments *arguments, bool makes_imag
     const Job *job = &arguments->job;
     if (!makes_image && arguments->warm_ups.count)
         return FAIL(problem, STATUS_MALFORMED, "--warmup is an option of 'cordon image create'");
-    if (makes_image && (arguments->image_file || job->options.no_image || job->form == LAUNCH_VERSION))
-        return FAIL(problem, STATUS_MALFORMED, "an image cannot be made with --image, -Xshare:off or -version");
+    if (makes_image &&
+        (arguments->image_file || job->options.no_image || job->policy.libraries.count || job->form == LAUNCH_VERSION))
+        return FAIL(problem, STATUS_MALFORMED,
+                    "an image cannot be made with --image, --library, -Xshare:off or -version");
     return STATUS_OK;
 }
 
