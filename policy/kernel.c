@@ -60,12 +60,15 @@ Status landlock_begin(Landlock *landlock, Problem *problem)
     return STATUS_OK;
 }
 
-Status landlock_allow(const Landlock *landlock, const char *path, bool write, Problem *problem)
+Status landlock_allow(const Landlock *landlock, const char *path, LandlockUse use, Problem *problem)
 {
+    static const uint64_t rights[] = {[LANDLOCK_READ] = READ_RIGHTS,
+                                      [LANDLOCK_WRITE] = WRITE_RIGHTS,
+                                      [LANDLOCK_REMOVE_EMPTY_FOLDERS] = LANDLOCK_ACCESS_FS_REMOVE_DIR};
     if (landlock->descriptor < 0)
         return STATUS_OK;
     struct landlock_path_beneath_attr rule = {
-        .allowed_access = (write ? WRITE_RIGHTS : READ_RIGHTS) & landlock->file_rights,
+        .allowed_access = rights[use] & landlock->file_rights,
         .parent_fd = open(path, O_PATH | O_CLOEXEC | O_NOFOLLOW),
     };
     if (rule.parent_fd < 0)

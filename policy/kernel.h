@@ -45,9 +45,14 @@ typedef struct {
 
 MUST_CHECK Status landlock_begin(Landlock *landlock, Problem *problem);
 
-/* Allows reading, or all but executing and making devices, at or beneath `path`. Returns STATUS_NOT_FOUND if the path
- * cannot be reached. */
-MUST_CHECK Status landlock_allow(const Landlock *landlock, const char *path, bool write, Problem *problem);
+typedef enum {
+    LANDLOCK_READ,
+    LANDLOCK_WRITE, /* All but executing and making devices. */
+    LANDLOCK_REMOVE_EMPTY_FOLDERS,
+} LandlockUse;
+
+/* Allows a use at or beneath `path`. Returns STATUS_NOT_FOUND if the path cannot be reached. */
+MUST_CHECK Status landlock_allow(const Landlock *landlock, const char *path, LandlockUse use, Problem *problem);
 
 /* Needs no_new_privs. Closes the ruleset. */
 MUST_CHECK Status landlock_enforce(Landlock *landlock, Problem *problem);

@@ -2,10 +2,12 @@
 
 #include "policy/kernel.h"
 #include "supervisor/files/operations.h"
+#include "supervisor/files/scratch.h"
 #include "supervisor/notice.h"
 #include "supervisor/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -32,12 +34,37 @@ static uint64_t disk_limit_of(const Job *job)
     return job->form == LAUNCH_FUNCTION && limit < LIMIT_NONE / 2 ? 2 * limit : limit;
 }
 
+static const char *scratch_path;
+static int scratch_directory;
+
+/* scratch_remove makes only system calls, and formats integers. */
+static void clean_up_after_supervisor(int signal_number)
+{
+    (void)signal_number;
+    scratch_remove(scratch_path, scratch_directory);
+    _exit(0);
+}
+
+/* The supervisor removes the scratch, unless it is killed. The broker then outlives it for just that, also when the
+ * whole process group was meant. */
+static void guard_scratch(const char *path)
+{
+    scratch_path = path;
+    scratch_directory = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    struct sigaction action = {.sa_handler = clean_up_after_supervisor};
+    if (scratch_directory < 0 || sigaction(SIGUSR1, &action, NULL) != 0 || prctl(PR_SET_PDEATHSIG, SIGUSR1) != 0 ||
+        setpgid(0, 0) != 0)
+        notice_send_last(NOTICE_FAILURE, "the file broker cannot take charge of its scratch folder");
+}
+
 void file_broker_run(const Job *job, const Grants *given, pid_t worker)
 {
     Problem problem;
     FileBroker broker = {job, grants_resolve(given, job), {.limit = disk_limit_of(job), .worker = worker}};
-    if (kernel_drop_privileges(true, &problem) != STATUS_OK || grants_enforce(&broker.grants, &problem) != STATUS_OK)
+    if (kernel_drop_privileges(true, &problem) != STATUS_OK ||
+        grants_enforce(&broker.grants, job->temporary_directory, &problem) != STATUS_OK)
         notice_send_last(NOTICE_FAILURE, problem.text);
+    guard_scratch(job->temporary_directory);
     signal(SIGIO, SIG_IGN); /* It would announce the breaking of a lease. */
     prctl(PR_SET_NAME, "cordon-files");
 
@@ -63,6 +90,8 @@ void file_broker_run(const Job *job, const Grants *given, pid_t worker)
         poll(NULL, 0, SWEEP_MILLISECONDS);
         disk_sweep(&broker.disk);
     }
+    for (;;)
+        pause();
 }
 
 void file_broker_encode(const Job *job, const Grants *given, pid_t worker, Buffer *out)

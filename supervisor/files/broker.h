@@ -7,8 +7,8 @@
 
 #include <sys/types.h>
 
-/* The whole life of a process with the sockets of supervisor/notice.h: confines it, and serves until the worker is
- * gone. */
+/* The whole life of a process with the sockets of supervisor/notice.h: confines it, and serves until it is killed. If
+ * the supervisor dies first, it removes the scratch. */
 void file_broker_run(const Job *job, const Grants *given, pid_t worker);
 
 /* The same arguments as bytes, which cordon-files reads from its stdin. */

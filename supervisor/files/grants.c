@@ -175,14 +175,14 @@ static Status allow_writing(const Landlock *landlock, const char *path, Problem 
 {
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        return landlock_allow(landlock, path, true, problem);
+        return landlock_allow(landlock, path, LANDLOCK_WRITE, problem);
     char *parent = path_parent(path);
-    Status result = landlock_allow(landlock, parent, true, problem);
+    Status result = landlock_allow(landlock, parent, LANDLOCK_WRITE, problem);
     free(parent);
     return result;
 }
 
-Status grants_enforce(const Grants *grants, Problem *problem)
+Status grants_enforce(const Grants *grants, const char *scratch, Problem *problem)
 {
     if (landlock_version() < 2)
         return STATUS_OK;
@@ -193,9 +193,14 @@ Status grants_enforce(const Grants *grants, Problem *problem)
             continue;
         Status status = grant->reach == REACH_WRITE || grant->reach == REACH_OWN_WRITE
                             ? allow_writing(&landlock, grant->path, problem)
-                            : landlock_allow(&landlock, grant->path, false, problem);
+                            : landlock_allow(&landlock, grant->path, LANDLOCK_READ, problem);
         if (status != STATUS_NOT_FOUND)
             TRY(status);
     }
+    char *parent = text_format("%s/..", scratch);
+    Status status = landlock_allow(&landlock, parent, LANDLOCK_REMOVE_EMPTY_FOLDERS, problem);
+    free(parent);
+    if (status != STATUS_NOT_FOUND)
+        TRY(status);
     return landlock_enforce(&landlock, problem);
 }

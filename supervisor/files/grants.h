@@ -47,7 +47,7 @@ bool grants_hide_beneath(const Grants *grants, const char *path);
 bool grants_lead_through(const Grants *grants, const char *path);
 
 /* Holds the calling process to the grants with Landlock, where the kernel has version 2 or later: the first version
- * refuses every rename between directories. */
-MUST_CHECK Status grants_enforce(const Grants *grants, Problem *problem);
+ * refuses every rename between directories. It can still remove `scratch`. */
+MUST_CHECK Status grants_enforce(const Grants *grants, const char *scratch, Problem *problem);
 
 #endif

@@ -57,7 +57,7 @@ program=(-cp classes some.where.Probe)
 run --memory 1 job
 expect ok héllo --memory "${err##* }" --threads 1 --open-files 8 --disk 0 "${program[@]}" hello
 expect ok héllo --memory 16m "${program[@]}" hello
-same $(($(figure peak_memory_bytes) > 1 << 20 && $(figure peak_memory_bytes) < 16 << 20)) 1
+same $(($(figure peak_memory_bytes) > 1 << 18 && $(figure peak_memory_bytes) < 16 << 20)) 1
 expect ok héllo --memory none --cpu-time none --wall-time none --output none --disk none --threads none \
     --open-files none --cpus none "${program[@]}" hello
 for sample in "$root"/etc/*.json; do

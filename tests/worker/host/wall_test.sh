@@ -95,8 +95,8 @@ expect memory_limit '' --memory 16m hoard
 same "$status $err" '124 cordon: memory_limit: the program ran out of memory (--memory 16m)'
 expect memory_limit '' --memory 16m page_tables
 
-# What the kernel says of a running worker, which dies with its supervisor.
-"$cordon" run --wall-time 30s --cpus 3 fill . 0 0 >ready &
+# What the kernel says of a running worker, which dies with its supervisor. The file broker then removes the scratch.
+"$cordon" run --wall-time 30s --cpus 3 --write . fill . 1 0 >ready &
 supervisor=$!
 until [ -s ready ]; do sleep 0.01; done
 read -r worker _ <"/proc/$supervisor/task/$supervisor/children"
@@ -109,7 +109,7 @@ same "$(grep -c ' .wx. ' "/proc/$worker/maps")" 0
 disown
 kill -KILL $supervisor
 for _ in {1..500}; do
-    grep -qs '^State:.[RSD]' "/proc/$worker/status" || break
+    grep -qs '^State:.[RSD]' "/proc/$worker/status" || [ -n "$(ls "$TMPDIR")" ] || break
     sleep 0.01
 done
 same "$(grep -s '^State:.[RSD]' "/proc/$worker/status")" ''
