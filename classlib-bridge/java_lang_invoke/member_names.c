@@ -148,6 +148,11 @@ static bool resolve_executable(Thread *thread, const Ref *member, const MemberQu
     LinkedCall call;
     if (!method || !resolve_dispatch(thread, query, opcode, method, &call))
         return false;
+    /* The library makes sure that the handle's types are those that the member's class sees, and for what a class
+     * inherits from an interface it is told that class (set_method). So their two loaders have to agree. */
+    MemberQuery as_heir = {query->named, query->name, query->descriptor, .from = query->named};
+    if (call.dispatch == DISPATCH_INTERFACE && !class_is_interface(query->named) && !resolve_method(thread, &as_heir))
+        return false;
     /* The library spins invokers for the other signature-polymorphic methods. */
     if (method_is_signature_polymorphic(method))
         call.target = handle_primitive(method, query->descriptor);

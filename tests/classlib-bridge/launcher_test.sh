@@ -83,6 +83,10 @@ like_java rejected -jar headless.jar
 echo 'not a zip' >corrupt.jar
 like_java rejected -jar corrupt.jar
 like_java rejected -jar missing.jar
+printf 'Main-Class: %s\nAdd-Opens: java.base/java.lang\nAdd-Exports: java.base/jdk.internal.misc\n%s\n' \
+    "${program}Reach" $'Enable-Native-Access: ALL-UNNAMED\nLauncher-Agent-Class: Absent' >manifest
+jar bold.jar --manifest manifest -C classes .
+prints 'false false false' -jar bold.jar
 printf 'Main-Class: %s\nClass-Path: headless.jar\n' "${program}Echo" >manifest
 jar pointer.jar --manifest manifest
 prints 'through|manifest' --read headless.jar -jar pointer.jar through manifest

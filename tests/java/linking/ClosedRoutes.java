@@ -150,6 +150,20 @@ public class ClosedRoutes {
         }
     }
 
+    /** Two loaders each have a Token. The library checks a handle's types against the class that inherits the method. */
+    private static void inheritedAcrossLoaders() throws Throwable {
+        MethodTypeDesc takesToken = MethodTypeDesc.ofDescriptor("(LToken;)V");
+        Assembler parent = new Assembler().add(ACC_PUBLIC, "Token").add(Assembler.INTERFACE, "Face",
+                type -> type.withMethodBody("take", takesToken, ACC_PUBLIC, code -> code.return_()));
+        Assembler child = new Assembler("child", parent).add(ACC_PUBLIC, "Token")
+                .add(ACC_PUBLIC, "Heir", Assembler.OBJECT, "Face");
+        Class.forName("Token", false, parent);
+        MethodType type = MethodType.methodType(void.class, child.loadClass("Token"));
+        for (MethodHandles.Lookup lookup : List.of(MethodHandles.publicLookup(), MethodHandles.lookup())) {
+            fails(ReflectiveOperationException.class, () -> lookup.findVirtual(child.loadClass("Heir"), "take", type));
+        }
+    }
+
     /** Neither of these may leave the VM holding memory that has been freed. */
     private static void danglingLoaders() throws Throwable {
         fails(CloneNotSupportedException.class, new Loader()::copy);
@@ -183,6 +197,7 @@ public class ClosedRoutes {
         trustFollowsOrigin();
         hiddenNamesake();
         proxyModules();
+        inheritedAcrossLoaders();
         danglingLoaders();
         bootLayer();
     }

@@ -14,6 +14,15 @@ final class Programs {
         }
     }
 
+    static final class Reach {
+        public static void main(String[] arguments) {
+            Module base = Object.class.getModule();
+            Module own = Reach.class.getModule();
+            System.out.println(base.isOpen("java.lang", own) + " " + base.isExported("jdk.internal.misc", own) + " "
+                    + own.isNativeAccessEnabled());
+        }
+    }
+
     static class InstanceMain {
         void main() {
             System.out.println(getClass().getName());
