@@ -121,6 +121,12 @@ static void on_improved(Version *version)
     pool_prepare(version);
 }
 
+/* A JNI library has state that no reset can reach, so there a clean call takes a new worker. */
+static bool resets(const Version *version)
+{
+    return version->isolation == ISOLATION_RESET && version->job.policy.libraries.count == 0;
+}
+
 static bool is_outdated(const Instance *instance)
 {
     return instance->version->is_retired || instance->generation != instance->version->generation;
@@ -144,7 +150,8 @@ static void on_result(Instance *instance, EventKind kind, Reader bytes)
     outcome_free(&outcome);
 
     bool was_calling = instance->state == INSTANCE_CALLING;
-    if (was_calling && instance->version->isolation != ISOLATION_PROCESS && !is_outdated(instance)) {
+    if (was_calling && (instance->version->isolation == ISOLATION_REUSE || instance->driver->resets) &&
+        !is_outdated(instance)) {
         instance->owes_ready = true;
         set_state(instance, INSTANCE_IDLE);
         set_spare(instance, true);
@@ -239,7 +246,7 @@ static Status start_instance(Version *version, Call *call, Problem *problem)
                            .generation = version->generation,
                            .call = call};
     instance->limits.memory = driver->job.policy.limits.memory;
-    driver->resets = version->isolation == ISOLATION_RESET;
+    driver->resets = resets(version);
     driver_start(driver);
     set_spare(instance, !call);
     return STATUS_OK;

@@ -1,6 +1,7 @@
 /* cordon deploy, update, rollback, undeploy, invoke, logs and ps. */
 #include "supervisor/cli/arguments.h"
 #include "supervisor/cli/input.h"
+#include "supervisor/libraries.h"
 #include "supervisor/service/client/class_path.h"
 #include "supervisor/service/client/commands.h"
 #include "supervisor/service/tenants.h"
@@ -27,6 +28,19 @@ static Status parse_run_options(const Words *words, RunArguments *arguments, Pro
     return STATUS_OK;
 }
 
+/* The service takes a library only with its digest. */
+static Status pin_libraries(StringList *libraries, Problem *problem)
+{
+    for (size_t index = 0; index < libraries->count; index++) {
+        char *pinned;
+        if (library_digest(libraries->items[index]))
+            continue;
+        TRY(library_pin(libraries->items[index], &pinned, problem));
+        text_replace(&libraries->items[index], pinned);
+    }
+    return STATUS_OK;
+}
+
 static Status add_policy(const Words *words, const RunArguments *arguments, json_t *specification, Problem *problem)
 {
     Policy policy = policy_unset();
@@ -34,6 +48,8 @@ static Status add_policy(const Words *words, const RunArguments *arguments, json
     if (arguments->policy_file)
         status = input_read_policy(arguments->policy_file, words->site->working_directory, &policy, problem);
     policy_override(&policy, &arguments->flags);
+    if (status == STATUS_OK)
+        status = pin_libraries(&policy.libraries, problem);
     json_object_set_new(specification, "policy", policy_for_service(&policy, true));
     policy_free(&policy);
     return status;
