@@ -29,6 +29,7 @@ typedef enum { COMMAND_CALL = 1, COMMAND_CAPTURE, COMMAND_DUMP, COMMAND_IMPROVE 
 
 enum {
     CALL_AS_LAMBDA = 1, /* A String is JSON, as on Lambda, and not the body as it is. */
+    CALL_QUIETLY = 2,   /* The READY after its result needs no bell: the supervisor does not wait for it. */
 };
 
 typedef enum {

@@ -347,7 +347,9 @@ void worker_begin_period(Worker *worker, const Limits *limits, Outcome *finished
 {
     CHECK(!worker->ended);
     uint64_t now = monotonic_now();
-    uint64_t cpu_time = cpu_time_so_far(worker);
+    /* Under load that saves half the readings. The little that it used is counted in the next period. */
+    bool was_idle_briefly = worker->is_idle && now - worker->started < MILLISECOND;
+    uint64_t cpu_time = was_idle_briefly ? worker->cpu_before : cpu_time_so_far(worker);
     *finished = worker->outcome;
     finished->cpu_time = cpu_time - MIN(worker->cpu_before, cpu_time);
     finished->wall_time = now - worker->started;

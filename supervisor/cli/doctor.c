@@ -73,7 +73,7 @@ static Status check_programs(const Site *site, Problem *finding)
     for (size_t index = 0; index < COUNT_OF(names); index++) {
         char *path = path_absolute(site->programs, names[index]);
         bool runs = access(path, X_OK) == 0;
-        problem_describe(finding, "%s: %m; run 'make', and keep the three programs in one folder", path);
+        problem_describe(finding, "%s: %m; run 'make', and keep the programs in one folder", path);
         free(path);
         if (!runs)
             return STATUS_SYSTEM;

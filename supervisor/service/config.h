@@ -15,27 +15,28 @@
     X(log_requests, "errors", "which requests the service's log shows: errors or all")
 
 /*    key, unit, default, minimum, meaning */
-#define CONFIG_AMOUNTS(X)                                                                            \
-    X(memory, UNIT_BYTES, "none", 8 * MIB, "for all workers together; at most the machine's")        \
-    X(workers, UNIT_COUNT, "512", 1, "worker processes, busy and idle")                              \
-    X(concurrency, UNIT_COUNT, "64", 1, "calls, runs and deploys in progress")                       \
-    X(tenant_memory, UNIT_BYTES, "1g", 8 * MIB, "a tenant's budget, unless it has its own")          \
-    X(tenant_concurrency, UNIT_COUNT, "8", 1, "the same, for calls, runs and deploys in progress")   \
-    X(tenant_queue, UNIT_COUNT, "64", 0, "the same, for those that wait")                            \
-    X(tenant_storage, UNIT_BYTES, "1g", 0, "the same, for stored files")                             \
-    X(tenant_requests, UNIT_BYTES, "128m", KIB, "for the bodies of a tenant's requests in progress") \
-    X(tenant_log_size, UNIT_BYTES, "16m", 16 * KIB, "for the logs of all a tenant's functions")      \
-    X(idle_time, UNIT_TIME, "5m", 0, "after which an idle worker ends")                              \
-    X(queue_time, UNIT_TIME, "30s", 0, "after which a waiting call is refused")                      \
-    X(init_time, UNIT_TIME, "1m", MILLISECOND, "for a function to initialize, and for a warm-up")    \
-    X(drain_time, UNIT_TIME, "25s", 0, "for work in progress to finish after SIGTERM")               \
-    X(connections, UNIT_COUNT, "4096", 1, "open at once")                                            \
-    X(request_time, UNIT_TIME, "10s", MILLISECOND, "to send a request, or to take its reply")        \
-    X(keep_alive_time, UNIT_TIME, "2m", MILLISECOND, "between the requests of a connection")         \
-    X(header_size, UNIT_BYTES, "32k", KIB, "of a request's line and headers")                        \
-    X(body_size, UNIT_BYTES, "16m", KIB, "of a JSON request")                                        \
-    X(upload_size, UNIT_BYTES, "64m", KIB, "of a jar")                                               \
-    X(run_output, UNIT_BYTES, "64m", KIB, "that the inputs of a run are sure to have kept")          \
+#define CONFIG_AMOUNTS(X)                                                                                  \
+    X(memory, UNIT_BYTES, "none", 8 * MIB, "for all workers together; at most the machine's")              \
+    X(workers, UNIT_COUNT, "512", 1, "worker processes, busy and idle")                                    \
+    X(concurrency, UNIT_COUNT, "64", 1, "calls, runs and deploys in progress")                             \
+    X(tenant_memory, UNIT_BYTES, "1g", 8 * MIB, "a tenant's budget, unless it has its own")                \
+    X(tenant_concurrency, UNIT_COUNT, "8", 1, "the same, for calls, runs and deploys in progress")         \
+    X(tenant_queue, UNIT_COUNT, "64", 0, "the same, for those that wait")                                  \
+    X(tenant_storage, UNIT_BYTES, "1g", 0, "the same, for stored files")                                   \
+    X(tenant_requests, UNIT_BYTES, "128m", KIB, "for the bodies of a tenant's requests in progress")       \
+    X(tenant_burst, UNIT_TIME, "2s", 0, "of the service's own time, before a tenant is held to a quarter") \
+    X(tenant_log_size, UNIT_BYTES, "16m", 16 * KIB, "for the logs of all a tenant's functions")            \
+    X(idle_time, UNIT_TIME, "5m", 0, "after which an idle worker ends")                                    \
+    X(queue_time, UNIT_TIME, "30s", 0, "after which a waiting call is refused")                            \
+    X(init_time, UNIT_TIME, "1m", MILLISECOND, "for a function to initialize, and for a warm-up")          \
+    X(drain_time, UNIT_TIME, "25s", 0, "for work in progress to finish after SIGTERM")                     \
+    X(connections, UNIT_COUNT, "4096", 1, "open at once")                                                  \
+    X(request_time, UNIT_TIME, "10s", MILLISECOND, "to send a request, or to take its reply")              \
+    X(keep_alive_time, UNIT_TIME, "2m", MILLISECOND, "between the requests of a connection")               \
+    X(header_size, UNIT_BYTES, "32k", KIB, "of a request's line and headers")                              \
+    X(body_size, UNIT_BYTES, "16m", KIB, "of a JSON request")                                              \
+    X(upload_size, UNIT_BYTES, "64m", KIB, "of a jar")                                                     \
+    X(run_output, UNIT_BYTES, "64m", KIB, "that the inputs of a run are sure to have kept")                \
     X(log_size, UNIT_BYTES, "256k", 16 * KIB, "of each function's log")
 
 /* An amount that was given as `none` is CONFIG_NONE, to which a time or a size can be added without overflow. */

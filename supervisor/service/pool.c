@@ -105,7 +105,8 @@ static void send_call(Instance *instance)
         Limits limits = version_init_limits(instance->limits);
         driver_dump(instance->driver, &limits, call->dump);
     } else {
-        driver_send(instance->driver, &instance->limits, COMMAND_CALL, call->flags, call->request_id, call->payload);
+        driver_send(instance->driver, &instance->limits, COMMAND_CALL, call->flags | CALL_QUIETLY, call->request_id,
+                    call->payload);
     }
 }
 

@@ -154,7 +154,8 @@ void host_event_add(const void *bytes, size_t size)
 void host_event_send(EventKind kind)
 {
     push_output(MESSAGE_EVENT, &(uint8_t){(uint8_t)kind}, 1);
-    host_ring_supervisor();
+    if (kind != EVENT_READY || !(command.flags & CALL_QUIETLY))
+        host_ring_supervisor();
 }
 
 void host_send_sample(const void *bytes, size_t size)

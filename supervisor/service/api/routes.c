@@ -9,9 +9,8 @@
 #define NO_TOKEN 0
 
 /* Parsing, storing and listing happen on the event loop. A tenant gets one part in LOOP_SHARE of its time for those,
- * after LOOP_BURST at full pace. */
+ * after `tenant_burst` at full pace. */
 enum { LOOP_SHARE = 4 };
-#define LOOP_BURST (2 * SECOND)
 
 typedef enum { BODY_NONE, BODY_PAYLOAD, BODY_JSON, BODY_UPLOAD } BodyKind;
 
@@ -109,7 +108,7 @@ static void take_turn(Request *request, const Route *route)
 {
     Tenant *tenant = request->tenant;
     uint64_t begun = request->received;
-    if (tenant->rested_at > begun + LOOP_SHARE * LOOP_BURST) {
+    if (tenant->rested_at > begun && (tenant->rested_at - begun) / LOOP_SHARE > service.config.tenant_burst) {
         refuse_for_load(request, "the tenant's requests take too much of the service's time");
         return;
     }

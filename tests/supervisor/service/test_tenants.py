@@ -4,7 +4,7 @@ import os
 from concurrent.futures import FIRST_COMPLETED, wait
 
 from case import Case
-from harness import MIB, Client, until
+from harness import MIB, Client, guests, until
 from test_runs import run_probe
 
 SMALL = {"limits": {"memory": "32m"}}
@@ -178,6 +178,20 @@ class Tenants(Case):
         gate.touch()
         call.result().expect(200)
         self.assertEqual(len(tenant.call("f", "echo " + "." * 65536)), 65536)
+
+    def test_costly_requests_are_held_to_a_share_and_calls_are_not(self) -> None:
+        self.serve("--tenant-burst", "0")
+        tenant = self.service.tenant("t")
+        jar = tenant.upload(guests().read_bytes())
+        until(lambda: tenant.try_deploy("f", class_path=[jar]).status == 200)
+        costly = {"args": ["a"] * 50000}
+
+        def is_refused() -> bool:
+            tenant.request("POST", "/v1/runs", costly)
+            self.assertEqual(tenant.call("f", "echo free"), "free")
+            return b"the service's time" in tenant.request("GET", "/v1/functions").body
+
+        until(is_refused)
 
     def test_storage_is_capped_and_images_take_what_is_left(self) -> None:
         self.serve("--idle-time", "0")
