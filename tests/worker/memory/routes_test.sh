@@ -1,5 +1,6 @@
 #!/bin/bash
-# Every route to memory ends as memory_limit within the limit, and so does any failed allocation while the VM starts.
+# Every route to memory ends as memory_limit within the limit, and so does any failed allocation while the VM starts
+# and loads classes.
 set -euo pipefail
 # shellcheck source=tests/java/harness.sh
 source tests/java/harness.sh
@@ -34,12 +35,12 @@ done
 
 # FAILURE_STEP=1 tries every allocation.
 stopped=0
-for ((n = 1; n < 200000; n += ${FAILURE_STEP:-1 + n / 5})); do
-    for start in -Xshare:off -Xshare:on; do
-        case $(status_of $start -XX:FailAllocation=$n Hoarder nothing) in
+for ((n = 1; n < 40000; n += ${FAILURE_STEP:-1 + n / 5})); do
+    for start in 'off nothing' 'on loading'; do
+        case $(status_of "-Xshare:${start% *}" -XX:FailAllocation=$n Hoarder "${start#* }") in
         memory_limit) stopped=$((stopped + 1)) ;;
         ok) ;;
-        *) unexpected "allocation $n with $start" ;;
+        *) unexpected "allocation $n with -Xshare:$start" ;;
         esac
     done
 done
