@@ -3,6 +3,9 @@
 SECTIONS {
     .vm_statics ALIGN(4096) : {
         vm_statics_start = .;
+        image_cache_start = .;
+        *(.data.image_cache)
+        image_cache_end = .;
         EXCLUDE_FILE(*/objects/worker/host/*) */objects/worker/*(.data .data.* .bss .bss.*)
         */objects/classlib-bridge/*(.data .data.* .bss .bss.*)
         . = ALIGN(4096);

@@ -70,7 +70,7 @@ NATIVE_CLASS("java/lang/Object", ROW("getClass", "()Ljava/lang/Class;", CAPABILI
 
 NATIVE(intern)
 {
-    return ref_value(string_intern(thread, arguments[0].ref));
+    return ref_value(string_intern_for_program(thread, arguments[0].ref));
 }
 
 NATIVE_CLASS("java/lang/String", ROW("intern", "()Ljava/lang/String;", CAPABILITY_COMPUTE, intern));

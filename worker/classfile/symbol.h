@@ -3,7 +3,7 @@
 #ifndef CORDON_WORKER_CLASSFILE_SYMBOL_H
 #define CORDON_WORKER_CLASSFILE_SYMBOL_H
 
-#include "worker/types.h"
+#include "worker/memory/layout.h"
 
 struct Symbol {
     uint32_t hash;
@@ -28,7 +28,7 @@ size_t symbol_count(void);
 /* The symbol for a string literal, interned on first use and kept for good. */
 #define SYMBOL(literal)                                        \
     ({                                                         \
-        static Symbol *cached_;                                \
+        static IMAGE_CACHE Symbol *cached_;                    \
         cached_ ? cached_ : (cached_ = symbol_of("" literal)); \
     })
 

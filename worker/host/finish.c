@@ -34,11 +34,10 @@ void host_finish(Verdict verdict, int exit_code, const char *exception_class, co
     copy_cut(channel->ending.exception_class, sizeof channel->ending.exception_class, exception_class);
     copy_cut(channel->ending.message, sizeof channel->ending.message, message);
     atomic_store(&channel->ended, 1);
-    if (atomic_load(&channel->stay_after_end)) {
-        host_ring_supervisor();
-        for (;;)
-            poll(NULL, 0, -1);
-    }
+    /* The supervisor then ends the brokers while the kernel takes this process apart. */
+    host_ring_supervisor();
+    while (atomic_load(&channel->stay_after_end))
+        poll(NULL, 0, -1);
     _exit(0);
 }
 

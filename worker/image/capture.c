@@ -49,11 +49,15 @@ void image_settle(Thread *thread)
     refuse("a thread keeps running");
 }
 
+/* The kernel caches a file in runs of pages as long as its writes, and maps those faster than single pages. It breaks
+ * up a write from memory that has not been touched, so the bytes are copied first. */
 static void write_at(uint64_t offset, const void *bytes, size_t size)
 {
+    uint8_t piece[REGION_ALIGNMENT];
     for (size_t done = 0; done < size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(
-            pwrite(host_new_image_descriptor(), (const uint8_t *)bytes + done, size - done, (off_t)(offset + done)));
+        size_t length = MIN(size - done, sizeof piece - (offset + done) % sizeof piece);
+        memcpy(piece, (const uint8_t *)bytes + done, length);
+        ssize_t count = TEMP_FAILURE_RETRY(pwrite(host_new_image_descriptor(), piece, length, (off_t)(offset + done)));
         if (count < 0)
             refuse(strerror(errno));
         done += (size_t)count;
@@ -120,6 +124,8 @@ static void write_ending(Writer *writer, const Buffer *notes)
     writer->directory.notes_offset = writer->end;
     writer->directory.notes_size = notes->size;
     write_at(writer->end, notes->bytes, notes->size);
+    CHECK(IMAGE_CACHE_OFFSET + IMAGE_CACHE_SIZE <= IMAGE_CODE_OFFSET);
+    write_at(IMAGE_CACHE_OFFSET, image_cache_start, IMAGE_CACHE_SIZE);
     write_at(IMAGE_DIRECTORY_OFFSET, &writer->directory, sizeof writer->directory);
 }
 

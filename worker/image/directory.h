@@ -17,6 +17,13 @@ typedef struct {
     ImageRegion regions[IMAGE_MOST_REGIONS];
 } ImageDirectory;
 
+/* The variables that are declared IMAGE_CACHE, which follow the directory in the file. worker/statics.ld gathers them.
+ */
+extern uint8_t image_cache_start[] __attribute__((weak));
+extern uint8_t image_cache_end[] __attribute__((weak));
+#define IMAGE_CACHE_OFFSET (IMAGE_DIRECTORY_OFFSET + sizeof(ImageDirectory))
+#define IMAGE_CACHE_SIZE ((size_t)(image_cache_end - image_cache_start))
+
 /* Both read the image that the host holds, and end the run if they cannot. */
 ImageDirectory image_read_directory(void);
 void image_read_at(uint64_t offset, void *bytes, size_t size);

@@ -7,6 +7,7 @@
 #include "worker/jit/tiering.h"
 #include "worker/link/loader.h"
 #include "worker/link/rewind.h"
+#include "worker/runtime/strings.h"
 #include "worker/runtime/throw.h"
 
 #include <stdlib.h>
@@ -34,6 +35,14 @@ static void note_site(const Method *method, uint32_t bci)
     program->sites[program->site_count++] = (LinkedSite){metadata_id(method), bci, metadata_id(call.appendix)};
 }
 
+/* If such a literal were linked ahead of time, String.intern would no longer return the program's own string. */
+static bool loads_programs_string(const Method *method, uint32_t bci)
+{
+    uint16_t index = script_linked_entry(method, bci);
+    return method->owner->file->tags[index] == CONSTANT_STRING &&
+           string_is_programs(*linked_constant(method->owner, index));
+}
+
 static void rewind_method(Method *method, void *context)
 {
     const Code *code = &method->info->code;
@@ -42,6 +51,8 @@ static void rewind_method(Method *method, void *context)
             continue;
         if (code->bytes[bci] == OP_INVOKEDYNAMIC && method->owner->lasting)
             note_site(method, bci);
+        if (!loads_programs_string(method, bci))
+            method->script->code[bci].notes |= NOTE_WAS_LINKED;
         script_unlink(method, bci);
     }
     tiering_rewind(method);

@@ -59,6 +59,9 @@ void image_restore(void)
     ImageDirectory directory = image_read_directory();
     for (size_t index = 0; index < directory.region_count; index++)
         map_region(&directory.regions[index]);
+    /* The worker for native libraries is another program, with its variables in other places. */
+    if (!job->policy.libraries.count)
+        image_read_at(IMAGE_CACHE_OFFSET, image_cache_start, IMAGE_CACHE_SIZE);
     ledger_set_limit(job->policy.limits.memory);
     heap_initialize();
     link_restore(host_jimage_descriptor());

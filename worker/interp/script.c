@@ -240,7 +240,6 @@ void script_unlink(const Method *method, uint32_t bci)
     const Code *code = &method->info->code;
     Script *script = method->script;
     translate(method, script, bci);
-    script->code[bci].notes |= NOTE_WAS_LINKED;
     if (code->bytes[bci] != OP_GETFIELD || !bci || code->bytes[bci - 1] != OP_ALOAD_0)
         return;
     /* That byte may be the instruction that has fused with this one, or an operand. */

@@ -124,7 +124,7 @@ void script_link_at_hand(Thread *thread, Method *method);
 uint16_t script_linked_entry(const Method *method, uint32_t bci);
 /* Whether the instruction, which has a linked entry, keeps its link in a program image. */
 bool script_link_lasts(const Method *method, uint32_t bci);
-/* Gives the instruction the form that it had before it was linked, and NOTE_WAS_LINKED. */
+/* Gives the instruction the form that it had before it was linked. */
 void script_unlink(const Method *method, uint32_t bci);
 
 /* The link of the invoke instruction at `bci`; false if it has none yet. */

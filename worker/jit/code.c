@@ -27,6 +27,7 @@ typedef struct {
     uint32_t sealed;
     uint32_t epoch;
     uint32_t created;
+    uint32_t free_budgets; /* The id of the first, which holds that of the next. */
 } CodeArena;
 
 MODULE_STATE(CodeArena, arena, STATE_CODE);
@@ -117,10 +118,31 @@ static void gather_free_ranges(void)
     }
 }
 
+static void free_budget(int32_t *budget)
+{
+    *budget = (int32_t)arena->free_budgets;
+    arena->free_budgets = metadata_id(budget);
+}
+
+/* Budgets are all that running code writes. They lie together, so that a run from an image copies few pages. */
+static int32_t *new_budget(void)
+{
+    if (!arena->free_budgets) {
+        int32_t *page = memory_allocate(ARENA_METADATA, PAGE_BYTES);
+        for (size_t index = PAGE_BYTES / sizeof *page; index--;)
+            free_budget(page + index);
+    }
+    int32_t *budget = metadata_at(arena->free_budgets);
+    arena->free_budgets = (uint32_t)*budget;
+    *budget = 0;
+    return budget;
+}
+
 CompiledMethod *code_create(Method *method, Tier tier, int32_t loop_bci)
 {
     CompiledMethod *code = memory_allocate(ARENA_METADATA, sizeof *code);
-    *code = (CompiledMethod){.method = method, .tier = tier, .loop_bci = loop_bci, .number = ++arena->created};
+    *code = (CompiledMethod){
+        .method = method, .tier = tier, .loop_bci = loop_bci, .number = ++arena->created, .budget = new_budget()};
     return code;
 }
 
@@ -147,6 +169,7 @@ void code_discard(CompiledMethod *code)
         if (code->assumptions[i].kind == ASSUME_LOADED)
             global_free(globals_weak(), metadata_at((uint32_t)code->assumptions[i].value));
     }
+    free_budget(code->budget);
     memory_free(ARENA_METADATA, code->sites, code->site_count * sizeof *code->sites);
     memory_free(ARENA_METADATA, code->debug, code->debug_size);
     memory_free(ARENA_METADATA, code->objects, code->object_count * sizeof *code->objects);

@@ -103,7 +103,7 @@ enum { BOX_CACHE_LOW = -128 };
 
 typedef struct CompiledMethod {
     /* Quick-tier code counts calls and iterations down here, towards the optimizing tier. */
-    int32_t budget;
+    int32_t *budget;
     uint32_t start; /* From CODE_BASE. */
     uint32_t size;
     uint32_t frame_size; /* Without the return address. */

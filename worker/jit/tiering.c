@@ -163,7 +163,7 @@ static CompiledMethod *compile_with(Method *method, Tier tier, int32_t loop_bci,
     code->loop_locks = loop_locks;
     bool counts = tier == TIER_QUICK && highest_tier() >= TIER_OPTIMIZING &&
                   !(method->script->tier_state & TIER_STATE_QUICK_ONLY);
-    code->budget = counts ? quick_code_budget() : 0;
+    *code->budget = counts ? quick_code_budget() : 0;
     if (!method->script->warm_at)
         method->script->warm_at = link_initialization_count() + 1;
     print_event(code, "", "");
@@ -206,7 +206,7 @@ static bool take_saved(Thread *thread, Method *method, int32_t loop_bci)
     if (saved->wait > usual)
         return false;
     saved->wait *= 2;
-    *(quick ? &quick->budget : &script->budget) = result == SAVED_DROPPED ? usual : saved->wait;
+    *(quick ? quick->budget : &script->budget) = result == SAVED_DROPPED ? usual : saved->wait;
     script->tier_state &= ~TIER_STATE_HOT;
     return true;
 }
@@ -249,13 +249,13 @@ static CompiledMethod *compile_entry(Thread *thread, Method *method, int32_t loo
 
 static bool has_spent_budget(const CompiledMethod *code)
 {
-    return code->budget < 0;
+    return *code->budget < 0;
 }
 
 /* Replaces quick code that has proved hot. The old code stops counting for a while, so its frames can finish. */
 static CompiledMethod *promote(Thread *thread, CompiledMethod *code)
 {
-    code->budget = clamp_budget(MAX(loop_threshold(), LOOP_SLICE));
+    *code->budget = clamp_budget(MAX(loop_threshold(), LOOP_SLICE));
     code->method->script->tier_state |= TIER_STATE_HOT;
     return compile_entry(thread, code->method, code->loop_bci);
 }
@@ -266,7 +266,7 @@ const CompiledMethod *tiering_method_called(Thread *thread, Method *method)
     if (!tiering->start_time)
         tiering->start_time = clock_now();
     CompiledMethod *code = code_of(method, NO_LOOP);
-    if (code && has_spent_budget(code) && !refund_decay(script, &code->budget, quick_code_budget()))
+    if (code && has_spent_budget(code) && !refund_decay(script, code->budget, quick_code_budget()))
         promote(thread, code);
     if (!code) {
         script->calls++;
@@ -315,7 +315,7 @@ void tiering_compiled_loop_is_hot(Thread *thread, const CompiledFrame *frame, St
         return;
     }
     /* The frame has outlasted its replacement, so it changes over in the middle of the loop. */
-    code->budget = LOOP_SLICE;
+    *code->budget = LOOP_SLICE;
     code->method->script->tier_state |= TIER_STATE_HOT;
     code_retire(code, "hot");
     if (!deoptimize(thread, step))
@@ -390,7 +390,7 @@ void tiering_restart(Method *method)
     script->warm_at = script->calls = script->patience = script->period = script->compilations = 0;
     script->tier_state = code && code->tier == TIER_OPTIMIZING ? TIER_STATE_HOT : 0;
     if (code && code->tier == TIER_QUICK)
-        code->budget = saved ? 0 : quick_code_budget();
+        *code->budget = saved ? 0 : quick_code_budget();
     if (saved)
         saved->wait = BUDGET_PER_CALL;
 }
@@ -421,7 +421,7 @@ void tiering_round_up(Method *method)
     const CompiledMethod *code = code_of(method, NO_LOOP);
     if (saved_code_of(method, NO_LOOP) || options()->compile_always)
         return;
-    if (code ? code->budget && code->budget < quick_code_budget() / 2
+    if (code ? *code->budget && *code->budget < quick_code_budget() / 2
              : method->script->calls && method->script->budget < tiering_first_budget() / 2)
         tiering_compile_ahead(method, code ? TIER_OPTIMIZING : TIER_QUICK, NO_LOOP, 0);
 }
@@ -429,7 +429,7 @@ void tiering_round_up(Method *method)
 bool tiering_deserves_saving(const CompiledMethod *code)
 {
     bool has_run =
-        !code->in_image || (code->tier == TIER_QUICK && quick_code_budget() - code->budget > tiering_first_budget());
+        !code->in_image || (code->tier == TIER_QUICK && quick_code_budget() - *code->budget > tiering_first_budget());
     return code->state == CODE_ACTIVE && has_run && highest_tier() >= TIER_OPTIMIZING;
 }
 

@@ -207,7 +207,8 @@ static Class *complete(Class *draft, Pool *pool)
     size_t most = ((draft->super ? draft->super->vtable_length : 0) + draft->method_count + 1) * sizeof(MethodId);
     MethodId *vtable = memory_allocate(ARENA_SCRATCH, most);
     vtable_build(draft, vtable);
-    Class *class = pool_allocate(pool, sizeof(Class) + draft->vtable_length * sizeof(MethodId));
+    Class *class = pool_allocate(pool_to_pack_in(pool, &linker->class_pool),
+                                 sizeof(Class) + draft->vtable_length * sizeof(MethodId));
     *class = *draft;
     memcpy(class->vtable, vtable, class->vtable_length * sizeof(MethodId));
     memory_free(ARENA_SCRATCH, vtable, most);

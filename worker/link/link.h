@@ -52,7 +52,7 @@ uint32_t boot_field_offset(const char *class_name, const char *field_name);
 
 #define FIELD_OFFSET(class_name, field_name)                                               \
     ({                                                                                     \
-        static uint32_t offset_;                                                           \
+        static IMAGE_CACHE uint32_t offset_;                                               \
         LIKELY(offset_) ? offset_ : (offset_ = boot_field_offset(class_name, field_name)); \
     })
 

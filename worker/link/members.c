@@ -168,7 +168,7 @@ static void create_methods(Class *class, Pool *pool)
 {
     const ClassFile *file = class->file;
     class->method_count = file->method_count;
-    class->methods = POOL_NEW(pool, Method, file->method_count);
+    class->methods = POOL_NEW(pool_to_pack_in(pool, &linker->method_pool), Method, file->method_count);
     /* The short lists of argument types are packed into shared blocks. */
     BasicType *block = NULL;
     size_t room = 0;

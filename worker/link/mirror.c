@@ -64,7 +64,8 @@ static Class *create_array_class(Class *component)
 {
     Class *object = core_class(CORE_OBJECT);
     size_t vtable_size = object->vtable_length * sizeof(MethodId);
-    Class *class = pool_allocate(&component->group->pool, sizeof(Class) + vtable_size);
+    Class *class =
+        pool_allocate(pool_to_pack_in(&component->group->pool, &linker->class_pool), sizeof(Class) + vtable_size);
     bool primitive = class_is_primitive(component);
     *class = (Class){
         .shape = primitive ? SHAPE_PRIMITIVE_ARRAY : SHAPE_REFERENCE_ARRAY,

@@ -15,6 +15,10 @@ typedef struct {
     Jimage image;
     Table glue; /* From a class's name to the Span of its bytes. */
     ClassGroup *groups;
+    /* Compiled code reads classes and methods, and little else. Those of the JDK lie together, so that a run from an
+     * image maps few pages. */
+    Pool class_pool;
+    Pool method_pool;
     Loader *built_in[LOADER_CUSTOM];
     Module *java_base;
     Class *core[CORE_CLASS_COUNT];
@@ -38,6 +42,16 @@ MUST_CHECK bool linker_descend(Thread *thread);
 static inline void linker_ascend(Thread *thread)
 {
     thread->link_depth--;
+}
+
+/* `shared`, for a class that is being defined in the pool of a built-in loader; else `pool` itself. */
+static inline Pool *pool_to_pack_in(Pool *pool, Pool *shared)
+{
+    for (LoaderKind kind = LOADER_BOOT; kind < LOADER_CUSTOM; kind++) {
+        if (linker->built_in[kind] && pool == &linker->built_in[kind]->group.pool)
+            return shared;
+    }
+    return pool;
 }
 
 /* Whether the pending exception is an instance of the boot class of that name. */

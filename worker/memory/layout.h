@@ -74,6 +74,10 @@ enum { STATE_SLOT_SIZE = 1024 };
     _Static_assert(sizeof(Type) <= STATE_SLOT_SIZE, #Type " outgrew its slot"); \
     static Type *const name __attribute__((unused)) = (Type *)(STATE_BASE + (size_t)(slot)*STATE_SLOT_SIZE)
 
+/* Declares a C variable that caches an id, address or offset in the metadata. An image keeps what it has come to hold.
+ */
+#define IMAGE_CACHE __attribute__((section(".data.image_cache")))
+
 /* Declares a C variable that describes this process and not the VM, so that a reset leaves it alone. */
 #define PROCESS_STATE __attribute__((section("process_state")))
 

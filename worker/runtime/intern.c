@@ -7,8 +7,9 @@
 enum { INITIAL_CAPACITY = 512 };
 
 typedef struct {
-    uint32_t hash;
-    uint32_t global; /* A metadata id; zero in an entry that was never used. */
+    uint32_t hash : 31;
+    bool is_programs : 1; /* String.intern has added it, and no literal. */
+    uint32_t global;      /* A metadata id; zero in an entry that was never used. */
 } Entry;
 
 typedef struct {
@@ -64,24 +65,25 @@ static Ref entry_string(Entry entry)
     return entry.global ? *(Ref *)metadata_at(entry.global) : 0;
 }
 
-static Ref find_in(const InternTable *in, Text text, uint32_t hash)
+static const Entry *find_in(const InternTable *in, Text text, uint32_t hash)
 {
     uint32_t mask = in->capacity - 1;
     for (uint32_t index = hash; in->used && in->entries[index & mask].global; index++) {
         Entry entry = in->entries[index & mask];
-        if (entry.hash != hash || !entry_string(entry))
+        if (entry.hash != (hash & INT32_MAX) || !entry_string(entry))
             continue;
         Text other = text_of(entry_string(entry));
         if (other.size == text.size && other.wide == text.wide && memcmp(other.bytes, text.bytes, text.size) == 0)
-            return entry_string(entry);
+            return &in->entries[index & mask];
     }
-    return 0;
+    return NULL;
 }
 
 static Ref find(Text text, uint32_t hash)
 {
-    Ref sealed = find_in(&tables->sealed, text, hash);
-    return sealed ? sealed : find_in(table, text, hash);
+    const Entry *entry = find_in(&tables->sealed, text, hash);
+    entry = entry ? entry : find_in(table, text, hash);
+    return entry ? entry_string(*entry) : 0;
 }
 
 static void insert(Entry entry)
@@ -154,21 +156,40 @@ static bool rebuild(Thread *thread)
     return true;
 }
 
-static Ref add(Thread *thread, Ref string, uint32_t hash)
+static Ref add(Thread *thread, Ref string, uint32_t hash, bool is_programs)
 {
     ROOT(thread, string);
     if (table->used >= table->capacity / 4 * 3 && !rebuild(thread))
         return 0;
-    insert((Entry){.hash = hash, .global = metadata_id(global_new(globals_weak(), string))});
+    insert((Entry){.hash = hash & INT32_MAX,
+                   .is_programs = is_programs,
+                   .global = metadata_id(global_new(globals_weak(), string))});
     return string;
 }
 
-Ref string_intern(Thread *thread, Ref string)
+static Ref intern(Thread *thread, Ref string, bool is_programs)
 {
     Text text = text_of(string);
     uint32_t hash = hash_text(text);
     Ref found = find(text, hash);
-    return found ? found : add(thread, string, hash);
+    return found ? found : add(thread, string, hash, is_programs);
+}
+
+Ref string_intern(Thread *thread, Ref string)
+{
+    return intern(thread, string, false);
+}
+
+Ref string_intern_for_program(Thread *thread, Ref string)
+{
+    return intern(thread, string, true);
+}
+
+bool string_is_programs(Ref string)
+{
+    Text text = text_of(string);
+    const Entry *entry = find_in(table, text, hash_text(text));
+    return entry && entry->is_programs;
 }
 
 Ref string_intern_text(Thread *thread, const char *bytes, size_t length)

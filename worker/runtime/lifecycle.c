@@ -154,7 +154,7 @@ void thread_start(Thread *thread, Ref object)
     child->object = object;
     child->phase = PHASE_RUN;
     *eetop(object) = child;
-    static Method *run;
+    static IMAGE_CACHE Method *run;
     run = run ? run : thread_method("run", "()V");
     interpreter_start(child, class_select(class, run), &(Value){.ref = object});
     if (is_virtual)
@@ -276,7 +276,7 @@ static void begin_exit(Thread *thread)
         report_failed_handler(thread);
     if (thread == runtime->fatal_thread)
         finish_run(thread);
-    static Method *exit_method;
+    static IMAGE_CACHE Method *exit_method;
     exit_method = exit_method ? exit_method : thread_method("exit", "()V");
     thread->phase = PHASE_EXIT;
     interpreter_start(thread, exit_method, &(Value){.ref = thread->object});

@@ -13,6 +13,9 @@ Ref string_array_of(Thread *thread, const char *const *texts, size_t count);
 Ref string_intern(Thread *thread, Ref string);
 Ref string_intern_text(Thread *thread, const char *bytes, size_t length);
 Ref string_intern_symbol(Thread *thread, const Symbol *symbol);
+/* String.intern, and whether that has put this interned string in the table during this run. */
+Ref string_intern_for_program(Thread *thread, Ref string);
+bool string_is_programs(Ref string);
 /* For an image: strings that are interned later go in a table of their own. */
 void strings_seal(void);
 

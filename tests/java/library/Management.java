@@ -8,6 +8,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryUsage;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
+import java.lang.reflect.Proxy;
 import javax.management.Attribute;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -48,6 +49,8 @@ public class Management {
 
         long loaded = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
         Counter counter = new Counter();
+        // A VM may have loaded Counter early, but not a class that is generated on request.
+        Proxy.newProxyInstance(Counter.class.getClassLoader(), new Class<?>[] {CounterMBean.class}, (a, b, c) -> 0);
         print(ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount() > loaded);
 
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();

@@ -91,7 +91,7 @@ static Heat heat_of(const Method *method)
         return HEAT_HOT;
     Heat heat = is_first_run || DIFFERS(script->calls) ? HEAT_INTERPRETED : HEAT_NONE;
     for (const CompiledMethod *code = script->compiled; code; code = code->sibling)
-        heat = MAX(heat, code_is_hot(code) ? HEAT_HOT : DIFFERS(code->budget) ? HEAT_QUICK : HEAT_NONE);
+        heat = MAX(heat, code_is_hot(code) ? HEAT_HOT : DIFFERS(*code->budget) ? HEAT_QUICK : HEAT_NONE);
     return heat;
 }
 
@@ -119,7 +119,7 @@ static void add_method(Gatherer *gatherer, const Method *method)
     for (uint32_t bci = 0; has_profile && bci < code->length; bci += bytecode_length(code->bytes, bci))
         hint.instruction_count += add_instruction(gatherer, method, bci);
     for (const CompiledMethod *loop = hint.heat ? method->script->compiled : NULL; loop; loop = loop->sibling) {
-        if (loop->loop_bci == NO_LOOP || (!code_is_hot(loop) && !DIFFERS(loop->budget)))
+        if (loop->loop_bci == NO_LOOP || (!code_is_hot(loop) && !DIFFERS(*loop->budget)))
             continue;
         buffer_append(gatherer->out, &(LoopHint){(uint16_t)loop->loop_bci, (uint16_t)loop->loop_locks},
                       sizeof(LoopHint));

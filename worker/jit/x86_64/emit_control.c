@@ -60,14 +60,14 @@ static void emit_guard(Emitter *emitter, const Node *node)
 static void spend_budget(Emitter *emitter, int32_t amount, Fragment *spent)
 {
     const CompiledMethod *code = emitter->graph->code;
-    asm_alu_immediate(&emitter->assembler, ALU_SUB, 0, in_metadata(NO_REGISTER, metadata_id(&code->budget)), amount);
+    asm_alu_immediate(&emitter->assembler, ALU_SUB, 0, in_metadata(NO_REGISTER, metadata_id(code->budget)), amount);
     asm_branch(&emitter->assembler, CC_SIGN, spent);
 }
 
 static void emit_poll(Emitter *emitter)
 {
     Assembler *assembler = &emitter->assembler;
-    if (emitter->graph->code->budget) {
+    if (*emitter->graph->code->budget) {
         Fragment *hot = asm_label(assembler);
         spend_budget(emitter, BUDGET_PER_ITERATION, hot);
         emit_slow_request(emitter, hot, (CodeSite){.kind = SITE_HOT_LOOP});
@@ -182,7 +182,7 @@ void emit_prologue(Emitter *emitter, Chain *chain)
     code->stack_need = code->frame_size + beyond_slack + (uint32_t)(sizeof(Link) + sizeof(uintptr_t));
     bool is_call = code->loop_bci == NO_LOOP;
     bool checks = is_call && (emitter->checks_stack || code->frame_size > UNCHECKED_FRAME_SIZE);
-    bool counts = is_call && code->budget;
+    bool counts = is_call && *code->budget;
     Fragment *no_room = asm_label(assembler);
     Fragment *decline = asm_label(assembler);
 
