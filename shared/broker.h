@@ -22,7 +22,8 @@ typedef enum {
     FILE_STATVFS,
     FILE_REALPATH,
     FILE_READLINK,
-    FILE_MKDIR, /* This and the rest change something. */
+    FILE_MEASURE, /* Of no path: it brings the reply's `files_in_ram` up to date. */
+    FILE_MKDIR,   /* This and the rest change something. */
     FILE_UNLINK,
     FILE_RMDIR,
     FILE_RENAME,
@@ -63,6 +64,7 @@ typedef struct {
 typedef struct {
     int32_t result; /* 0, or an errno value negated. */
     uint32_t disk_charge;
+    uint64_t files_in_ram; /* From the file broker: the bytes that the guest's files take, as last measured. */
     union {
         struct stat status;
         struct statvfs file_system;

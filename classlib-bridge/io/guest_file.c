@@ -1,12 +1,13 @@
 #include "classlib-bridge/io/guest_file.h"
 
-#include "classlib-bridge/io/kernel_buffers.h"
+#include "classlib-bridge/io/kernel_memory.h"
 #include "classlib-bridge/io/origin.h"
 #include "classlib-bridge/io/paths.h"
 #include "classlib-bridge/io/scratch.h"
 #include "classlib-bridge/io/state.h"
 #include "classlib-bridge/io/suspend.h"
 #include "worker/gc/references.h"
+#include "worker/memory/ledger.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -140,7 +141,9 @@ static int32_t open_file(Thread *thread, const char *path, int flags, mode_t mod
     if ((flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC)
         scratch_note_writer(status.st_ino);
     if (kind == KIND_STREAM)
-        kernel_buffers_charge_pipe(thread, file);
+        kernel_memory_charge_pipe(thread, file);
+    else if (flags & O_CREAT)
+        kernel_memory_note_growth(thread, PAGE_BYTES);
     return number;
 }
 
@@ -201,7 +204,6 @@ int guest_file_end(int32_t number)
     io_state->files.detached -= file->kind == KIND_DETACHED;
     io_state->files.class_path_jars -= file->class_path_jar;
     file->class_path_jar = file->is_suspended = false;
-    kernel_buffers_refund(file);
     int kernel = file->kernel;
     file->kernel = -1;
     file->kind = KIND_ENDED;
@@ -209,7 +211,9 @@ int guest_file_end(int32_t number)
         return 0;
     thread_cancel_waits_for(kernel);
     /* Linux releases the descriptor even when a signal interrupts the call. */
-    return close(kernel) < 0 && errno != EINTR ? -errno : 0;
+    int result = close(kernel) < 0 && errno != EINTR ? -errno : 0;
+    kernel_memory_refund(file);
+    return result;
 }
 
 int guest_file_close(int32_t number)

@@ -55,7 +55,7 @@ typedef struct GuestFile {
     ino_t inode;
     int64_t last_seek;
     int64_t paid_size;    /* A write that starts at or below this offset leaves no hole that is not paid for. */
-    size_t buffer_charge; /* This and the next belong to kernel_buffers.c. */
+    size_t buffer_charge; /* This and the next belong to kernel_memory.c. */
     size_t unmeasured;
     EarlyInterest *early_interests;
     Suspension suspension;
@@ -126,7 +126,7 @@ int64_t guest_file_seek(int32_t number, int64_t offset, int whence);
 int64_t guest_file_size(int32_t number);
 /* How many bytes a read would give without waiting. */
 int64_t guest_file_available(int32_t number);
-int guest_file_truncate(int32_t number, int64_t size);
+int guest_file_truncate(Thread *thread, int32_t number, int64_t size);
 int guest_file_sync(int32_t number, bool metadata);
 /* As fcntl's F_SETLK, which does not wait. */
 int guest_file_lock(int32_t number, short type, int64_t offset, int64_t size);

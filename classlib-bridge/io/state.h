@@ -14,6 +14,7 @@ typedef struct {
         uint32_t class_path_jars;
         uint32_t detached;
     } files;
+    uint64_t unmeasured_growth; /* Of files, for kernel_memory.c. */
     struct {
         struct Mapping *sorted;
         uint32_t count;

@@ -1,6 +1,6 @@
 /* Moving bytes through a descriptor, and paying for those that reach a disk. */
 #include "classlib-bridge/io/guest_file.h"
-#include "classlib-bridge/io/kernel_buffers.h"
+#include "classlib-bridge/io/kernel_memory.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -119,7 +119,7 @@ int64_t guest_file_read(Thread *thread, int32_t number, Bytes into, int64_t offs
     for (;;) {
         GuestFile *file = guest_file_find(number);
         int64_t count = try_read(file, bytes_address(into), into.size, offset);
-        kernel_buffers_note_transfer(thread, file, count);
+        kernel_memory_note_transfer(thread, file, count);
         if (count != -EAGAIN || file->non_blocking)
             return count;
         if (!guest_file_wait(thread, number, POLLIN, -1))
@@ -133,8 +133,10 @@ int64_t guest_file_write(Thread *thread, int32_t number, Bytes from, int64_t off
     for (;;) {
         GuestFile *file = guest_file_find(number);
         int64_t count = try_write(file, bytes_address(from), from.size, offset);
-        kernel_buffers_note_transfer(thread, file, count);
+        kernel_memory_note_transfer(thread, file, count);
         if (count >= 0) {
+            if (file->kind == KIND_REGULAR)
+                kernel_memory_note_growth(thread, (uint64_t)count);
             total += count;
             from = bytes_after(from, (size_t)count);
             if (from.size == 0 || file->non_blocking || offset != AT_POSITION)
@@ -156,7 +158,7 @@ int64_t guest_file_read_vector(Thread *thread, int32_t number, const struct iove
         if (got < 0)
             return total ? total : got;
         if (total)
-            kernel_buffers_note_transfer(thread, guest_file_find(number), got);
+            kernel_memory_note_transfer(thread, guest_file_find(number), got);
         total += got;
         if ((size_t)got < part->iov_len)
             break;
@@ -171,7 +173,7 @@ int64_t guest_file_write_vector(Thread *thread, int32_t number, const struct iov
     int64_t total = 0;
     if (file && file->kind == KIND_SOCKET) {
         total = kernel_result(writev(file->kernel, parts, count));
-        kernel_buffers_note_transfer(thread, file, total);
+        kernel_memory_note_transfer(thread, file, total);
         if (file->non_blocking || (total < 0 && total != -EAGAIN))
             return total;
         total = MAX(total, 0);
@@ -233,7 +235,7 @@ int64_t guest_file_available(int32_t number)
     return size < 0 ? size : MAX(size - position, 0);
 }
 
-int guest_file_truncate(int32_t number, int64_t size)
+int guest_file_truncate(Thread *thread, int32_t number, int64_t size)
 {
     GuestFile *file = guest_file_find(number);
     if (!file)
@@ -242,7 +244,9 @@ int guest_file_truncate(int32_t number, int64_t size)
         return -EINVAL;
     pay_for_length(file, size);
     file->paid_size = size;
-    return (int)kernel_result(TEMP_FAILURE_RETRY(ftruncate(file->kernel, size)));
+    int result = (int)kernel_result(TEMP_FAILURE_RETRY(ftruncate(file->kernel, size)));
+    kernel_memory_note_growth(thread, (uint64_t)size);
+    return result;
 }
 
 int guest_file_sync(int32_t number, bool metadata)

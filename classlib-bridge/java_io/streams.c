@@ -297,7 +297,7 @@ NATIVE(random_set_length)
     if (number < 0)
         return NO_VALUE;
     int64_t length = arguments[1].j;
-    int64_t result = guest_file_truncate(number, length);
+    int64_t result = guest_file_truncate(thread, number, length);
     if (result == 0 && guest_file_seek(number, 0, SEEK_CUR) > length)
         result = guest_file_seek(number, length, SEEK_SET);
     return long_or_io_exception(thread, result);

@@ -118,7 +118,7 @@ NATIVE(file_seek)
 
 NATIVE(file_truncate)
 {
-    return int_or_io_exception(thread, guest_file_truncate(channel_number(arguments), arguments[1].j));
+    return int_or_io_exception(thread, guest_file_truncate(thread, channel_number(arguments), arguments[1].j));
 }
 
 NATIVE(file_size)

@@ -1,7 +1,7 @@
 /* epoll, eventfd and pipes: what selectors, asynchronous channels and the pollers of virtual threads are built on. */
 #include "classlib-bridge/sun_nio_ch/selectors.h"
 
-#include "classlib-bridge/io/kernel_buffers.h"
+#include "classlib-bridge/io/kernel_memory.h"
 #include "worker/memory/memory.h"
 
 #include <fcntl.h>
@@ -159,8 +159,8 @@ NATIVE(pipe_new)
     int32_t source = guest_file_add(KIND_STREAM, ends[0], O_RDONLY, "");
     int32_t sink = guest_file_add(KIND_STREAM, ends[1], O_WRONLY, "");
     guest_file_find(source)->non_blocking = guest_file_find(sink)->non_blocking = !arguments[0].i;
-    kernel_buffers_charge_pipe(thread, guest_file_find(source));
-    kernel_buffers_charge_pipe(thread, guest_file_find(sink));
+    kernel_memory_charge_pipe(thread, guest_file_find(source));
+    kernel_memory_charge_pipe(thread, guest_file_find(sink));
     return long_value((int64_t)source << 32 | sink);
 }
 

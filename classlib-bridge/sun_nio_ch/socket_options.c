@@ -1,5 +1,5 @@
 /* The standard options of TCP sockets, and those of jdk.net. */
-#include "classlib-bridge/io/kernel_buffers.h"
+#include "classlib-bridge/io/kernel_memory.h"
 
 #include <netinet/tcp.h>
 #include <sys/socket.h>
@@ -47,7 +47,7 @@ static Value option_set(Thread *thread, int32_t number, Option option, int value
                                  lingers ? sizeof linger : sizeof value) < 0)
         return throw_error(thread, SOCKET_EXCEPTION, kernel < 0 ? kernel : errno);
     if (is_socket_option(option, SO_RCVBUF) && guest_file_find(number)->connect_started)
-        kernel_buffers_measure_socket(thread, guest_file_find(number));
+        kernel_memory_measure_socket(thread, guest_file_find(number));
     return NO_VALUE;
 }
 

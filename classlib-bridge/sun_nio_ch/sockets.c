@@ -1,5 +1,5 @@
 /* sun.nio.ch.Net: outbound TCP sockets, which the network broker makes and connects. */
-#include "classlib-bridge/io/kernel_buffers.h"
+#include "classlib-bridge/io/kernel_memory.h"
 #include "classlib-bridge/java_net/addresses.h"
 #include "classlib-bridge/sun_nio_ch/selectors.h"
 
@@ -86,7 +86,7 @@ NATIVE(socket_connect)
             return throw_socket_error(thread, error);
         socket->connect_started = true;
         selectors_follow_socket(number);
-        kernel_buffers_measure_socket(thread, socket);
+        kernel_memory_measure_socket(thread, socket);
     }
     if (socket->non_blocking)
         return int_value(IO_STATUS_UNAVAILABLE);

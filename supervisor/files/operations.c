@@ -365,6 +365,17 @@ static Operation operation_for(const FileRequest *request)
     return operation;
 }
 
+static int carry_out(Call *call, const char *path)
+{
+    if (call->request.operation == FILE_MEASURE) {
+        disk_sweep(&call->broker->disk);
+        return 0;
+    }
+    Operation operation = operation_for(&call->request);
+    int result = locate(call, &call->place, path, operation.follow, operation.needed);
+    return result < 0 ? result : operation.perform(call);
+}
+
 Status file_broker_answer(FileBroker *broker, Reader request, FileAnswer *answer)
 {
     Call call = {.broker = broker, .place.directory = -1, .other_place.directory = -1, .answer = answer};
@@ -376,9 +387,8 @@ Status file_broker_answer(FileBroker *broker, Reader request, FileAnswer *answer
     answer->reply.disk_charge = 0;
     answer->size = offsetof(BrokerReply, text);
     answer->descriptor = -1;
-    Operation operation = operation_for(&call.request);
-    int result = locate(&call, &call.place, path, operation.follow, operation.needed);
-    answer->reply.result = result < 0 ? result : operation.perform(&call);
+    answer->reply.result = carry_out(&call, path);
+    answer->reply.files_in_ram = broker->disk.in_ram;
     descriptor_close(&call.place.directory);
     descriptor_close(&call.other_place.directory);
     return STATUS_OK;

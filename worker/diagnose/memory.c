@@ -80,6 +80,7 @@ static const char *account_name(Account account)
     case ACCOUNT_SCRATCH: return "scratch";
     case ACCOUNT_FILES: return "files";
     case ACCOUNT_BUFFERS: return "buffers";
+    case ACCOUNT_RAM_FILES: return "ram_files";
     case ACCOUNT_IMAGE: return "image";
     case ACCOUNT_COUNT: break;
     }

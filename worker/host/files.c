@@ -10,6 +10,8 @@
 static uint64_t disk_charged;
 static uint64_t disk_charged_earlier;
 static uint64_t change_count;
+static bool has_files_in_ram;
+static void (*notify_of_removal)(void);
 /* The last names of two folders: this worker's private one, and the one that its image knows. They are equally long. */
 static const char *own_scratch;
 static const char *aliased_scratch;
@@ -68,6 +70,7 @@ int host_ask_broker(int broker, const void *request, size_t size, BrokerReply *r
         packet_receive(broker, reply, sizeof *reply, &descriptor) <= 0)
         host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, "a broker stopped answering");
     host_disk_charge(reply->disk_charge);
+    has_files_in_ram |= reply->files_in_ram > 0;
     if (reply->result == -HOST_DENIED)
         text_sanitize(host_state.refusal, sizeof host_state.refusal, reply->text, false);
     if (reply->result < 0 || !wants_descriptor)
@@ -95,7 +98,22 @@ static int ask(FileRequest request, const char *path, const char *other, BrokerR
 static int ask_for_result(FileRequest request, const char *path, const char *other)
 {
     BrokerReply reply;
-    return ask(request, path, other, &reply);
+    int result = ask(request, path, other, &reply);
+    if (result == 0 && notify_of_removal && (request.operation == FILE_UNLINK || request.operation == FILE_RENAME))
+        notify_of_removal();
+    return result;
+}
+
+uint64_t host_files_in_ram(void)
+{
+    BrokerReply reply;
+    return has_files_in_ram && ask((FileRequest){.operation = FILE_MEASURE}, "", "", &reply) == 0 ? reply.files_in_ram
+                                                                                                  : 0;
+}
+
+void host_watch_removals(void (*notify)(void))
+{
+    notify_of_removal = notify;
 }
 
 static int ask_for_text(FileOperation operation, const char *path, char *out, size_t capacity)

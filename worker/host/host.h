@@ -197,6 +197,11 @@ int host_fstat(int descriptor, struct stat *out);
  * its end. Ends the run as VERDICT_DISK_LIMIT if the limit would be passed. New files are charged by the host. */
 void host_disk_charge(uint64_t size);
 
+/* The bytes that the guest's files take on file systems in RAM. Asks the broker, unless it has never told of any. */
+uint64_t host_files_in_ram(void);
+/* From now on, calls `notify` whenever a file has been removed or replaced. */
+void host_watch_removals(void (*notify)(void));
+
 /* ---- Network. An IPv4 address is written in its mapped form, ::ffff:a.b.c.d. ---- */
 
 /* Starts a lookup and returns a descriptor. When it polls readable, host_resolve_finish closes it and returns the

@@ -18,10 +18,11 @@ typedef enum {
     ACCOUNT_NATIVE,
     ACCOUNT_SCRATCH,
     ACCOUNT_CODE,
-    ACCOUNT_HEAP,    /* With the collector's tables. */
-    ACCOUNT_FILES,   /* Private file mappings, and the page tables of all. */
-    ACCOUNT_BUFFERS, /* The kernel's, for pipes and sockets. */
-    ACCOUNT_IMAGE,   /* The pages of the image that the worker may come to hold a copy of. */
+    ACCOUNT_HEAP,      /* With the collector's tables. */
+    ACCOUNT_FILES,     /* Private file mappings, and the page tables of all. */
+    ACCOUNT_BUFFERS,   /* The kernel's, for pipes and sockets. */
+    ACCOUNT_RAM_FILES, /* Files that the guest wrote to a file system in RAM. */
+    ACCOUNT_IMAGE,     /* The pages of the image that the worker may come to hold a copy of. */
     ACCOUNT_COUNT,
 } Account;
 

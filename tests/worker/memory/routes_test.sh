@@ -33,6 +33,12 @@ for route in objects arrays strings classes hidden stacks virtual direct arena z
     [[ $CORDON_BUILD == *asan* ]] || ((peak <= (megabytes + 4) * 1024 * 1024)) || unexpected "$route took too much"
 done
 
+if [[ $(stat -f -c %T /dev/shm) == tmpfs && -w /dev/shm && $CORDON_BUILD != *asan* ]]; then
+    [[ $(TMPDIR=/dev/shm status_of --memory 64m Hoarder alternate) == ok ]] || unexpected "a file in RAM that fits"
+    [[ $(TMPDIR=/dev/shm status_of --memory 64m Hoarder file) == memory_limit ]] || unexpected "a file in RAM"
+    grep -q '"ram_files": [1-9]' "$work/report" || unexpected "the VM did not count a file in RAM"
+fi
+
 # FAILURE_STEP=1 tries every allocation.
 stopped=0
 for ((n = 1; n < 40000; n += ${FAILURE_STEP:-1 + n / 5})); do

@@ -1,5 +1,6 @@
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.lang.foreign.Arena;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
@@ -8,6 +9,7 @@ import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.Pipe;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
@@ -69,6 +71,21 @@ public class Hoarder extends ClassLoader {
         System.out.println(proxy);
     }
 
+    /** Takes most of 64 MiB in turn as garbage and as a file, so each has to make way for the other. */
+    static void alternate() throws IOException {
+        for (int round = 0; round < 3; round++) {
+            Path file = Files.createTempFile(null, null);
+            byte[][] pieces = new byte[160][PIECE];
+            pieces = new byte[][] {pieces[0]};
+            try (OutputStream out = Files.newOutputStream(file)) {
+                for (int i = 0; i < 160; i++) {
+                    out.write(pieces[0]);
+                }
+            }
+            Files.delete(file);
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         if (args[0].equals("nothing")) {
             System.out.println("hello");
@@ -76,6 +93,10 @@ public class Hoarder extends ClassLoader {
         }
         if (args[0].equals("loading")) {
             load();
+            return;
+        }
+        if (args[0].equals("alternate")) {
+            alternate();
             return;
         }
         Field field = Unsafe.class.getDeclaredField("theUnsafe");
@@ -97,6 +118,7 @@ public class Hoarder extends ClassLoader {
                 case "compiler" -> List.of(run("Tangled"), new byte[PIECE]);
                 case "verifier" -> run("Wide");
                 case "jar" -> Class.forName("Bomb");
+                case "file" -> file.write(ByteBuffer.allocate(PIECE));
                 case "pipes" -> Pipe.open();
                 case "stacks" -> started(Thread.ofPlatform().daemon(), 8000);
                 case "virtual" -> started(Thread.ofVirtual(), 20);
