@@ -166,9 +166,11 @@ static bool is_constant_field(Graph *graph, const Node *object, const Field *fie
         assume_initialized(graph, owner);
         return true;
     }
+    if (!field->injected && never_changes(field))
+        return true;
     /* A guest cannot write the JDK's final fields, and the JDK does so only in objects that are not yet in use. */
     bool settles = field->injected || field->info->annotations & ANNOTATION_STABLE ||
-                   (field->access & ACC_FINAL && (owner->trusted || never_changes(field)));
+                   (field->access & ACC_FINAL && owner->trusted);
     return settles && !holds_default(graph, object, field->offset, field->type);
 }
 
