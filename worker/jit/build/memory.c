@@ -128,7 +128,7 @@ static bool never_changes(const Field *field)
         return owner == core_class(CORE_CLASS);
     if (!(field->access & ACC_FINAL) || field->access & ACC_STATIC)
         return false;
-    if (owner->hidden || owner->record)
+    if (owner->hidden || owner->record || (owner->trusted && has_prefix(owner->name, "jdk/internal/foreign/")))
         return true;
     bool in_java_lang = owner->trusted && has_prefix(owner->name, "java/lang/");
     return in_java_lang && (class_is_exact(owner) || has_prefix(owner->name, "java/lang/invoke/")) &&

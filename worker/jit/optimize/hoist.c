@@ -14,6 +14,8 @@ typedef struct {
     uint32_t written_elements; /* A bit for each BasicType. */
     const Field **written_fields;
     uint32_t written_count;
+    /* For each type, the one store in the loop that can write such elements; NULL if there are several, or none. */
+    Node *only_stores[TYPE_VOID];
 } Hoisting;
 
 static bool writes_field(const Hoisting *hoisting, const Field *field)
@@ -25,13 +27,19 @@ static bool writes_field(const Hoisting *hoisting, const Field *field)
     return false;
 }
 
-static void note_writes(Hoisting *hoisting, const Node *node)
+static void note_elements_written(Hoisting *hoisting, BasicType type, Node *store)
+{
+    hoisting->only_stores[type] = hoisting->written_elements >> type & 1 ? NULL : store;
+    hoisting->written_elements |= 1U << type;
+}
+
+static void note_writes(Hoisting *hoisting, Node *node)
 {
     Operation operation = node->operation;
     if (operation == IR_STORE_FIELD && !writes_field(hoisting, node->field))
         *POOL_APPEND(&hoisting->graph->pool, hoisting->written_fields, hoisting->written_count) = node->field;
     else if (operation == IR_STORE_ELEMENT || (operation == IR_CALL_LEAF && node->type))
-        hoisting->written_elements |= 1U << node->type;
+        note_elements_written(hoisting, node->type, operation == IR_STORE_ELEMENT ? node : NULL);
     else if (operation == IR_STORE_RAW && node->inputs[0]->bound && class_is_array(node->inputs[0]->bound))
         hoisting->written_elements = ~0U;
     else if (operation == IR_CALL_LEAF || operation == IR_STORE_RAW)
@@ -173,12 +181,79 @@ static void hoist_node(const Hoisting *hoisting, Node *node)
     }
 }
 
-static void hoist_from(Graph *graph, const Loop *loop)
+/* Splits an index into the loop's counter and a constant. */
+static bool offset_from(const Node *counter, const Node *index, int32_t *offset)
+{
+    bool adds = index->operation == IR_ADD && node_is_constant(index->inputs[1]);
+    *offset = adds ? (int32_t)index->inputs[1]->value : 0;
+    return (adds ? index->inputs[0] : index) == counter;
+}
+
+static bool reads_last_store(const Hoisting *hoisting, const CountedLoop *counted, const Node *load)
+{
+    const Node *store = load->operation == IR_LOAD_ELEMENT ? hoisting->only_stores[load->type] : NULL;
+    int32_t read;
+    int32_t written;
+    return store && load->type != TYPE_REFERENCE && store->inputs[0] == load->inputs[0] &&
+           is_invariant(hoisting->loop, load->inputs[0]) && store->block->loop == hoisting->loop &&
+           block_dominates(store->block, hoisting->latch) && offset_from(counted->counter, load->inputs[1], &read) &&
+           offset_from(counted->counter, store->inputs[1], &written) && read != written &&
+           node_equals(counted->stride, (int64_t)written - read);
+}
+
+/* Keeps what one round stores for the next in a phi. The load's bounds check stays, so the first round's element can be
+ * any if its index is wrong. */
+static void carry_store(const Hoisting *hoisting, const CountedLoop *counted, Node *load)
+{
+    Graph *graph = hoisting->graph;
+    Node *array = load->inputs[0];
+    Node *zero = constant_int(graph, 0);
+    graph_move_to(graph, hoisting->preheader, hoisting->preheader->last);
+    if (!ensure_array(hoisting, array, load->type))
+        return;
+    Node *length = NODE(graph, IR_ARRAY_LENGTH, KIND_INT, array);
+    length->type = load->type;
+    length = graph_add(graph, length);
+    if (!require_early(graph, hoisting->loop, (Test){IF_GREATER, length, zero}, TRAP_RANGE))
+        return;
+    Node *index = counted_first_value(graph, counted, load->inputs[1]);
+    Node *first = NODE(graph, IR_LOAD_ELEMENT, load->kind, array,
+                       add_select(graph, (Test){IF_BELOW, index, length}, index, zero));
+    first->type = load->type;
+    Node *phi = phi_new(graph, hoisting->loop->header, load->kind);
+    phi_append(graph, phi, node_insert(graph, first));
+    Node *store = hoisting->only_stores[load->type];
+    graph_move_to(graph, store->block, store);
+    Node *stored = store->inputs[2];
+    if (type_size_shift(load->type) < type_size_shift(TYPE_INT)) {
+        stored = node_insert(graph, NODE(graph, IR_NARROW, KIND_INT, stored));
+        stored->type = load->type;
+    }
+    while (phi->input_count < hoisting->loop->header->predecessor_count)
+        phi_append(graph, phi, stored);
+    node_replace(load, phi);
+}
+
+/* As in a running sum, or a row of a table that depends on its left neighbour. */
+static void carry_stores(const Hoisting *hoisting, Loop *loop)
+{
+    if (hoisting->writes_anything || !hoisting->written_elements || hoisting->written_elements == ~0U)
+        return;
+    CountedLoop counted = counted_loop_find(loop);
+    FOR_EACH_BLOCK_IN(block, loop) {
+        FOR_EACH_NODE(node, block) {
+            if (counted.counter && reads_last_store(hoisting, &counted, node))
+                carry_store(hoisting, &counted, node);
+        }
+    }
+}
+
+static void hoist_from(Graph *graph, Loop *loop)
 {
     Hoisting hoisting = {
         .graph = graph, .loop = loop, .preheader = loop->header->predecessors[0], .latch = loop_common_latch(loop)};
     FOR_EACH_BLOCK_IN(block, loop) {
-        for (const Node *node = block->first; node; node = node->next)
+        for (Node *node = block->first; node; node = node->next)
             note_writes(&hoisting, node);
     }
     graph_move_to(graph, hoisting.preheader, hoisting.preheader->last);
@@ -188,11 +263,13 @@ static void hoist_from(Graph *graph, const Loop *loop)
         FOR_EACH_NODE(node, block)
             hoist_node(&hoisting, node);
     }
+    if (!loop->has_inner)
+        carry_stores(&hoisting, loop);
 }
 
 void hoist_invariants(Graph *graph)
 {
-    for (const Loop *loop = graph->loops; loop && !graph_has_failed(graph); loop = loop->next)
+    for (Loop *loop = graph->loops; loop && !graph_has_failed(graph); loop = loop->next)
         hoist_from(graph, loop);
     graph_clean(graph);
 }
