@@ -39,11 +39,12 @@ check_jar() {
 # check_function WRAPPER...: also compiles and runs a source. The service is started through the wrapper.
 check_function() {
     local url pid client
+    : >"$stage/log"
     "${as_user[@]}" "$@" "$cordon" serve --listen 127.0.0.1:0 2>"$stage/log" &
     background=($!)
     until grep -q '"listening"' "$stage/log" || ! kill -0 "${background[0]}"; do sleep 0.05; done
     read -r url pid < <(jq -r 'select(.event == "listening") | "\(.url) \(.pid)"' "$stage/log")
-    client=(env -i "CORDON_URL=$url" "${as_user[@]:2}" "$cordon")
+    client=("${as_user[@]}" env "CORDON_URL=${url:?$(<"$stage/log")}" "$cordon")
     command_line='cordon deploy, and cordon invoke'
     "${client[@]}" deploy echo -cp echo.jar --handler Echo >/dev/null
     same "$("${client[@]}" invoke echo --data hello)" 'echo hello'
