@@ -128,6 +128,11 @@ $(BUILD)/objects/supervisor/%.o $(BUILD)/objects/policy/%.o $(BUILD)/objects/sha
 JNI_HEADERS = -isystem $(NEED_JDK)/include -isystem $(NEED_JDK)/include/linux
 $(call objects,$(JNI_SOURCES)): LANGUAGE += $(JNI_HEADERS)
 
+# The console's files are assembled into the service, with the chart.min.js of Chart.js 3 from this folder.
+CHART_JS ?= /usr/share/javascript/chart.js
+$(call objects,supervisor/service/console/page.c): COMPILE += -Wa,-I$(CHART_JS)
+$(call objects,supervisor/service/console/page.c): $(wildcard supervisor/service/console/page/* $(CHART_JS)/chart.min.js)
+
 $(BUILD)/objects/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "CC $<"

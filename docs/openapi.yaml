@@ -39,6 +39,33 @@ paths:
                 required: [workers]
                 properties: {workers: {type: array, items: {$ref: "#/components/schemas/Worker"}}}
         default: {$ref: "#/components/responses/Error"}
+  /v1/overview:
+    get:
+      summary: What the console shows, of the tenant or for the admin of all. console.md explains it
+      x-scope: all
+      parameters: [{$ref: "#/components/parameters/Tenant"}]
+      responses:
+        "200":
+          description: Its members follow the page, and may change with it
+          content:
+            application/json:
+              schema: {type: object, required: [tenants, functions, seconds, verdicts, refusals]}
+        default: {$ref: "#/components/responses/Error"}
+  /console:
+    get:
+      summary: The console's page, which holds no data and asks for a token
+      security: []
+      responses:
+        "200": {description: The page, content: {text/html: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /console/{file}:
+    parameters: [{name: file, in: path, required: true, schema: {type: string}}]
+    get:
+      summary: A file of that page
+      security: []
+      responses:
+        "200": {description: The file, content: {text/javascript: {}, text/css: {}, image/svg+xml: {}}}
+        default: {$ref: "#/components/responses/Error"}
 
   /v1/runs:
     post:
@@ -145,7 +172,9 @@ paths:
     get:
       summary: The latest calls and deploys, the oldest first
       x-scope: deploy
-      parameters: [{name: request, in: query, description: Only the one with this request id, schema: {type: string}}]
+      parameters:
+        - {name: request, in: query, description: Only the one with this request id, schema: {type: string}}
+        - $ref: "#/components/parameters/Tenant"
       responses:
         "200":
           description: The entries
@@ -385,6 +414,7 @@ components:
 
   parameters:
     Name: {name: name, in: path, required: true, schema: {type: string, pattern: "^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$"}}
+    Tenant: {name: tenant, in: query, description: "With the admin token, any tenant", schema: {type: string}}
     Id: {name: id, in: path, required: true, schema: {type: string}}
     Base64: {name: base64_encoded, in: query, description: Texts travel as base64, schema: {type: boolean}}
     Fields: {name: fields, in: query, description: "Joined by commas, or *", schema: {type: string}}

@@ -4,6 +4,7 @@
 #include "supervisor/files/scratch.h"
 #include "supervisor/process.h"
 #include "supervisor/service/admission.h"
+#include "supervisor/service/console/activity.h"
 #include "supervisor/service/images.h"
 #include "supervisor/service/janitor.h"
 #include "supervisor/service/service.h"
@@ -23,8 +24,10 @@ static void set_charge(Driver *driver, uint64_t charge)
     if (charge < driver->charge)
         admission_wake();
     memory_charged += charge - driver->charge;
-    if (driver->granted)
+    if (driver->granted && charge != driver->charge) {
         driver->tenant->used.memory += charge - driver->charge;
+        activity_note_memory(driver->tenant);
+    }
     driver->charge = charge;
 }
 

@@ -15,6 +15,8 @@ typedef struct Function {
     CallLog log;
     uint64_t calls;
     uint64_t failures;
+    uint64_t wall_time;   /* Of all its calls together. */
+    uint64_t peak_memory; /* Of any of them. */
     TAILQ_ENTRY(Function) in_tenant;
 } Function;
 

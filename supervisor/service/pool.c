@@ -2,6 +2,7 @@
 
 #include "supervisor/process.h"
 #include "supervisor/service/build.h"
+#include "supervisor/service/console/activity.h"
 #include "supervisor/service/improvement.h"
 #include "supervisor/service/service.h"
 
@@ -36,6 +37,8 @@ static void count_call(Function *function, const Outcome *outcome)
     usage->call_time += outcome->wall_time;
     usage->calls[outcome->verdict]++;
     function->calls++;
+    function->wall_time += outcome->wall_time;
+    function->peak_memory = MAX(function->peak_memory, outcome->peak_memory);
     function->failures += outcome->verdict != VERDICT_OK;
 }
 
@@ -44,6 +47,7 @@ static void complete(Call *call, const CallResult *result)
     admission_release(call->task.tenant, false);
     if (result->outcome && !call->dump) {
         count_call(call->function, result->outcome);
+        activity_note_outcome(call->task.tenant, WORK_CALL, call->function->name, call->request_id, result->outcome);
         call_log_add(&call->function->log, call->request_id, "call", result->version, result->outcome, result->output);
     }
     call->done(call, result);

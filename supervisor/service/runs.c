@@ -2,6 +2,7 @@
 
 #include "shared/path.h"
 #include "supervisor/files/scratch.h"
+#include "supervisor/service/console/activity.h"
 #include "supervisor/service/files.h"
 #include "supervisor/service/janitor.h"
 #include "supervisor/service/service.h"
@@ -163,6 +164,7 @@ static void finish_input(RunInput *input, const Outcome *outcome)
 {
     Run *run = input->run;
     run->task.tenant->usage.runs[outcome->verdict]++;
+    activity_note_outcome(run->task.tenant, WORK_RUN, "", "", outcome);
     run->input_done(input, outcome);
     buffer_free(&input->out);
     buffer_free(&input->err);

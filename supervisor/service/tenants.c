@@ -215,6 +215,7 @@ void tenant_free(Tenant *tenant)
 {
     TAILQ_REMOVE(&tenants, tenant, in_all);
     drop_record(tenant);
+    free(tenant->activity);
     free(tenant);
 }
 

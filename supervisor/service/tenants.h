@@ -60,6 +60,7 @@ typedef struct Tenant {
     Quotas quotas;
     Quotas used;
     TenantUsage usage;
+    struct Activity *activity; /* One block, or NULL. */
     uint64_t runs_in_progress;
     bool is_leaving;         /* Nothing more is admitted. */
     uint64_t stuck_in_round; /* Of admission, in which it found no memory. */

@@ -1,6 +1,7 @@
 /* Uploads, deploys and what else changes or shows a function. */
 #include "supervisor/service/api/routes.h"
 #include "supervisor/service/build.h"
+#include "supervisor/service/console/activity.h"
 #include "supervisor/service/pool.h"
 #include "supervisor/service/service.h"
 
@@ -15,13 +16,18 @@ typedef struct {
     Version *version;
 } Deploy;
 
-Function *request_function(Request *request)
+static Function *named_function(Request *request, const Tenant *tenant)
 {
-    Function *function = function_find(request->tenant, request->names.items[0]);
+    Function *function = function_find(tenant, request->names.items[0]);
     if (function && function->current)
         return function;
     reply_error(request, CODE_NOT_FOUND, "there is no function '%s'", request->names.items[0]);
     return NULL;
+}
+
+Function *request_function(Request *request)
+{
+    return named_function(request, request->tenant);
 }
 
 void api_upload(Request *request)
@@ -73,6 +79,7 @@ static void on_built(void *owner, const BuildResult *result)
     Request *request = deploy->request;
     const Outcome *outcome = result->outcome;
     admission_release(deploy->task.tenant, false);
+    activity_note_outcome(request->tenant, WORK_DEPLOY, deploy->function->name, request->id, outcome);
     call_log_add(&deploy->function->log, request->id, "deploy", deploy->version->number, outcome, result->output);
     if (outcome->verdict == VERDICT_OK)
         publish(deploy);
@@ -216,7 +223,8 @@ void api_function_list(Request *request)
 
 void api_logs(Request *request)
 {
-    const Function *function = request_function(request);
+    Tenant *tenant = request->tenant;
+    const Function *function = request_choose_tenant(request, &tenant) ? named_function(request, tenant) : NULL;
     if (!function)
         return;
     char *id = request_parameter(request, "request");

@@ -1,6 +1,7 @@
 #include "supervisor/service/api/request.h"
 
 #include "supervisor/process.h"
+#include "supervisor/service/console/activity.h"
 #include "supervisor/service/server.h"
 #include "supervisor/service/service.h"
 
@@ -138,6 +139,21 @@ static const char *lambda_error_type(HttpCode code)
     }
 }
 
+/* Those errors that a tenant's quotas or rights are the cause of. */
+static void note_if_refusal(const Request *request, HttpCode code, const char *message)
+{
+    const char *reason = code == CODE_TOO_MANY     ? "overload"
+                         : code == CODE_FORBIDDEN  ? "forbidden"
+                         : code == CODE_TOO_LARGE  ? "too_large"
+                         : code == CODE_NO_STORAGE ? "storage"
+                                                   : NULL;
+    if (!reason || !request->tenant)
+        return;
+    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request->http));
+    bool names_function = request->names.count > 0 && strstr(path, "/functions/");
+    activity_note_refusal(request->tenant, names_function ? request->names.items[0] : "", request->id, reason, message);
+}
+
 void reply_error(Request *request, HttpCode code, const char *format, ...)
 {
     char text[2048];
@@ -145,6 +161,7 @@ void reply_error(Request *request, HttpCode code, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    note_if_refusal(request, code, text);
     if (code == CODE_TOO_MANY || code == CODE_UNAVAILABLE)
         reply_add_header(request, "Retry-After", "1");
     if (code == CODE_UNAUTHORIZED)

@@ -13,6 +13,9 @@
     X(GET, "/healthz", NO_TOKEN, NONE, api_health)                                    \
     X(GET, "/metrics", SCOPE_MANAGE, NONE, api_metrics)                               \
     X(GET, "/v1/workers", SCOPE_DEPLOY, NONE, api_workers)                            \
+    X(GET, "/v1/overview", SCOPE_MANAGE, NONE, api_overview)                          \
+    X(GET, "/console", NO_TOKEN, NONE, api_console)                                   \
+    X(GET, "/console/*", NO_TOKEN, NONE, api_console_file)                            \
     X(POST, "/v1/runs", SCOPE_RUN, JSON, api_run)                                     \
     X(POST, "/v1/files", SCOPE_DEPLOY, UPLOAD, api_upload)                            \
     X(GET, "/v1/functions", SCOPE_DEPLOY, NONE, api_function_list)                    \
@@ -46,6 +49,9 @@ ROUTES(AS_DECLARATION)
 #undef AS_DECLARATION
 
 void routes_handle(struct evhttp_request *http);
+
+/* Sets `*tenant` if the parameter `tenant` is given. If that is none that the token may see, it replies and fails. */
+bool request_choose_tenant(Request *request, Tenant **tenant);
 
 /* The deployed function that the path names. If there is none, it replies and returns NULL. */
 struct Function *request_function(Request *request);

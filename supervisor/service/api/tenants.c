@@ -4,18 +4,33 @@
 #include "supervisor/service/functions.h"
 #include "supervisor/service/service.h"
 
+#include <stdlib.h>
+
 #define AS_KEY(field, ...) #field,
 static const char *const new_keys[] = {"name", "policy", QUOTAS(AS_KEY) NULL};
 static const char *const *const changeable_keys = new_keys + 1;
 
 /* Another tenant is not found, whether it exists or not. */
-static Tenant *named_tenant(Request *request)
+static Tenant *visible_tenant(Request *request, const char *name)
 {
-    Tenant *tenant = tenant_find(request->names.items[0]);
+    Tenant *tenant = tenant_find(name);
     if (tenant && (tenant == request->tenant || (request->scope & SCOPE_ADMIN)))
         return tenant;
-    reply_error(request, CODE_NOT_FOUND, "there is no tenant '%s'", request->names.items[0]);
+    reply_error(request, CODE_NOT_FOUND, "there is no tenant '%s'", name);
     return NULL;
+}
+
+static Tenant *named_tenant(Request *request)
+{
+    return visible_tenant(request, request->names.items[0]);
+}
+
+bool request_choose_tenant(Request *request, Tenant **tenant)
+{
+    char *name = request_parameter(request, "tenant");
+    bool is_chosen = !name || (*tenant = visible_tenant(request, name));
+    free(name);
+    return is_chosen;
 }
 
 static json_t *quota_to_json(uint64_t quota)

@@ -72,6 +72,7 @@ class Documents(Case):
         check("GET", "/submissions/{id}", query="?fields=*", id=token)
         check("DELETE", "/submissions/{id}", id=token)
         check("GET", "/languages/{id}", id="62")
+        check("GET", "/console/{file}", file="console.js")
         for method, path in sorted(untried, reverse=True):  # Each GET, and then each DELETE.
             check(method, path, status=200 if method == "GET" else 204)
 
