@@ -76,6 +76,7 @@ static Status freeze(Thread *thread, Problem *problem)
 {
     if (host_job()->policy.libraries.count)
         return FAIL(problem, STATUS_UNSUPPORTED, "it is granted a JNI library");
+    selectors_hold_threads();
     settle(thread);
     for (int64_t deadline = clock_now() + (int64_t)PATIENCE; thread_with_c_frames() && clock_now() < deadline;)
         pause_before_retry(thread);
@@ -149,6 +150,7 @@ void checkpoint_pass(Thread *thread, bool captures)
         if (function_state->is_frozen) {
             adopt_image(thread);
         } else if (freeze(thread, &problem) != STATUS_OK) {
+            selectors_release_threads();
             refuse_resets(problem.text);
             return;
         }

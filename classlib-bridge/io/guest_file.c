@@ -60,9 +60,7 @@ static GuestFile *find_as_it_is(int32_t number)
 GuestFile *guest_file_find(int32_t number)
 {
     GuestFile *file = find_as_it_is(number);
-    if (UNLIKELY(file && file->is_suspended))
-        file_resume(file);
-    return file;
+    return UNLIKELY(file && file->is_suspended) && !file_resume(number) ? NULL : file;
 }
 
 int guest_file_kernel(int32_t number, int otherwise)
@@ -201,6 +199,8 @@ int guest_file_end(int32_t number)
         file->early_interests = interest->next;
         memory_free(ARENA_NATIVE, interest, sizeof *interest);
     }
+    if (file->is_suspended)
+        thread_wake_all(&io_state->held_threads);
     io_state->files.detached -= file->kind == KIND_DETACHED;
     io_state->files.class_path_jars -= file->class_path_jar;
     file->class_path_jar = file->is_suspended = false;

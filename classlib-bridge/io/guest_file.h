@@ -28,7 +28,11 @@ typedef enum __attribute__((packed)) {
     KIND_SOCKET,
 } GuestFileKind;
 
-/* A selector's interest in a socket that is not connected yet. */
+/* What a KIND_STREAM is. */
+typedef enum __attribute__((packed)) { STREAM_PIPE, STREAM_EVENT, STREAM_SELECTOR } StreamRole;
+
+/* A selector's interest in a descriptor that the kernel's side of may be replaced: a socket that is not connected yet,
+ * or an eventfd. */
 typedef struct EarlyInterest {
     struct EarlyInterest *next;
     int32_t selector;
@@ -37,7 +41,7 @@ typedef struct EarlyInterest {
 
 /* What a file is opened again by; see suspend.h. */
 typedef struct {
-    int64_t position;
+    int64_t position; /* For an eventfd, 1 if it is set. */
     int64_t size;
     struct timespec modified;
 } Suspension;
@@ -45,6 +49,7 @@ typedef struct {
 typedef struct GuestFile {
     int kernel; /* Or -1. */
     GuestFileKind kind;
+    StreamRole role;
     bool non_blocking;
     bool class_path_jar;
     bool connect_started;
@@ -63,7 +68,7 @@ typedef struct GuestFile {
     char path[];  /* Empty if it has none. */
 } GuestFile;
 
-/* NULL if `number` is not open. */
+/* NULL if `number` is not open, or is suspended and cannot be opened again. */
 GuestFile *guest_file_find(int32_t number);
 /* The kernel's descriptor, or -EBADF if `number` is not open, or `otherwise` if it is open and has none. */
 int guest_file_kernel(int32_t number, int otherwise);

@@ -3,6 +3,7 @@
 #define CORDON_CLASSLIB_BRIDGE_IO_STATE_H
 
 #include "worker/memory/memory.h"
+#include "worker/runtime/thread.h"
 
 typedef struct {
     struct {
@@ -24,6 +25,8 @@ typedef struct {
         struct ScratchEntry *entries;
         size_t count;
     } scratch;
+    ThreadQueue held_threads; /* See suspend.h, as for the next. */
+    bool holds_threads;
     bool notes_origins; /* A function is being initialized, and its state is to be kept. */
     /* zlib's state points into the C program, which is at the same address in every worker that an image fits. */
     struct ZipStream *zip_streams;

@@ -4,6 +4,8 @@
 #include "classlib-bridge/io/state.h"
 
 #include <fcntl.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 static const char *or_unknown(const char *origin)
@@ -18,7 +20,8 @@ static Status check_file(int32_t number, const GuestFile *file, Problem *problem
     if (file->kind == KIND_SOCKET)
         return FAIL(problem, STATUS_UNSUPPORTED, "a socket is open, since %s", origin);
     if (file->kind == KIND_STREAM)
-        return FAIL(problem, STATUS_UNSUPPORTED, "a pipe is open, since %s", origin);
+        return file->role != STREAM_PIPE ? STATUS_OK
+                                         : FAIL(problem, STATUS_UNSUPPORTED, "a pipe is open, since %s", origin);
     if ((file->flags & O_ACCMODE) != O_RDONLY)
         return FAIL(problem, STATUS_UNSUPPORTED, "%s is open for writing, since %s", file->path, origin);
     if (guest_file_path(number, &path) < 0)
@@ -29,8 +32,13 @@ static Status check_file(int32_t number, const GuestFile *file, Problem *problem
 static void suspend(GuestFile *file)
 {
     struct stat status;
-    CHECK(host_fstat(file->kernel, &status) == 0);
-    file->suspension = (Suspension){lseek(file->kernel, 0, SEEK_CUR), status.st_size, status.st_mtim};
+    eventfd_t count;
+    if (file->kind == KIND_STREAM) {
+        file->suspension.position = file->role == STREAM_EVENT && eventfd_read(file->kernel, &count) == 0;
+    } else {
+        CHECK(host_fstat(file->kernel, &status) == 0);
+        file->suspension = (Suspension){lseek(file->kernel, 0, SEEK_CUR), status.st_size, status.st_mtim};
+    }
     close(file->kernel);
     file->kernel = -1;
     file->is_suspended = true;
@@ -40,6 +48,7 @@ Status files_suspend(Problem *problem)
 {
     GuestFile **table = io_state->files.table;
     const char *origin;
+    io_state->holds_threads = false;
     if (mappings_find_any(&origin))
         return FAIL(problem, STATUS_UNSUPPORTED, "a file is mapped, since %s", or_unknown(origin));
     for (uint32_t number = 0; number < io_state->files.capacity; number++) {
@@ -82,15 +91,61 @@ static int reopen(GuestFile *file)
     return 0;
 }
 
-void file_resume(GuestFile *file)
+/* A selector that is suspended has no interest but in eventfds. */
+static int renew_interests(int32_t selector, int epoll)
 {
-    file->is_suspended = false;
-    int error = reopen(file);
-    if (error == 0)
-        return;
-    file->kind = KIND_ENDED;
-    host_printf(HOST_STDERR, "cordon: cannot open %s again: %s; deploy the function anew\n", file->path,
-                error == -ESTALE ? "it has changed since the function was initialized" : host_error_text(error));
+    for (int32_t number = 0; number < (int32_t)io_state->files.capacity; number++) {
+        const GuestFile *file = io_state->files.table[number];
+        const EarlyInterest *interest = file && file->role == STREAM_EVENT ? file->early_interests : NULL;
+        while (interest && interest->selector != selector)
+            interest = interest->next;
+        if (!interest || !interest->events)
+            continue;
+        struct epoll_event event = {.events = interest->events, .data.fd = number};
+        if (epoll_ctl(epoll, EPOLL_CTL_ADD, guest_file_kernel(number, -1), &event) < 0)
+            return -errno;
+    }
+    return 0;
+}
+
+static int renew_stream(int32_t number, GuestFile *file)
+{
+    int kernel = file->role == STREAM_EVENT ? eventfd((unsigned)file->suspension.position, EFD_NONBLOCK | EFD_CLOEXEC)
+                                            : epoll_create1(EPOLL_CLOEXEC);
+    int error = kernel < 0 ? -errno : file->role == STREAM_SELECTOR ? renew_interests(number, kernel) : 0;
+    if (error < 0 && kernel >= 0)
+        close(kernel);
+    file->kernel = error < 0 ? -1 : kernel;
+    thread_wake_all(&io_state->held_threads);
+    return error;
+}
+
+bool file_resume(int32_t number)
+{
+    GuestFile *file = io_state->files.table[number];
+    int error = file->kind == KIND_STREAM ? renew_stream(number, file) : reopen(file);
+    file->is_suspended = error < 0;
+    if (error < 0)
+        host_printf(HOST_STDERR, "cordon: cannot open %s again: %s\n", *file->path ? file->path : "a selector",
+                    error == -ESTALE ? "it has changed since the function was initialized; deploy that anew"
+                                     : host_error_text(error));
+    return error == 0;
+}
+
+void selectors_hold_threads(void)
+{
+    io_state->holds_threads = true;
+    for (uint32_t number = 0; number < io_state->files.capacity; number++) {
+        const GuestFile *file = io_state->files.table[number];
+        if (file && file->role == STREAM_SELECTOR && file->kernel >= 0)
+            thread_cancel_waits_for(file->kernel);
+    }
+}
+
+void selectors_release_threads(void)
+{
+    io_state->holds_threads = false;
+    thread_wake_all(&io_state->held_threads);
 }
 
 void files_abandon(void)

@@ -8,10 +8,16 @@
 /* Suspends every open file. If one cannot be opened again, it fails with what that is, and changes nothing. */
 MUST_CHECK Status files_suspend(Problem *problem);
 
-/* For guest_file_find. A file that is gone or has changed becomes KIND_ENDED, with a line on stderr. */
-void file_resume(GuestFile *file);
+/* For guest_file_find. If the file is gone or has changed, it says so on stderr and returns false. */
+bool file_resume(int32_t number);
 
-/* Before a rewind: closes every descriptor and removes every mapping, without a word to the threads that use them. */
+/* From the first call until files_suspend, a thread that waits in a selector does so without C frames and without the
+ * kernel, in `held_threads`. It repeats its native at its deadline, or once any selector or eventfd is used. The second
+ * ends that for good, where the state is not to be kept after all. */
+void selectors_hold_threads(void);
+void selectors_release_threads(void);
+
+/* Before a reset: closes every descriptor and removes every mapping, without a word to the threads that use them. */
 void files_abandon(void);
 
 #endif

@@ -2,7 +2,9 @@
 #include "classlib-bridge/sun_nio_ch/selectors.h"
 
 #include "classlib-bridge/io/kernel_memory.h"
-#include "worker/memory/memory.h"
+#include "classlib-bridge/io/state.h"
+#include "worker/runtime/scheduler.h"
+#include "worker/runtime/waits.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -10,9 +12,13 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-static Value add_stream(Thread *thread, int kernel)
+static Value add_stream(Thread *thread, StreamRole role, int kernel)
 {
-    return int_or_io_exception(thread, kernel < 0 ? -errno : guest_file_add(KIND_STREAM, kernel, O_RDWR, ""));
+    if (kernel < 0)
+        return throw_error(thread, IO_EXCEPTION, errno);
+    int32_t number = guest_file_add(KIND_STREAM, kernel, O_RDWR, "");
+    guest_file_find(number)->role = role;
+    return int_value(number);
 }
 
 NATIVE(epoll_event_size)
@@ -33,7 +39,8 @@ NATIVE(epoll_data_offset)
 NATIVE(epoll_new)
 {
     int error = guest_files_reserve(thread, 1);
-    return error < 0 ? throw_error(thread, IO_EXCEPTION, error) : add_stream(thread, epoll_create1(EPOLL_CLOEXEC));
+    return error < 0 ? throw_error(thread, IO_EXCEPTION, error)
+                     : add_stream(thread, STREAM_SELECTOR, epoll_create1(EPOLL_CLOEXEC));
 }
 
 /* Events carry the number that Java knows. */
@@ -77,7 +84,7 @@ NATIVE(epoll_control)
     if (target && target->kind == KIND_ENDED)
         return NO_VALUE;
     int error = control(selector, operation, arguments[2].i, events);
-    if (target && error == 0 && target->kind == KIND_SOCKET && !target->connect_started)
+    if (target && error == 0 && (target->kind == KIND_SOCKET ? !target->connect_started : target->role == STREAM_EVENT))
         remember_early_interest(target, selector, operation, events);
     return int_value(-error);
 }
@@ -92,11 +99,16 @@ NATIVE(epoll_await)
 {
     int32_t milliseconds = arguments[3].i;
     int64_t count = collect_events(arguments);
-    if (count == 0 && milliseconds != 0 && guest_file_wait(thread, arguments[0].i, POLLIN, milliseconds)) {
+    if (count == 0 && milliseconds != 0 && !io_state->holds_threads &&
+        guest_file_wait(thread, arguments[0].i, POLLIN, milliseconds)) {
         count = collect_events(arguments);
         /* Another thread ran first and took the cause away. The caller waits again for the time that is left. */
         if (count == 0)
             count = -EINTR;
+    }
+    if (count == 0 && milliseconds != 0 && io_state->holds_threads) {
+        queue_append(&io_state->held_threads, thread);
+        scheduler_suspend(thread, milliseconds < 0 ? NO_DEADLINE : deadline_after(nanos_from_millis(milliseconds)));
     }
     return count == -EINTR ? int_value(IO_STATUS_INTERRUPTED) : int_or_io_exception(thread, count);
 }
@@ -112,7 +124,7 @@ NATIVE(event_new)
     int error = guest_files_reserve(thread, 1);
     if (error < 0)
         return throw_error(thread, IO_EXCEPTION, error);
-    return add_stream(thread, eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
+    return add_stream(thread, STREAM_EVENT, eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
 }
 
 NATIVE(event_set)

@@ -272,7 +272,8 @@ const char *reset_mark(void)
     static int probe;
     CHECK((uint8_t *)&probe >= vm_statics_start && (uint8_t *)&probe < vm_statics_end);
     ASAN_UNPOISON_MEMORY_REGION(vm_statics_start, (size_t)(vm_statics_end - vm_statics_start));
-    code_seal();
+    if (code_has_unsealed())
+        code_seal();
     for (Arena arena = 0; arena < ARENA_COUNT; arena++)
         spans_map_ahead(arena, ARENA_ROOM);
 

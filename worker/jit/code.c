@@ -410,6 +410,11 @@ size_t code_seal(void)
     return arena->sealed = arena->top;
 }
 
+bool code_has_unsealed(void)
+{
+    return arena->top > arena->sealed;
+}
+
 void code_discard_unsealed(void)
 {
     size_t first = MAX(arena->sealed, host_image_code_size());

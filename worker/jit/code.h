@@ -185,6 +185,7 @@ void code_close_gaps(void);
 
 /* For an image: returns the size of the arena, in whole pages. No code is written there afterwards. */
 size_t code_seal(void);
+bool code_has_unsealed(void);
 /* For a reset: gives back the pages of all code that came after code_seal. None of it may run again. */
 void code_discard_unsealed(void);
 

@@ -42,7 +42,7 @@ typedef struct {
 MODULE_STATE(Gate, gate, STATE_GATE);
 
 /* Indexed by Method.native_index; entry 0 stands for no row. */
-static Entry entries[MAX_ROWS];
+PROCESS_STATE static Entry entries[MAX_ROWS];
 static const NativeClass *tables;
 
 static Entry *entry_at(uint16_t index)

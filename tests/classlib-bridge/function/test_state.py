@@ -4,6 +4,8 @@ import json
 import random
 import subprocess
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 from harness import JDK
 from shared_service import HERE, SharedService, guests
@@ -12,6 +14,11 @@ FIRST_STATE = ("[1, 1, 0, 0, 3557922173, first, pooled, request 1, c, half whole
                "[, folder, folder/data=abcdefgh, folder/empty, link=kept, note=kept]]")
 DEEDS = "scribble allocate collect exhaust recurse compile settings threads files descriptors streams".split()
 MODES = [{"isolation": "reset"}, {"isolation": "process"}, {"isolation": "reset", "image": False}]
+
+
+class Greeter(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello")
 
 
 class State(SharedService):
@@ -84,6 +91,20 @@ class State(SharedService):
         self.assertEqual([self.call(), self.call()], ["1 o"] * 2)
         file.write_text("newer")
         self.assertEqual(self.client.invoke("it", "").expect(502).json["exception"]["class"], "java.io.IOException")
+
+    def test_a_client_without_connections_is_kept_with_its_selector(self) -> None:
+        with HTTPServer(("127.0.0.1", 0), Greeter) as server:
+            Thread(target=server.serve_forever).start()
+            self.addCleanup(server.shutdown)
+            policy = {"network": {"connect": [f"127.0.0.1:{server.server_port}"]}}
+            client = self.service.tenant("fetcher", policy=policy)
+            jar = client.upload(guests().read_bytes())
+            for mode in MODES:
+                client.deploy("it", class_path=[jar], handler="Fetcher::fetch", policy=policy, **mode)
+                for _ in range(2):
+                    self.assertEqual(client.call("it", f"http://127.0.0.1:{server.server_port}/"), "1 hello")
+            self.assertEqual(client.metric("cordon_resets_refused_total"), 0)
+            server.shutdown()
 
     def test_hooks_run_around_the_image(self) -> None:
         for isolation in ("reset", "process", "reuse"):

@@ -1,6 +1,5 @@
 package jdk.internal.cordon;
 
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -13,18 +12,34 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import jdk.internal.reflect.ConstructorAccessor;
+import jdk.internal.reflect.FieldAccessor;
+import jdk.internal.reflect.MethodAccessor;
+import jdk.internal.reflect.PlainCalls;
+import jdk.internal.reflect.ReflectionFactory;
 
 /** The properties of a guest's class: a record's components, or public fields, getters and setters. */
 final class Bean {
     static final class Property {
         final String name;
-        Field field;
-        Method getter;
-        Method setter;
-        Type type; // Null if it cannot be set.
+                Type type; // Null if it cannot be set.
+        private Field field;
+        private Method getter;
+        private Method setter;
+        private FieldAccessor fieldAccess;
+        private MethodAccessor getterCall;
+        private MethodAccessor setterCall;
 
         private Property(String name) {
             this.name = name;
+        }
+
+        private void complete() {
+            getterCall = getter == null ? null : PlainCalls.of(getter);
+            setterCall = setter == null ? null : PlainCalls.of(setter);
+            if (field != null && (getter == null || setter == null)) {
+                fieldAccess = ReflectionFactory.getReflectionFactory().newFieldAccessor(field, true);
+            }
         }
 
         boolean isReadable() {
@@ -32,24 +47,25 @@ final class Bean {
         }
 
         Object get(Object bean) throws ReflectiveOperationException {
-            return getter != null ? getter.invoke(bean) : field.get(bean);
+            return getter != null ? getterCall.invoke(bean, NOTHING) : fieldAccess.get(bean);
         }
 
         void set(Object bean, Object value) throws ReflectiveOperationException {
             if (setter != null) {
-                setter.invoke(bean, value);
+                setterCall.invoke(bean, new Object[] {value});
             } else {
-                field.set(bean, value);
+                fieldAccess.set(bean, value);
             }
         }
     }
 
-    private static final Map<Class<?>, Bean> KNOWN = new HashMap<>();
+    private static final Object[] NOTHING = {};
+private static final Map<Class<?>, Bean> KNOWN = new HashMap<>();
 
     final List<Property> properties = new ArrayList<>();
     private final Map<String, Property> byName = new LinkedHashMap<>();
     private final Class<?> type;
-    private Constructor<?> constructor;
+    private final ConstructorAccessor constructor; // Null if it has none that suits.
 
     private Bean(Class<?> type) {
         this.type = type;
@@ -57,7 +73,6 @@ final class Bean {
             for (RecordComponent component : type.getRecordComponents()) {
                 Property property = property(component.getName());
                 property.getter = component.getAccessor();
-                property.getter.setAccessible(true);
                 property.type = component.getGenericType();
             }
         } else {
@@ -66,7 +81,31 @@ final class Bean {
         }
         for (Property property : byName.values()) {
             if (property.isReadable() || property.setter != null) {
+                property.complete();
                 properties.add(property);
+            }
+        }
+        constructor = findConstructor();
+    }
+
+    /** Looks into every class that a value of the type is declared to hold, so that no call has to. */
+    static void prepare(Type type) {
+        GenericType generic = GenericType.of(type);
+        Class<?> raw = generic.raw();
+        for (Type argument : generic.arguments()) {
+            prepare(argument);
+        }
+        if (raw.isArray()) {
+            prepare(raw.getComponentType());
+        } else if (raw.isEnum()) {
+            raw.getEnumConstants();
+        } else if (GenericType.isGuests(raw) && !KNOWN.containsKey(raw)) {
+            try {
+                for (Property property : of(raw).properties) {
+                    prepare(generic.resolve(property.type != null ? property.type : property.getter.getGenericReturnType()));
+                }
+            } catch (NoClassDefFoundError | TypeNotPresentException e) {
+                return; // The call that has such a value fails, and no other.
             }
         }
     }
@@ -100,7 +139,6 @@ final class Bean {
         addFields(owner.getSuperclass());
         for (Field field : owner.getDeclaredFields()) {
             if ((field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0 && !field.isSynthetic()) {
-                field.setAccessible(true);
                 Property property = property(field.getName());
                 property.field = field;
                 property.type = field.getGenericType();
@@ -137,7 +175,6 @@ final class Bean {
 
     /** As in Jackson, all the leading capitals are lowered: getURL is url. */
     private Property accessedBy(Method method, int prefix) {
-        method.setAccessible(true);
         String name = method.getName();
         int end = prefix;
         while (end < name.length() && Character.isUpperCase(name.charAt(end))) {
@@ -146,19 +183,23 @@ final class Bean {
         return property(name.substring(prefix, end).toLowerCase(Locale.ROOT) + name.substring(end));
     }
 
+    private ConstructorAccessor findConstructor() {
+        Class<?>[] types = new Class<?>[type.isRecord() ? properties.size() : 0];
+        for (int index = 0; index < types.length; index++) {
+            types[index] = properties.get(index).getter.getReturnType();
+        }
+        try {
+            return Instantiation.isConcrete(type) ? PlainCalls.of(type.getDeclaredConstructor(types)) : null;
+        } catch (NoSuchMethodException e) {
+            return null;
+        }
+    }
+
     /** A record takes its components; any other class takes nothing. */
     Object construct(Object... components) throws ReflectiveOperationException {
         if (constructor == null) {
-            Class<?>[] types = new Class<?>[components.length];
-            for (int index = 0; index < types.length; index++) {
-                types[index] = properties.get(index).getter.getReturnType();
-            }
-            try {
-                constructor = type.getDeclaredConstructor(types);
-            } catch (NoSuchMethodException e) {
-                throw new NoSuchMethodException(type.getName() + " needs a constructor without parameters, to be read from JSON");
-            }
-            constructor.setAccessible(true);
+            throw new NoSuchMethodException(
+                    type.getName() + " must be concrete and have a constructor without parameters, to be read from JSON");
         }
         return constructor.newInstance(components);
     }

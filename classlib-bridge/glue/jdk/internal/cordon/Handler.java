@@ -10,6 +10,8 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
+import jdk.internal.reflect.MethodAccessor;
+import jdk.internal.reflect.PlainCalls;
 
 /** A guest's handler method, in any shape that AWS Lambda takes, with the way from bytes to its arguments and back. */
 final class Handler {
@@ -17,7 +19,7 @@ final class Handler {
 
     private enum Role { BODY, INPUT_STREAM, OUTPUT_STREAM, CONTEXT }
 
-    private final Method method;
+    private final MethodAccessor method;
     private final Role[] roles;
     private final Object instance;
     private final boolean returnsText;
@@ -25,7 +27,7 @@ final class Handler {
     private LambdaContext contexts;
 
     private Handler(Class<?> type, Method method) throws ReflectiveOperationException {
-        this.method = method;
+        this.method = PlainCalls.of(method);
         roles = rolesOf(method);
         GenericType owner = GenericType.of(type);
         for (int index = 0; index < roles.length; index++) {
@@ -35,8 +37,12 @@ final class Handler {
                 contexts = new LambdaContext(method.getParameterTypes()[index]);
             }
         }
-        returnsText = GenericType.of(owner.resolve(method.getGenericReturnType())).raw() == String.class;
-        method.setAccessible(true);
+        Type resultType = owner.resolve(method.getGenericReturnType());
+        returnsText = GenericType.of(resultType).raw() == String.class;
+        Bean.prepare(resultType);
+        if (bodyType != null) {
+            Bean.prepare(bodyType);
+        }
         instance = Modifier.isStatic(method.getModifiers()) ? null : construct(type);
     }
 

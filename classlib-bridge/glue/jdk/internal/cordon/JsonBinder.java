@@ -1,9 +1,12 @@
 package jdk.internal.cordon;
 
 import java.lang.reflect.Array;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,8 +16,10 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collection;
+import java.util.Date;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.LinkedList;
@@ -24,6 +29,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
+import jdk.internal.reflect.PlainCalls;
 import sun.invoke.util.Wrapper;
 
 /** Turns what JsonParser gives into a handler's types. As on Lambda, unknown members are ignored. */
@@ -138,7 +144,7 @@ final class JsonBinder {
         return collection;
     }
 
-    private static Object bindScalar(Object value, Class<?> type) {
+    private static Object bindScalar(Object value, Class<?> type) throws ReflectiveOperationException {
         if (type.isInstance(value)) {
             return value instanceof BigDecimal number && type != BigDecimal.class ? natural(number) : value;
         }
@@ -163,6 +169,9 @@ final class JsonBinder {
             case "java.math.BigDecimal" -> new BigDecimal(text);
             case "java.math.BigInteger" -> whole(new BigDecimal(text));
             case "[B" -> value instanceof String ? Base64.getDecoder().decode(text) : null;
+            case "java.nio.ByteBuffer" -> value instanceof String ? ByteBuffer.wrap(Base64.getDecoder().decode(text)) : null;
+            case "java.util.Date" -> value instanceof String
+                    ? Date.from(Instant.parse(text)) : new Date(new BigDecimal(text).longValueExact());
             case "java.util.UUID" -> UUID.fromString(text);
             case "java.time.Duration" -> Duration.parse(text);
             case "java.time.Instant" -> Instant.parse(text);
@@ -171,8 +180,20 @@ final class JsonBinder {
             case "java.time.LocalTime" -> LocalTime.parse(text);
             case "java.time.OffsetDateTime" -> OffsetDateTime.parse(text);
             case "java.time.ZonedDateTime" -> ZonedDateTime.parse(text);
-            default -> null;
+            default -> value instanceof String && GenericType.isGuests(type) ? fromText(text, type) : null;
         };
+    }
+
+    /** For a class such as Joda-Time's DateTime, which Lambda's events use. */
+    private static Object fromText(String text, Class<?> type) throws ReflectiveOperationException {
+        for (Method method : type.getDeclaredMethods()) {
+            if (List.of("parse", "valueOf", "fromString").contains(method.getName()) && method.getReturnType() == type
+                    && Modifier.isStatic(method.getModifiers()) && Modifier.isPublic(method.getModifiers())
+                    && Arrays.equals(method.getParameterTypes(), new Class<?>[] {String.class})) {
+                return type.isEnum() ? null : PlainCalls.of(method).invoke(null, new Object[] {text});
+            }
+        }
+        return null;
     }
 
     /** A short exponent could otherwise ask for a billion digits. */

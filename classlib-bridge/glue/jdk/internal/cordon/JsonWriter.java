@@ -1,6 +1,8 @@
 package jdk.internal.cordon;
 
 import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.temporal.Temporal;
 import java.util.Base64;
@@ -59,6 +61,8 @@ final class JsonWriter {
             bean(value, depth);
         } else if (value instanceof Optional<?> optional) {
             value(optional.orElse(null), depth + 1);
+        } else if (value instanceof ByteBuffer buffer) {
+            string(StandardCharsets.US_ASCII.decode(Base64.getEncoder().encode(buffer.duplicate())).toString());
         } else if (value instanceof Date date) {
             out.append(date.getTime());
         } else if (value instanceof CharSequence || value instanceof Character || value instanceof UUID

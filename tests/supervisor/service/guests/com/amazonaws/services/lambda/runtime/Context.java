@@ -6,5 +6,7 @@ public interface Context {
 
     String getFunctionName();
 
+    int getRemainingTimeInMillis();
+
     LambdaLogger getLogger();
 }

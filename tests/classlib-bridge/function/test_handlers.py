@@ -1,0 +1,88 @@
+"""The shapes of handlers, and the binding of JSON."""
+
+import json
+import random
+
+from harness import MIB, Reply
+from shared_service import SharedService
+
+EVERYTHING = {
+    "whole": 1 << 62,
+    "exact": 0.1,
+    "color": "GREEN",
+    "points": [{"x": 1, "y": 2.5}],
+    "byKey": {"7": [{"x": -1, "y": 0.0}]},
+    "numbers": [1, 2],
+    "bytes": "AAEC",
+    "buffer": "AwQF",
+    "maybe": 'é\n"\x01😀',
+    "when": "2020-01-02T03:04:05Z",
+    "date": 1000,
+    "any": {"list": [1, 1 << 40, 1 << 70, 1.5, None, True]},
+}
+
+
+class Handlers(SharedService):
+    def as_lambda(self, body: bytes) -> Reply:
+        return self.client.request("POST", "/2015-03-31/functions/it/invocations", body).expect(200)
+
+    def failure(self, body: str) -> str:
+        return str(self.client.invoke("it", body).expect(502).json["exception"]["message"])
+
+    def test_records_are_bound_from_json_and_written_back(self) -> None:
+        self.deploy("Shapes::everything")
+        reply = json.loads(self.call(json.dumps({**EVERYTHING, "code": "abc", "unknown": 1})))
+        self.assertEqual(reply, {**EVERYTHING, "code": {"letters": "abc"}})
+        self.assertEqual(self.call("\ufeff{}\r\n"), '{"whole":0,"maybe":null}')
+        self.assertEqual(self.call(""), "null")
+        for body, message in [
+            ('{"whole": 1.5}', "whole is '1.5', which cannot be read as long"),
+            ('{"color": "BLUE"}', "color is 'BLUE', which cannot be read as Shapes$Color"),
+            ("[]", "the body is an array, which cannot be read as Shapes$Everything"),
+            ('{"whole" 1}', "the body is not JSON: expected ':' at character 9"),
+            ("[" * 100_000, "the body is nested more than 500 deep"),
+            ('{"whole": 1e999999999}', "whole is '1E+999999999', which cannot be read as long"),
+        ]:
+            self.assertEqual(self.failure(body), message)
+
+    def test_beans_are_bound_through_their_generic_supertypes(self) -> None:
+        self.deploy("Shapes$Inherited")
+        self.assertEqual(
+            json.loads(self.call('{"name": "a", "value": {"x": 1}, "Records": [{"name": "b"}]}')),
+            {"name": "a!", "value": {"x": 1, "y": 0}, "leaf": False, "records": [{"name": "b!", "leaf": True}]},
+        )
+
+    def test_any_text_survives_json(self) -> None:
+        chance = random.Random(5)
+        ends = (0x20, 0x80, 0xD800)
+        texts = ["".join(chr(chance.randrange(chance.choice(ends))) for _ in range(size)) for size in range(100)]
+        self.deploy("Shapes::texts")
+        for escapes in (True, False):
+            self.assertEqual(json.loads(self.call(json.dumps(texts, ensure_ascii=escapes))), texts)
+
+    def test_methods_are_chosen_as_lambda_chooses_them(self) -> None:
+        for method, body, reply in [("twice", "21", "42"), ("nothing", "x", "null"), ("overloaded", "x", "with")]:
+            self.deploy(f"Shapes::{method}")
+            self.assertEqual(self.call(body), reply)
+
+    def test_a_lambda_handler_has_its_context(self) -> None:
+        self.deploy("Shapes$Lambda")
+        for _ in range(2):
+            reply = self.as_lambda(b'"text"')
+            request = reply.headers["X-Request-Id"]
+            self.assertEqual(reply.json, {"event": "text", "name": "it", "id": request, "hasTime": True, "memory": "256"})
+            self.assertIn("logged text", self.client.cordon("logs", "it", "--request", request))
+        self.assertEqual(json.loads(self.call('"text"'))["event"], '"text"')
+
+    def test_payloads_go_up_to_six_megabytes(self) -> None:
+        self.deploy("Shapes$Streams")
+        for body in (random.Random(5).randbytes(6 * MIB), b"small"):
+            self.assertEqual(self.as_lambda(body).body, body)
+        self.deploy("Shapes::sized")
+        self.assertEqual(self.failure(str(6 * MIB + 1)), f"the reply has {6 * MIB + 1} bytes; the most is {6 * MIB}")
+
+    def test_binding_does_not_reach_into_the_jdk(self) -> None:
+        self.deploy("Shapes::inner")
+        self.assertEqual(self.failure("{}"), "the body is an object, which cannot be read as java.lang.Thread")
+        self.assertEqual(self.failure("null"), "java.lang.Thread has no JSON form")
+        self.assertIn("not a class of the class path", self.try_deploy("java.lang.Runtime::gc").json["error"])
