@@ -29,13 +29,18 @@
     {                                                                                          \
         .name = (method), .descriptor = (signature), .capability = (needs), .call = (function) \
     }
+/* See NativeMethod.is_concurrent. */
+#define CONCURRENT_ROW(method, signature, needs, function)                                                            \
+    {                                                                                                                 \
+        .name = (method), .descriptor = (signature), .capability = (needs), .is_concurrent = true, .call = (function) \
+    }
 #define FORWARD(method, signature, needs, glue_class)                                                  \
     {                                                                                                  \
         .name = (method), .descriptor = (signature), .capability = (needs), .forward_to = (glue_class) \
     }
 /* For a method whose right behaviour here is to return nothing, zero, false or null. */
-#define NOTHING_TO_DO(method, signature) ROW(method, signature, CAPABILITY_COMPUTE, native_return_zero)
-#define ALWAYS_TRUE(method, signature) ROW(method, signature, CAPABILITY_COMPUTE, native_return_true)
+#define NOTHING_TO_DO(method, signature) CONCURRENT_ROW(method, signature, CAPABILITY_COMPUTE, native_return_zero)
+#define ALWAYS_TRUE(method, signature) CONCURRENT_ROW(method, signature, CAPABILITY_COMPUTE, native_return_true)
 
 /* The stated alignment keeps the compiler from padding between entries; ASan leaves a named section alone. */
 #define NATIVE_CLASS_NAMED(rows, entry, class_name, ...)                                                             \

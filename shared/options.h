@@ -35,6 +35,7 @@ typedef char OptionTEXT[256]; /* -XX:Name=text; empty if not given */
       "back edges before a loop is compiled, as a percentage of CompileThreshold")                                     \
     X(max_inline_size, NUMBER, "MaxInlineSize", NULL, OPTION_UNSET, "largest method inlined, in bytecode bytes")       \
     X(tiered_stop_at_level, NUMBER, "TieredStopAtLevel", NULL, OPTION_UNSET, "highest compiler tier")                  \
+    X(start_all_carriers, FLAG, "StartAllCarriers", NULL, false, "use all of --cpus before threads compete for them")  \
     X(verify_heap, FLAG, "VerifyHeap", NULL, false, "check the heap around each collection")                           \
     X(collect_every, NUMBER, "CollectEvery", NULL, 0, "collect after every N allocations")                             \
     X(fail_allocation, NUMBER, "FailAllocation", NULL, 0, "make the Nth allocation fail")                              \

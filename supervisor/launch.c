@@ -60,6 +60,15 @@ static Status open_jimage(const char *java_home, int *descriptor, Problem *probl
     return *descriptor < 0 ? STATUS_SYSTEM : STATUS_OK;
 }
 
+/* A JNI library is given one kernel thread; and an image that any run may use has the code for one. */
+static uint32_t cores_for(const WorkerPlan *plan)
+{
+    const Policy *policy = &plan->job->policy;
+    if (policy->libraries.count || (plan->new_image && plan->job->form != LAUNCH_FUNCTION))
+        return 1;
+    return (uint32_t)MIN(policy->limits.cpus, UINT32_MAX);
+}
+
 static Status open_channel(const WorkerPlan *plan, Launched *launched, Link *link, int *theirs, Problem *problem)
 {
     TRY(make_shared_memory("cordon-channel", sizeof(Channel), &theirs[DESCRIPTOR_CHANNEL], problem));
@@ -70,9 +79,7 @@ static Status open_channel(const WorkerPlan *plan, Launched *launched, Link *lin
     channel->stay_after_end = plan->measure_at_end;
     channel->resets = plan->resets;
     channel->names_code = plan->names_code;
-    /* A JNI library is given one kernel thread. */
-    const Policy *policy = &plan->job->policy;
-    channel->cpus = policy->libraries.count ? 1 : (uint32_t)MIN(policy->limits.cpus, UINT32_MAX);
+    channel->cpus = cores_for(plan);
     TRY(make_pipe(&launched->diagnostics, &theirs[STDERR_FILENO], &theirs[STDERR_FILENO], problem));
     TRY(make_pipe(&launched->bell, &theirs[DESCRIPTOR_SUPERVISOR_BELL], NULL, problem));
     TRY(make_pipe(&theirs[DESCRIPTOR_REPLY_BELL], &link->reply_bell, &theirs[DESCRIPTOR_REPLY_BELL], problem));

@@ -49,8 +49,10 @@ static void settle(Thread *thread)
     }
 }
 
+/* Among all but the caller, none of which is on a carrier afterwards. */
 static Thread *thread_with_c_frames(void)
 {
+    scheduler_clear_carriers();
     Thread *thread = thread_first();
     while (thread && !thread->c_frames)
         thread = thread_next(thread);

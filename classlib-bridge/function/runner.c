@@ -7,6 +7,7 @@
 #include "worker/diagnose/diagnose.h"
 #include "worker/host/host.h"
 #include "worker/runtime/lifecycle.h"
+#include "worker/runtime/scheduler.h"
 
 NATIVE(begin)
 {
@@ -66,6 +67,8 @@ static void add_array(Ref array)
 /* The reset is part of the native that sends the result, so no Java code has a say in it. */
 static Value finish_call(Thread *thread, EventKind kind)
 {
+    if (host_resets())
+        scheduler_clear_carriers();
     host_event_send(kind);
     if (host_resets())
         checkpoint_return(thread);

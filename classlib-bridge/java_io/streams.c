@@ -216,8 +216,8 @@ NATIVE(input_is_regular_file)
 
 NATIVE_CLASS("java/io/FileInputStream", NOTHING_TO_DO("initIDs", "()V"),
              ROW_REFUSED_BY("open0", "(Ljava/lang/String;)V", CAPABILITY_FILE_READ, input_open, refuse_open),
-             ROW("read0", "()I", CAPABILITY_STDIO, input_read_byte),
-             ROW("readBytes", "([BII)I", CAPABILITY_STDIO, input_read_array),
+             CONCURRENT_ROW("read0", "()I", CAPABILITY_STDIO, input_read_byte),
+             CONCURRENT_ROW("readBytes", "([BII)I", CAPABILITY_STDIO, input_read_array),
              ROW("length0", "()J", CAPABILITY_STDIO, input_length),
              ROW("position0", "()J", CAPABILITY_STDIO, input_position),
              ROW("skip0", "(J)J", CAPABILITY_STDIO, input_skip),
@@ -242,8 +242,8 @@ NATIVE(output_write_array)
 
 NATIVE_CLASS("java/io/FileOutputStream", NOTHING_TO_DO("initIDs", "()V"),
              ROW_REFUSED_BY("open0", "(Ljava/lang/String;Z)V", CAPABILITY_FILE_WRITE, output_open, refuse_open),
-             ROW("write", "(IZ)V", CAPABILITY_STDIO, output_write_byte),
-             ROW("writeBytes", "([BIIZ)V", CAPABILITY_STDIO, output_write_array));
+             CONCURRENT_ROW("write", "(IZ)V", CAPABILITY_STDIO, output_write_byte),
+             CONCURRENT_ROW("writeBytes", "([BIIZ)V", CAPABILITY_STDIO, output_write_array));
 
 /* The bits of RandomAccessFile's mode. */
 enum { MODE_READ_WRITE = 2, MODE_SYNC = 4, MODE_DATA_SYNC = 8 };
@@ -305,10 +305,10 @@ NATIVE(random_set_length)
 
 NATIVE_CLASS("java/io/RandomAccessFile", NOTHING_TO_DO("initIDs", "()V"),
              ROW_REFUSED_BY("open0", "(Ljava/lang/String;I)V", CAPABILITY_FILE_READ, random_open, refuse_open),
-             ROW("read0", "()I", CAPABILITY_STDIO, random_read_byte),
-             ROW("readBytes0", "([BII)I", CAPABILITY_STDIO, random_read_array),
-             ROW("write0", "(I)V", CAPABILITY_STDIO, random_write_byte),
-             ROW("writeBytes0", "([BII)V", CAPABILITY_STDIO, random_write_array),
+             CONCURRENT_ROW("read0", "()I", CAPABILITY_STDIO, random_read_byte),
+             CONCURRENT_ROW("readBytes0", "([BII)I", CAPABILITY_STDIO, random_read_array),
+             CONCURRENT_ROW("write0", "(I)V", CAPABILITY_STDIO, random_write_byte),
+             CONCURRENT_ROW("writeBytes0", "([BII)V", CAPABILITY_STDIO, random_write_array),
              ROW("getFilePointer", "()J", CAPABILITY_STDIO, random_position),
              ROW("seek0", "(J)V", CAPABILITY_STDIO, random_seek),
              ROW("length0", "()J", CAPABILITY_STDIO, random_length),

@@ -20,7 +20,9 @@ NATIVE(math_pow)
     return (Value){.d = kernel_pow(arguments[0].d, arguments[1].d)};
 }
 
-NATIVE_CLASS("java/lang/Math", ROW("sin", "(D)D", CAPABILITY_COMPUTE, math_sin),
-             ROW("cos", "(D)D", CAPABILITY_COMPUTE, math_cos), ROW("tan", "(D)D", CAPABILITY_COMPUTE, math_tan),
-             ROW("exp", "(D)D", CAPABILITY_COMPUTE, math_exp), ROW("log", "(D)D", CAPABILITY_COMPUTE, math_log),
-             ROW("pow", "(DD)D", CAPABILITY_COMPUTE, math_pow));
+NATIVE_CLASS("java/lang/Math", CONCURRENT_ROW("sin", "(D)D", CAPABILITY_COMPUTE, math_sin),
+             CONCURRENT_ROW("cos", "(D)D", CAPABILITY_COMPUTE, math_cos),
+             CONCURRENT_ROW("tan", "(D)D", CAPABILITY_COMPUTE, math_tan),
+             CONCURRENT_ROW("exp", "(D)D", CAPABILITY_COMPUTE, math_exp),
+             CONCURRENT_ROW("log", "(D)D", CAPABILITY_COMPUTE, math_log),
+             CONCURRENT_ROW("pow", "(DD)D", CAPABILITY_COMPUTE, math_pow));

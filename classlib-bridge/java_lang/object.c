@@ -61,19 +61,20 @@ NATIVE(object_wait)
     return NO_VALUE;
 }
 
-NATIVE_CLASS("java/lang/Object", ROW("getClass", "()Ljava/lang/Class;", CAPABILITY_COMPUTE, object_get_class),
-             ROW("hashCode", "()I", CAPABILITY_COMPUTE, object_hash_code),
-             ROW("clone", "()Ljava/lang/Object;", CAPABILITY_COMPUTE, object_clone),
-             ROW("notify", "()V", CAPABILITY_COMPUTE, object_notify),
-             ROW("notifyAll", "()V", CAPABILITY_COMPUTE, object_notify_all),
-             ROW("wait0", "(J)V", CAPABILITY_COMPUTE, object_wait));
+NATIVE_CLASS("java/lang/Object",
+             CONCURRENT_ROW("getClass", "()Ljava/lang/Class;", CAPABILITY_COMPUTE, object_get_class),
+             CONCURRENT_ROW("hashCode", "()I", CAPABILITY_COMPUTE, object_hash_code),
+             CONCURRENT_ROW("clone", "()Ljava/lang/Object;", CAPABILITY_COMPUTE, object_clone),
+             CONCURRENT_ROW("notify", "()V", CAPABILITY_COMPUTE, object_notify),
+             CONCURRENT_ROW("notifyAll", "()V", CAPABILITY_COMPUTE, object_notify_all),
+             CONCURRENT_ROW("wait0", "(J)V", CAPABILITY_COMPUTE, object_wait));
 
 NATIVE(intern)
 {
     return ref_value(string_intern_for_program(thread, arguments[0].ref));
 }
 
-NATIVE_CLASS("java/lang/String", ROW("intern", "()Ljava/lang/String;", CAPABILITY_COMPUTE, intern));
+NATIVE_CLASS("java/lang/String", CONCURRENT_ROW("intern", "()Ljava/lang/String;", CAPABILITY_COMPUTE, intern));
 
 NATIVE(same_32_bits)
 {
@@ -85,8 +86,8 @@ NATIVE(same_64_bits)
     return arguments[0];
 }
 
-NATIVE_CLASS("java/lang/Float", ROW("floatToRawIntBits", "(F)I", CAPABILITY_COMPUTE, same_32_bits),
-             ROW("intBitsToFloat", "(I)F", CAPABILITY_COMPUTE, same_32_bits));
+NATIVE_CLASS("java/lang/Float", CONCURRENT_ROW("floatToRawIntBits", "(F)I", CAPABILITY_COMPUTE, same_32_bits),
+             CONCURRENT_ROW("intBitsToFloat", "(I)F", CAPABILITY_COMPUTE, same_32_bits));
 
-NATIVE_CLASS("java/lang/Double", ROW("doubleToRawLongBits", "(D)J", CAPABILITY_COMPUTE, same_64_bits),
-             ROW("longBitsToDouble", "(J)D", CAPABILITY_COMPUTE, same_64_bits));
+NATIVE_CLASS("java/lang/Double", CONCURRENT_ROW("doubleToRawLongBits", "(D)J", CAPABILITY_COMPUTE, same_64_bits),
+             CONCURRENT_ROW("longBitsToDouble", "(J)D", CAPABILITY_COMPUTE, same_64_bits));

@@ -38,11 +38,12 @@ NATIVE_CLASS("java/lang/ref/Reference",
                  take_pending_list),
              ROW("hasReferencePendingList", "()Z", CAPABILITY_COMPUTE, has_pending_list),
              ROW("waitForReferencePendingList", "()V", CAPABILITY_COMPUTE, wait_for_pending_list),
-             ROW("refersTo0", "(Ljava/lang/Object;)Z", CAPABILITY_COMPUTE, refers_to),
-             ROW("clear0", "()V", CAPABILITY_COMPUTE, clear));
+             CONCURRENT_ROW("refersTo0", "(Ljava/lang/Object;)Z", CAPABILITY_COMPUTE, refers_to),
+             CONCURRENT_ROW("clear0", "()V", CAPABILITY_COMPUTE, clear));
 
-NATIVE_CLASS("java/lang/ref/PhantomReference", ROW("refersTo0", "(Ljava/lang/Object;)Z", CAPABILITY_COMPUTE, refers_to),
-             ROW("clear0", "()V", CAPABILITY_COMPUTE, clear));
+NATIVE_CLASS("java/lang/ref/PhantomReference",
+             CONCURRENT_ROW("refersTo0", "(Ljava/lang/Object;)Z", CAPABILITY_COMPUTE, refers_to),
+             CONCURRENT_ROW("clear0", "()V", CAPABILITY_COMPUTE, clear));
 
 /* reportComplete feeds only the flight recorder. */
 NATIVE_CLASS("java/lang/ref/Finalizer", ALWAYS_TRUE("isFinalizationEnabled", "()Z"),

@@ -63,8 +63,8 @@ NATIVE(throwable_fill_in_stack_trace)
     return arguments[0];
 }
 
-NATIVE_CLASS("java/lang/Throwable",
-             ROW("fillInStackTrace", "(I)Ljava/lang/Throwable;", CAPABILITY_COMPUTE, throwable_fill_in_stack_trace));
+NATIVE_CLASS("java/lang/Throwable", CONCURRENT_ROW("fillInStackTrace", "(I)Ljava/lang/Throwable;", CAPABILITY_COMPUTE,
+                                                   throwable_fill_in_stack_trace));
 
 NATIVE(init_stack_trace_elements)
 {

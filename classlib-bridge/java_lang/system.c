@@ -81,10 +81,11 @@ NATIVE_CLASS("java/lang/System", NOTHING_TO_DO("registerNatives", "()V"),
              ROW("setIn0", "(Ljava/io/InputStream;)V", CAPABILITY_COMPUTE, system_set_in),
              ROW("setOut0", "(Ljava/io/PrintStream;)V", CAPABILITY_COMPUTE, system_set_out),
              ROW("setErr0", "(Ljava/io/PrintStream;)V", CAPABILITY_COMPUTE, system_set_err),
-             ROW("currentTimeMillis", "()J", CAPABILITY_CLOCK, system_current_time_millis),
-             ROW("nanoTime", "()J", CAPABILITY_CLOCK, system_nano_time),
-             ROW("arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", CAPABILITY_COMPUTE, system_arraycopy),
-             ROW("identityHashCode", "(Ljava/lang/Object;)I", CAPABILITY_COMPUTE, system_identity_hash_code),
+             CONCURRENT_ROW("currentTimeMillis", "()J", CAPABILITY_CLOCK, system_current_time_millis),
+             CONCURRENT_ROW("nanoTime", "()J", CAPABILITY_CLOCK, system_nano_time),
+             CONCURRENT_ROW("arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", CAPABILITY_COMPUTE,
+                            system_arraycopy),
+             CONCURRENT_ROW("identityHashCode", "(Ljava/lang/Object;)I", CAPABILITY_COMPUTE, system_identity_hash_code),
              ROW("mapLibraryName", "(Ljava/lang/String;)Ljava/lang/String;", CAPABILITY_COMPUTE,
                  system_map_library_name));
 
@@ -99,7 +100,8 @@ NATIVE(vm_nano_time_adjustment)
     return long_value(seconds * NANOS_PER_SECOND + now.tv_nsec);
 }
 
-NATIVE_CLASS("jdk/internal/misc/VM", ROW("getNanoTimeAdjustment", "(J)J", CAPABILITY_CLOCK, vm_nano_time_adjustment));
+NATIVE_CLASS("jdk/internal/misc/VM",
+             CONCURRENT_ROW("getNanoTimeAdjustment", "(J)J", CAPABILITY_CLOCK, vm_nano_time_adjustment));
 
 NATIVE(time_zone_system_id)
 {
@@ -142,7 +144,8 @@ NATIVE(runtime_gc)
     return NO_VALUE;
 }
 
-NATIVE_CLASS("java/lang/Runtime", ROW("availableProcessors", "()I", CAPABILITY_COMPUTE, runtime_available_processors),
+NATIVE_CLASS("java/lang/Runtime",
+             CONCURRENT_ROW("availableProcessors", "()I", CAPABILITY_COMPUTE, runtime_available_processors),
              ROW("freeMemory", "()J", CAPABILITY_COMPUTE, runtime_free_memory),
              ROW("totalMemory", "()J", CAPABILITY_COMPUTE, runtime_total_memory),
              ROW("maxMemory", "()J", CAPABILITY_COMPUTE, runtime_max_memory),

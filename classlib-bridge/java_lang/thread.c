@@ -111,26 +111,26 @@ NATIVE(next_thread_id_address)
     return long_value((int64_t)(uintptr_t)thread_id_counter());
 }
 
-NATIVE_CLASS("java/lang/Thread", NOTHING_TO_DO("registerNatives", "()V"),
-             ROW("currentThread", "()Ljava/lang/Thread;", CAPABILITY_COMPUTE, current_thread),
-             ROW("currentCarrierThread", "()Ljava/lang/Thread;", CAPABILITY_COMPUTE, current_thread),
-             ROW("scopedValueCache", "()[Ljava/lang/Object;", CAPABILITY_COMPUTE, scoped_value_cache),
-             ROW("setScopedValueCache", "([Ljava/lang/Object;)V", CAPABILITY_COMPUTE, set_scoped_value_cache),
-             ROW("findScopedValueBindings", "()Ljava/lang/Object;", CAPABILITY_COMPUTE, find_scoped_value_bindings),
-             NOTHING_TO_DO("ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V"),
-             ROW("yield0", "()V", CAPABILITY_COMPUTE, yield),
-             /* On one carrier, what a thread spins for cannot happen until it gives way. */
-             ROW("onSpinWait", "()V", CAPABILITY_COMPUTE, yield),
-             ROW("sleepNanos0", "(J)V", CAPABILITY_COMPUTE, sleep_nanos),
-             ROW("start0", "()V", CAPABILITY_THREADS, start),
-             ROW("holdsLock", "(Ljava/lang/Object;)Z", CAPABILITY_COMPUTE, holds_lock),
-             ROW("interrupt0", "()V", CAPABILITY_COMPUTE, interrupt), NOTHING_TO_DO("clearInterruptEvent", "()V"),
-             NOTHING_TO_DO("setPriority0", "(I)V"), NOTHING_TO_DO("setNativeName", "(Ljava/lang/String;)V"),
-             ROW("getStackTrace0", "()Ljava/lang/Object;", CAPABILITY_COMPUTE, get_stack_trace),
-             ROW("dumpThreads", "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;", CAPABILITY_COMPUTE,
-                 dump_threads),
-             ROW("getThreads", "()[Ljava/lang/Thread;", CAPABILITY_COMPUTE, get_threads),
-             ROW("getNextThreadIdOffset", "()J", CAPABILITY_COMPUTE, next_thread_id_address));
+NATIVE_CLASS(
+    "java/lang/Thread", NOTHING_TO_DO("registerNatives", "()V"),
+    CONCURRENT_ROW("currentThread", "()Ljava/lang/Thread;", CAPABILITY_COMPUTE, current_thread),
+    CONCURRENT_ROW("currentCarrierThread", "()Ljava/lang/Thread;", CAPABILITY_COMPUTE, current_thread),
+    CONCURRENT_ROW("scopedValueCache", "()[Ljava/lang/Object;", CAPABILITY_COMPUTE, scoped_value_cache),
+    CONCURRENT_ROW("setScopedValueCache", "([Ljava/lang/Object;)V", CAPABILITY_COMPUTE, set_scoped_value_cache),
+    ROW("findScopedValueBindings", "()Ljava/lang/Object;", CAPABILITY_COMPUTE, find_scoped_value_bindings),
+    NOTHING_TO_DO("ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V"),
+    CONCURRENT_ROW("yield0", "()V", CAPABILITY_COMPUTE, yield),
+    /* On one carrier, what a thread spins for cannot happen until it gives way. */
+    CONCURRENT_ROW("onSpinWait", "()V", CAPABILITY_COMPUTE, yield),
+    CONCURRENT_ROW("sleepNanos0", "(J)V", CAPABILITY_COMPUTE, sleep_nanos),
+    CONCURRENT_ROW("start0", "()V", CAPABILITY_THREADS, start),
+    CONCURRENT_ROW("holdsLock", "(Ljava/lang/Object;)Z", CAPABILITY_COMPUTE, holds_lock),
+    CONCURRENT_ROW("interrupt0", "()V", CAPABILITY_COMPUTE, interrupt), NOTHING_TO_DO("clearInterruptEvent", "()V"),
+    NOTHING_TO_DO("setPriority0", "(I)V"), NOTHING_TO_DO("setNativeName", "(Ljava/lang/String;)V"),
+    ROW("getStackTrace0", "()Ljava/lang/Object;", CAPABILITY_COMPUTE, get_stack_trace),
+    ROW("dumpThreads", "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;", CAPABILITY_COMPUTE, dump_threads),
+    ROW("getThreads", "()[Ljava/lang/Thread;", CAPABILITY_COMPUTE, get_threads),
+    CONCURRENT_ROW("getNextThreadIdOffset", "()J", CAPABILITY_COMPUTE, next_thread_id_address));
 
 static int64_t nanos_until_epoch_millis(int64_t millis)
 {
@@ -164,8 +164,8 @@ NATIVE(unsafe_unpark)
     return NO_VALUE;
 }
 
-NATIVE_CLASS("jdk/internal/misc/Unsafe", ROW("park", "(ZJ)V", CAPABILITY_COMPUTE, unsafe_park),
-             ROW("unpark", "(Ljava/lang/Object;)V", CAPABILITY_COMPUTE, unsafe_unpark));
+NATIVE_CLASS("jdk/internal/misc/Unsafe", CONCURRENT_ROW("park", "(ZJ)V", CAPABILITY_COMPUTE, unsafe_park),
+             CONCURRENT_ROW("unpark", "(Ljava/lang/Object;)V", CAPABILITY_COMPUTE, unsafe_unpark));
 
 /* No VirtualThread is ever made, so its unblocker thread waits for good. */
 NATIVE(take_threads_to_unblock)

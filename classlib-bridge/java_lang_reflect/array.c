@@ -157,9 +157,10 @@ NATIVE(new_multi_array)
     ROW("get" #Name, "(Ljava/lang/Object;I)" letter, CAPABILITY_COMPUTE, get_##Name), \
         ROW("set" #Name, "(Ljava/lang/Object;I" letter ")V", CAPABILITY_COMPUTE, set_##Name),
 
-NATIVE_CLASS("java/lang/reflect/Array", ROW("getLength", "(Ljava/lang/Object;)I", CAPABILITY_COMPUTE, get_length),
+NATIVE_CLASS("java/lang/reflect/Array",
+             CONCURRENT_ROW("getLength", "(Ljava/lang/Object;)I", CAPABILITY_COMPUTE, get_length),
              ROW("get", "(Ljava/lang/Object;I)Ljava/lang/Object;", CAPABILITY_COMPUTE, get),
              ROW("set", "(Ljava/lang/Object;ILjava/lang/Object;)V", CAPABILITY_COMPUTE, set),
-             ROW("newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", CAPABILITY_COMPUTE, new_array),
+             CONCURRENT_ROW("newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", CAPABILITY_COMPUTE, new_array),
              ROW("multiNewArray", "(Ljava/lang/Class;[I)Ljava/lang/Object;", CAPABILITY_COMPUTE, new_multi_array),
              PRIMITIVES(AS_ROWS));

@@ -47,9 +47,9 @@ NATIVE(crc_update_buffer)
     return update_buffer(crc32, arguments);
 }
 
-NATIVE_CLASS("java/util/zip/CRC32", ROW("update", "(II)I", CAPABILITY_COMPUTE, crc_update_byte),
-             ROW("updateBytes0", "(I[BII)I", CAPABILITY_COMPUTE, crc_update_array),
-             ROW("updateByteBuffer0", "(IJII)I", CAPABILITY_COMPUTE, crc_update_buffer));
+NATIVE_CLASS("java/util/zip/CRC32", CONCURRENT_ROW("update", "(II)I", CAPABILITY_COMPUTE, crc_update_byte),
+             CONCURRENT_ROW("updateBytes0", "(I[BII)I", CAPABILITY_COMPUTE, crc_update_array),
+             CONCURRENT_ROW("updateByteBuffer0", "(IJII)I", CAPABILITY_COMPUTE, crc_update_buffer));
 
 NATIVE(adler_update_byte)
 {
@@ -66,6 +66,6 @@ NATIVE(adler_update_buffer)
     return update_buffer(adler32, arguments);
 }
 
-NATIVE_CLASS("java/util/zip/Adler32", ROW("update", "(II)I", CAPABILITY_COMPUTE, adler_update_byte),
-             ROW("updateBytes", "(I[BII)I", CAPABILITY_COMPUTE, adler_update_array),
-             ROW("updateByteBuffer", "(IJII)I", CAPABILITY_COMPUTE, adler_update_buffer));
+NATIVE_CLASS("java/util/zip/Adler32", CONCURRENT_ROW("update", "(II)I", CAPABILITY_COMPUTE, adler_update_byte),
+             CONCURRENT_ROW("updateBytes", "(I[BII)I", CAPABILITY_COMPUTE, adler_update_array),
+             CONCURRENT_ROW("updateByteBuffer", "(IJII)I", CAPABILITY_COMPUTE, adler_update_buffer));

@@ -229,13 +229,13 @@ NATIVE(step_buffer_to_buffer)
 
 NATIVE_CLASS("java/util/zip/Inflater", NOTHING_TO_DO("initIDs", "()V"), STREAM_ROWS,
              ROW("init", "(Z)J", CAPABILITY_COMPUTE, inflater_new),
-             ROW("inflateBytesBytes", "(J[BII[BII)J", CAPABILITY_COMPUTE, step_array_to_array),
-             ROW("inflateBytesBuffer", "(J[BIIJI)J", CAPABILITY_COMPUTE, step_array_to_buffer),
-             ROW("inflateBufferBytes", "(JJI[BII)J", CAPABILITY_COMPUTE, step_buffer_to_array),
-             ROW("inflateBufferBuffer", "(JJIJI)J", CAPABILITY_COMPUTE, step_buffer_to_buffer));
+             CONCURRENT_ROW("inflateBytesBytes", "(J[BII[BII)J", CAPABILITY_COMPUTE, step_array_to_array),
+             CONCURRENT_ROW("inflateBytesBuffer", "(J[BIIJI)J", CAPABILITY_COMPUTE, step_array_to_buffer),
+             CONCURRENT_ROW("inflateBufferBytes", "(JJI[BII)J", CAPABILITY_COMPUTE, step_buffer_to_array),
+             CONCURRENT_ROW("inflateBufferBuffer", "(JJIJI)J", CAPABILITY_COMPUTE, step_buffer_to_buffer));
 
 NATIVE_CLASS("java/util/zip/Deflater", STREAM_ROWS, ROW("init", "(IIZ)J", CAPABILITY_COMPUTE, deflater_new),
-             ROW("deflateBytesBytes", "(J[BII[BIIII)J", CAPABILITY_COMPUTE, step_array_to_array),
-             ROW("deflateBytesBuffer", "(J[BIIJIII)J", CAPABILITY_COMPUTE, step_array_to_buffer),
-             ROW("deflateBufferBytes", "(JJI[BIIII)J", CAPABILITY_COMPUTE, step_buffer_to_array),
-             ROW("deflateBufferBuffer", "(JJIJIII)J", CAPABILITY_COMPUTE, step_buffer_to_buffer));
+             CONCURRENT_ROW("deflateBytesBytes", "(J[BII[BIIII)J", CAPABILITY_COMPUTE, step_array_to_array),
+             CONCURRENT_ROW("deflateBytesBuffer", "(J[BIIJIII)J", CAPABILITY_COMPUTE, step_array_to_buffer),
+             CONCURRENT_ROW("deflateBufferBytes", "(JJI[BIIII)J", CAPABILITY_COMPUTE, step_buffer_to_array),
+             CONCURRENT_ROW("deflateBufferBuffer", "(JJIJIII)J", CAPABILITY_COMPUTE, step_buffer_to_buffer));

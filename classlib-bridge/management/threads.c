@@ -88,14 +88,14 @@ NATIVE(reset_peak_count)
 
 NATIVE(start_measuring)
 {
-    accounting_settle(thread);
+    accounting_settle();
     return boolean_value(true);
 }
 
 /* `offset` is that of a member of Usage, and the id zero stands for the caller. */
 static int64_t measure(Thread *thread, int64_t id, size_t offset)
 {
-    accounting_settle(thread);
+    accounting_settle();
     const Thread *measured = id ? thread_with_id(id) : thread;
     return measured ? *(const int64_t *)((const uint8_t *)&measured->usage + offset) : -1;
 }

@@ -75,10 +75,10 @@ NATIVE(channel_write_vector)
     return long_value(transfer_status(thread, arguments, count, false));
 }
 
-#define TRANSFER_ROWS                                                        \
-    ROW("read0", "(" FD "JI)I", CAPABILITY_STDIO, channel_read),             \
-        ROW("write0", "(" FD "JI)I", CAPABILITY_STDIO, channel_write),       \
-        ROW("readv0", "(" FD "JI)J", CAPABILITY_STDIO, channel_read_vector), \
+#define TRANSFER_ROWS                                                             \
+    CONCURRENT_ROW("read0", "(" FD "JI)I", CAPABILITY_STDIO, channel_read),       \
+        CONCURRENT_ROW("write0", "(" FD "JI)I", CAPABILITY_STDIO, channel_write), \
+        ROW("readv0", "(" FD "JI)J", CAPABILITY_STDIO, channel_read_vector),      \
         ROW("writev0", "(" FD "JI)J", CAPABILITY_STDIO, channel_write_vector)
 
 NATIVE_CLASS("sun/nio/ch/SocketDispatcher", TRANSFER_ROWS);
@@ -199,8 +199,8 @@ NATIVE(file_set_direct)
 }
 
 NATIVE_CLASS("sun/nio/ch/UnixFileDispatcherImpl", TRANSFER_ROWS,
-             ROW("pread0", "(" FD "JIJ)I", CAPABILITY_STDIO, channel_read_at),
-             ROW("pwrite0", "(" FD "JIJ)I", CAPABILITY_STDIO, channel_write_at),
+             CONCURRENT_ROW("pread0", "(" FD "JIJ)I", CAPABILITY_STDIO, channel_read_at),
+             CONCURRENT_ROW("pwrite0", "(" FD "JIJ)I", CAPABILITY_STDIO, channel_write_at),
              ROW("closeIntFD", "(I)V", CAPABILITY_STDIO, channel_close_number),
              ROW("force0", "(" FD "Z)I", CAPABILITY_STDIO, file_force),
              ROW("seek0", "(" FD "J)J", CAPABILITY_STDIO, file_seek),

@@ -1,5 +1,4 @@
-/* jdk.internal.misc.Unsafe's loads and stores, unchecked. Threads share one carrier and never switch inside a native,
- * so each of these is atomic and ordered as it stands. */
+/* jdk.internal.misc.Unsafe's loads and stores, unchecked. The processor keeps loads in order, and stores too. */
 #include "classlib-bridge/natives.h"
 
 #include <string.h>
@@ -26,6 +25,14 @@ static uint8_t *address_of(const Value *place)
         return NO_VALUE;                                                \
     }
 
+#define DEFINE_VOLATILE_PUT(name)      \
+    NATIVE(put_volatile_##name)        \
+    {                                  \
+        put_##name(thread, arguments); \
+        carriers_fence();              \
+        return NO_VALUE;               \
+    }
+
 DEFINE_ACCESSORS(byte, int8_t, uint32_t)
 DEFINE_ACCESSORS(short, int16_t, uint32_t)
 DEFINE_ACCESSORS(char, uint16_t, uint32_t)
@@ -49,30 +56,34 @@ NATIVE(put_reference)
     return NO_VALUE;
 }
 
+DEFINE_VOLATILE_PUT(boolean)
+DEFINE_VOLATILE_PUT(byte)
+DEFINE_VOLATILE_PUT(short)
+DEFINE_VOLATILE_PUT(char)
+DEFINE_VOLATILE_PUT(int)
+DEFINE_VOLATILE_PUT(long)
+DEFINE_VOLATILE_PUT(reference)
+
+NATIVE(full_fence)
+{
+    carriers_fence();
+    return NO_VALUE;
+}
+
 NATIVE(exchange_int)
 {
-    int32_t *slot = (int32_t *)address_of(arguments + 1);
-    int32_t witness = *slot;
-    if (witness == arguments[3].i)
-        *slot = arguments[4].i;
-    return int_value(witness);
+    return int_value(__sync_val_compare_and_swap((int32_t *)address_of(arguments + 1), arguments[3].i, arguments[4].i));
 }
 
 NATIVE(exchange_long)
 {
-    int64_t *slot = (int64_t *)address_of(arguments + 1);
-    int64_t witness = *slot;
-    if (witness == arguments[3].j)
-        *slot = arguments[4].j;
-    return long_value(witness);
+    return long_value(
+        __sync_val_compare_and_swap((int64_t *)address_of(arguments + 1), arguments[3].j, arguments[4].j));
 }
 
 NATIVE(exchange_reference)
 {
-    Ref witness = object_load(arguments[1].ref, arguments[2].bits);
-    if (witness == arguments[3].ref)
-        object_store(arguments[1].ref, arguments[2].bits, arguments[4].ref);
-    return ref_value(witness);
+    return ref_value(object_compare_exchange(arguments[1].ref, arguments[2].bits, arguments[3].ref, arguments[4].ref));
 }
 
 NATIVE(compare_and_set_int)
@@ -125,22 +136,24 @@ NATIVE(copy_swap_memory)
     return NO_VALUE;
 }
 
-#define ACCESSOR_ROWS(Name, type, get, put)                                        \
-    ROW("get" Name, "(" OBJECT "J)" type, CAPABILITY_COMPUTE, get),                \
-        ROW("get" Name "Volatile", "(" OBJECT "J)" type, CAPABILITY_COMPUTE, get), \
-        ROW("put" Name, "(" OBJECT "J" type ")V", CAPABILITY_COMPUTE, put),        \
-        ROW("put" Name "Volatile", "(" OBJECT "J" type ")V", CAPABILITY_COMPUTE, put)
+#define ACCESSOR_ROWS(Name, type, loaded, stored)                                                      \
+    CONCURRENT_ROW("get" Name, "(" OBJECT "J)" type, CAPABILITY_COMPUTE, get_##loaded),                \
+        CONCURRENT_ROW("get" Name "Volatile", "(" OBJECT "J)" type, CAPABILITY_COMPUTE, get_##loaded), \
+        CONCURRENT_ROW("put" Name, "(" OBJECT "J" type ")V", CAPABILITY_COMPUTE, put_##stored),        \
+        CONCURRENT_ROW("put" Name "Volatile", "(" OBJECT "J" type ")V", CAPABILITY_COMPUTE, put_volatile_##stored)
 
-#define ATOMIC_ROWS(Name, type, name)                                                                     \
-    ROW("compareAndSet" Name, "(" OBJECT "J" type type ")Z", CAPABILITY_COMPUTE, compare_and_set_##name), \
-        ROW("compareAndExchange" Name, "(" OBJECT "J" type type ")" type, CAPABILITY_COMPUTE, exchange_##name)
+#define ATOMIC_ROWS(Name, type, name)                                                                                \
+    CONCURRENT_ROW("compareAndSet" Name, "(" OBJECT "J" type type ")Z", CAPABILITY_COMPUTE, compare_and_set_##name), \
+        CONCURRENT_ROW("compareAndExchange" Name, "(" OBJECT "J" type type ")" type, CAPABILITY_COMPUTE,             \
+                       exchange_##name)
 
-NATIVE_CLASS("jdk/internal/misc/Unsafe", ACCESSOR_ROWS("Reference", OBJECT, get_int, put_reference),
-             ACCESSOR_ROWS("Int", "I", get_int, put_int), ACCESSOR_ROWS("Long", "J", get_long, put_long),
-             ACCESSOR_ROWS("Boolean", "Z", get_boolean, put_boolean), ACCESSOR_ROWS("Byte", "B", get_byte, put_byte),
-             ACCESSOR_ROWS("Short", "S", get_short, put_short), ACCESSOR_ROWS("Char", "C", get_char, put_char),
-             ACCESSOR_ROWS("Float", "F", get_int, put_int), ACCESSOR_ROWS("Double", "D", get_long, put_long),
+NATIVE_CLASS("jdk/internal/misc/Unsafe", ACCESSOR_ROWS("Reference", OBJECT, int, reference),
+             ACCESSOR_ROWS("Int", "I", int, int), ACCESSOR_ROWS("Long", "J", long, long),
+             ACCESSOR_ROWS("Boolean", "Z", boolean, boolean), ACCESSOR_ROWS("Byte", "B", byte, byte),
+             ACCESSOR_ROWS("Short", "S", short, short), ACCESSOR_ROWS("Char", "C", char, char),
+             ACCESSOR_ROWS("Float", "F", int, int), ACCESSOR_ROWS("Double", "D", long, long),
              ATOMIC_ROWS("Reference", OBJECT, reference), ATOMIC_ROWS("Int", "I", int), ATOMIC_ROWS("Long", "J", long),
-             NOTHING_TO_DO("fullFence", "()V"), ROW("setMemory0", "(" OBJECT "JJB)V", CAPABILITY_COMPUTE, set_memory),
-             ROW("copyMemory0", "(" OBJECT "J" OBJECT "JJ)V", CAPABILITY_COMPUTE, copy_memory),
-             ROW("copySwapMemory0", "(" OBJECT "J" OBJECT "JJJ)V", CAPABILITY_COMPUTE, copy_swap_memory));
+             CONCURRENT_ROW("fullFence", "()V", CAPABILITY_COMPUTE, full_fence),
+             CONCURRENT_ROW("setMemory0", "(" OBJECT "JJB)V", CAPABILITY_COMPUTE, set_memory),
+             CONCURRENT_ROW("copyMemory0", "(" OBJECT "J" OBJECT "JJ)V", CAPABILITY_COMPUTE, copy_memory),
+             CONCURRENT_ROW("copySwapMemory0", "(" OBJECT "J" OBJECT "JJJ)V", CAPABILITY_COMPUTE, copy_swap_memory));

@@ -18,7 +18,7 @@ harness_start() {
     [[ -x $jdk/bin/javac ]] || die "no JDK 25 found: set CORDON_JDK to its home"
 
     local mode
-    read -ra modes <<<"${CORDON_TEST_MODES:-int default comp eager stress}"
+    read -ra modes <<<"${CORDON_TEST_MODES:-int default comp eager stress cores}"
     [[ ${modes[*]} != none ]] || modes=()
     for mode in "${modes[@]}"; do
         [[ -v mode_options[$mode] ]] || die "no mode is named $mode"
@@ -28,7 +28,8 @@ harness_start() {
 # The options that select each way of executing a program.
 # shellcheck disable=SC2034
 declare -A mode_options=([int]=-Xint [default]='' [comp]=-Xcomp [eager]=-XX:CompileThreshold=20
-                         [stress]=-XX:+VerifyHeap [image]='')
+                         [stress]=-XX:+VerifyHeap [image]=''
+                         [cores]='--cpus 2 -XX:+StartAllCarriers -XX:CompileThreshold=100')
 
 # Runs HotSpot as a guest sees Cordon by default: an empty environment, one processor, en_US, UTC and UTF-8.
 hotspot() {

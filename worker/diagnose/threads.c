@@ -4,6 +4,7 @@
 #include "worker/link/link.h"
 #include "worker/runtime/backtrace.h"
 #include "worker/runtime/blockers.h"
+#include "worker/runtime/carriers.h"
 #include "worker/runtime/lifecycle.h"
 #include "worker/runtime/scheduler.h"
 #include "worker/runtime/stack.h"
@@ -144,6 +145,7 @@ static void list_deadlock(const Dump *dump, const Thread *first)
 /* The most telling threads come first, since there may be no room for the last. */
 static void list_threads(Dump dump, Thread *running)
 {
+    carriers_stop();
     if (running)
         list_thread(&dump, running);
     for (int is_virtual = 0; is_virtual <= 1; is_virtual++) {

@@ -10,6 +10,7 @@
 #include "worker/jit/jit.h"
 #include "worker/link/link.h"
 #include "worker/memory/ledger.h"
+#include "worker/runtime/carriers.h"
 
 #include <inttypes.h>
 
@@ -98,10 +99,13 @@ uint64_t collect_count_classes(const ClassGroup *group)
 
 static Pause begin_pause(CollectionKind kind, CollectionCause cause)
 {
-    AllocationBuffer *buffer = &thread_current()->buffer;
-    if (buffer->end == EDEN_SPACE->top)
-        EDEN_SPACE->top = (Ref)buffer->top;
-    *buffer = (AllocationBuffer){0};
+    carriers_stop();
+    for (unsigned core = 0; core < cores_count(); core++) {
+        AllocationBuffer *buffer = carrier_buffer(core);
+        if (buffer->end == EDEN_SPACE->top)
+            EDEN_SPACE->top = (Ref)buffer->top;
+        *buffer = (AllocationBuffer){0};
+    }
     for (MemoryPart part = 0; part < PART_COUNT; part++)
         collector->statistics.kinds[kind].before[part] = collect_usage(part);
     if (collector->verify)

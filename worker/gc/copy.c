@@ -165,7 +165,7 @@ static void update_threads(Copier *copier)
     for (Thread *thread = thread_first(); thread; thread = thread_next(thread)) {
         if (thread->holds_no_young)
             continue;
-        ThreadScan scan = {.copier = copier, .saw_young = thread == thread_current()};
+        ThreadScan scan = {.copier = copier, .saw_young = thread->is_running};
         thread_visit_references(thread, update_thread_root, &scan);
         stack_visit_references(thread, false, update_thread_root, &scan);
         thread->holds_no_young = !scan.saw_young;

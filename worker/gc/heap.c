@@ -8,6 +8,7 @@
 #include "worker/gc/trace.h"
 #include "worker/host/host.h"
 #include "worker/memory/ledger.h"
+#include "worker/runtime/carriers.h"
 #include "worker/runtime/throw.h"
 
 enum {
@@ -251,7 +252,10 @@ Ref heap_clone(Thread *thread, Ref object)
     Ref copy = allocate(thread, class, words, false);
     if (!copy)
         return 0;
-    object_move(copy, object, words);
+    if (carriers_are_several())
+        elements_move_whole(object_address(copy), object_address(object), words_to_bytes(words));
+    else
+        object_move(copy, object, words);
     object_header(copy)->mark = 0;
     if (class_has_references(class))
         heap_references_written((const Ref *)object_address(copy), words_to_bytes(words) / sizeof(Ref));
@@ -274,6 +278,7 @@ size_t heap_object_size(Ref object)
 
 void heap_visit_objects(void (*visit)(Ref object, void *context), void *context)
 {
+    carriers_stop();
     for (const Space *space = spaces->all; space < spaces->all + SPACE_COUNT; space++) {
         for (Ref object = space->first; object < space->top;) {
             bool is_gap = !object_header(object)->class;

@@ -70,6 +70,14 @@ static inline void object_store(Ref object, size_t offset, Ref value)
     card_mark(object_address(object) + offset);
 }
 
+/* Stores `value` if the variable holds `expected`, atomically. Returns what it held. */
+static inline Ref object_compare_exchange(Ref object, size_t offset, Ref expected, Ref value)
+{
+    Ref old = __sync_val_compare_and_swap(&OBJECT_FIELD(Ref, object, offset), expected, value);
+    card_mark(object_address(object) + offset);
+    return old;
+}
+
 static inline uint32_t array_data_offset(BasicType element)
 {
     return type_size_shift(element) == 3 ? 16 : 12;

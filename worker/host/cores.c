@@ -1,6 +1,7 @@
 #include "worker/host/cores.h"
 
 #include "shared/channel.h"
+#include "shared/units.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -9,6 +10,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -18,13 +20,16 @@
 /* Some microseconds: about what it costs to sleep and be woken. */
 enum { SPIN_ROUNDS = 400 };
 
-enum { ORDER_GANG = 1, ORDER_TASK = 2 };
+/* What a core is wanted for; and, in the same word, how it sleeps. */
+enum { ORDER_GANG = 1, ORDER_TASK = 2, ORDER_RING = 4, ORDERS = 7, SLEEPS_ON_FUTEX = 8, SLEEPS_IN_POLL = 16 };
+enum { CORE_OCCUPIED, CORE_IDLE, CORE_TASKED };
 enum { TASK_IDLE, TASK_RUNNING, TASK_AWAITED };
 
 typedef struct {
     _Alignas(CACHE_LINE) _Atomic uint32_t orders;
     unsigned member;
-    Task *_Atomic task;
+    _Atomic uint32_t use;
+    Task *task;
     void *signal_stack;
 } Core;
 
@@ -32,6 +37,8 @@ unsigned cores_started = 1;
 _Thread_local unsigned core_own_index;
 
 static Core cores[MOST_CORES];
+static int poll_bell;
+static void (*_Atomic carry_threads)(void);
 static struct {
     void (*work)(unsigned member, void *context);
     void *context;
@@ -65,8 +72,49 @@ void futex_wake(_Atomic uint32_t *word)
 
 static void give_order(Core *core, uint32_t order)
 {
-    atomic_fetch_or(&core->orders, order);
-    futex_wake(&core->orders);
+    uint32_t before = atomic_fetch_or(&core->orders, order);
+    int saved_errno = errno;
+    if (before == SLEEPS_ON_FUTEX)
+        futex_wake(&core->orders);
+    else if (before == SLEEPS_IN_POLL)
+        eventfd_write(poll_bell, 1);
+    errno = saved_errno;
+}
+
+static bool take_order(Core *core, uint32_t order)
+{
+    return atomic_load(&core->orders) & order && atomic_fetch_and(&core->orders, ~order) & order;
+}
+
+static const struct timespec *as_timespec(int64_t timeout, struct timespec *time)
+{
+    *time = (struct timespec){.tv_sec = timeout / (int64_t)SECOND, .tv_nsec = timeout % (int64_t)SECOND};
+    return timeout == NO_TIMEOUT ? NULL : time;
+}
+
+bool descriptors_poll(struct pollfd *entries, size_t count, int64_t timeout)
+{
+    int ready = ppoll(entries, count, as_timespec(timeout, &(struct timespec){0}), NULL);
+    CHECK(ready >= 0 || errno == EINTR);
+    return ready > 0;
+}
+
+/* Returns at once if the core has an order. */
+static void await_order(Core *core, struct pollfd *entries, size_t count, int64_t timeout)
+{
+    if (!atomic_compare_exchange_strong(&core->orders, &(uint32_t){0}, entries ? SLEEPS_IN_POLL : SLEEPS_ON_FUTEX))
+        return;
+    int saved_errno = errno;
+    if (entries) {
+        entries[count] = (struct pollfd){.fd = poll_bell, .events = POLLIN};
+        if (descriptors_poll(entries, count + 1, timeout) && entries[count].revents)
+            eventfd_read(poll_bell, &(eventfd_t){0});
+    } else {
+        syscall(SYS_futex, &core->orders, FUTEX_WAIT_PRIVATE, SLEEPS_ON_FUTEX,
+                as_timespec(timeout, &(struct timespec){0}));
+    }
+    errno = saved_errno;
+    atomic_fetch_and(&core->orders, ORDERS);
 }
 
 static void leave_gang(void)
@@ -81,9 +129,14 @@ static void await_gang(void)
         futex_await_change(&gang.unfinished, left);
 }
 
+bool core_has_task(unsigned index)
+{
+    return atomic_load(&cores[index].use) == CORE_TASKED;
+}
+
 static bool is_free(unsigned index)
 {
-    return index != core_index() && !atomic_load(&cores[index].task);
+    return index != core_index() && !core_has_task(index);
 }
 
 unsigned gang_size(void)
@@ -110,14 +163,17 @@ void gang_run(unsigned size, void (*work)(unsigned member, void *context), void 
     await_gang();
 }
 
+/* Core zero comes last, since it watches the descriptors. A core that has been rung is about to be occupied. */
 bool task_start(Task *task, void (*work)(void *context), void *context)
 {
     ASSERT(!task_is_running(task));
-    for (unsigned index = 1; index < cores_count(); index++) {
-        if (is_free(index)) {
+    for (unsigned index = cores_count(); index-- > 0;) {
+        Core *core = &cores[index];
+        if (!(atomic_load(&core->orders) & ORDER_RING) &&
+            atomic_compare_exchange_strong(&core->use, &(uint32_t){CORE_IDLE}, CORE_TASKED)) {
             *task = (Task){.state = TASK_RUNNING, .work = work, .context = context};
-            atomic_store(&cores[index].task, task);
-            give_order(&cores[index], ORDER_TASK);
+            core->task = task;
+            give_order(core, ORDER_TASK);
             return true;
         }
     }
@@ -135,13 +191,67 @@ void task_await(Task *task)
     futex_await_change(&task->state, TASK_AWAITED);
 }
 
-static void run_task(Core *core)
+static void serve_task(Core *core)
 {
-    Task *task = atomic_load(&core->task);
+    if (!take_order(core, ORDER_TASK))
+        return;
+    Task *task = core->task;
     task->work(task->context);
-    atomic_store(&core->task, NULL);
+    atomic_store(&core->use, CORE_IDLE);
     if (atomic_exchange(&task->state, TASK_IDLE) == TASK_AWAITED)
         futex_wake(&task->state);
+}
+
+static void serve_gang(Core *core)
+{
+    if (!take_order(core, ORDER_GANG))
+        return;
+    gang.work(core->member, gang.context);
+    leave_gang();
+}
+
+void cores_enlist(void (*carry)(void))
+{
+    carry_threads = carry;
+}
+
+void core_ring(unsigned index)
+{
+    give_order(&cores[index], ORDER_RING);
+}
+
+void core_spin(void)
+{
+    __builtin_ia32_pause();
+    serve_gang(&cores[core_index()]);
+}
+
+bool core_sleep(int64_t timeout)
+{
+    Core *core = &cores[core_index()];
+    await_order(core, NULL, 0, timeout);
+    serve_gang(core);
+    return take_order(core, ORDER_RING);
+}
+
+void core_vacate(void)
+{
+    atomic_store(&cores[core_index()].use, CORE_IDLE);
+}
+
+void core_idle(struct pollfd *entries, size_t count, int64_t timeout)
+{
+    Core *core = &cores[core_index()];
+    for (bool is_due = false;;) {
+        for (unsigned rounds = 0; rounds < SPIN_ROUNDS && !atomic_load(&core->orders); rounds++)
+            __builtin_ia32_pause();
+        await_order(core, entries, count, timeout);
+        serve_gang(core);
+        serve_task(core);
+        is_due |= take_order(core, ORDER_RING) || entries;
+        if (is_due && atomic_compare_exchange_strong(&core->use, &(uint32_t){CORE_IDLE}, CORE_OCCUPIED))
+            return;
+    }
 }
 
 static void *serve(void *argument)
@@ -149,18 +259,11 @@ static void *serve(void *argument)
     Core *core = argument;
     core_own_index = (unsigned)(core - cores);
     CHECK(sigaltstack(&(stack_t){.ss_sp = core->signal_stack, .ss_size = SIGNAL_STACK_SIZE}, NULL) == 0);
+    core_vacate();
     leave_gang();
-    for (;;) {
-        futex_await_change(&core->orders, 0);
-        uint32_t orders = atomic_exchange(&core->orders, 0);
-        if (orders & ORDER_GANG) {
-            gang.work(core->member, gang.context);
-            leave_gang();
-        }
-        if (orders & ORDER_TASK)
-            run_task(core);
-    }
-    return NULL;
+    core_idle(NULL, 0, NO_TIMEOUT);
+    carry_threads();
+    UNREACHABLE();
 }
 
 /* With MAP_GROWSDOWN the kernel treats it like the first thread's stack: it is no data, has a gap below it, and is
@@ -192,6 +295,9 @@ Status cores_start(unsigned count, Problem *problem)
         return STATUS_OK;
     cores_started = MIN(count, MOST_CORES);
     mallopt(M_ARENA_MAX, 1); /* Another arena would need mprotect. */
+    poll_bell = eventfd(0, EFD_NONBLOCK);
+    if (poll_bell < 0)
+        return FAIL(problem, STATUS_SYSTEM, "cannot make an eventfd: %m");
     atomic_store(&gang.unfinished, cores_started - 1);
     for (unsigned index = 1; index < cores_started; index++) {
         int error = start_thread(&cores[index]);

@@ -12,6 +12,7 @@
 
 #include "shared/status.h"
 
+#include <poll.h>
 #include <stdatomic.h>
 
 enum { MOST_CORES = 64, CACHE_LINE = 64 };
@@ -38,7 +39,8 @@ static inline unsigned core_index(void)
 
 /* ---- Gangs, for pauses ---- */
 
-/* The caller and the cores that have no task. It does not fall until the caller starts a task. */
+/* Only while no other core runs Java code: see carriers_stop. The caller and the cores that have no task. It does not
+ * fall until the caller starts a task. */
 unsigned gang_size(void);
 /* Calls `work` with each `member` below `size`, all at the same time, so they may wait for each other. The caller is
  * member zero. Returns when all have, and then sees what they wrote. `size` is at most gang_size. */
@@ -60,7 +62,28 @@ MUST_CHECK bool task_start(Task *task, void (*work)(void *context), void *contex
 bool task_is_running(const Task *task);
 void task_await(Task *task);
 
+/* ---- Carriers. A core is idle, has a task, or is occupied by its carrier, as core zero is at first. ---- */
+
+#define NO_TIMEOUT INT64_MAX
+
+/* From now on a core that is rung for the first time calls `carry`, which does not return. */
+void cores_enlist(void (*carry)(void));
+/* Ends the core's present or next core_sleep or core_idle. Async-signal-safe, like the next. */
+void core_ring(unsigned index);
+bool core_has_task(unsigned index);
+
+/* These three serve a gang that needs the core. core_sleep returns false if `timeout` nanoseconds pass. */
+void core_spin(void);
+bool core_sleep(int64_t timeout);
+/* After core_vacate: runs tasks too, and returns occupied. Core zero alone gives `entries`, with room for one more, and
+ * a timeout; it returns after whatever woke it. */
+void core_idle(struct pollfd *entries, size_t count, int64_t timeout);
+void core_vacate(void);
+
 /* ---- Waiting ---- */
+
+/* Whether a descriptor has events within `timeout` nanoseconds. A signal ends the wait. */
+bool descriptors_poll(struct pollfd *entries, size_t count, int64_t timeout);
 
 /* One round of a wait for another core that is about to act. `*rounds` starts at zero. It soon gives up the processor,
  * which that core may need. */

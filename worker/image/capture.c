@@ -131,6 +131,7 @@ static void write_ending(Writer *writer, const Buffer *notes)
 
 void image_capture(Thread *thread, const Buffer *notes, bool is_shared)
 {
+    scheduler_clear_carriers();
     for (const Thread *other = thread_first(); other; other = thread_next(other)) {
         if (other->c_frames)
             refuse("a thread is waiting inside a native method, a class loader or a static initializer");

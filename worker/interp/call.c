@@ -5,6 +5,7 @@
 #include "worker/interp/driver.h"
 #include "worker/interp/interpreter.h"
 #include "worker/link/link.h"
+#include "worker/runtime/native.h"
 #include "worker/runtime/throw.h"
 
 /* Bounds the C stack, of which each level takes about a kilobyte. */
@@ -37,6 +38,7 @@ Value java_call(Thread *thread, Method *method, const Value *arguments)
     while (!drive(thread, &step))
         thread_block(thread);
     thread->nesting--;
+    native_exclude_others(thread);
     return thread->exception ? (Value){0} : step.result;
 }
 

@@ -6,8 +6,9 @@
 #include "worker/jit/leaves.h"
 #include "worker/jit/request.h"
 #include "worker/jit/x86_64/machine.h"
+#include "worker/runtime/carriers.h"
 
-static Transfer transfer = {.leaves = leaf_functions};
+static _Thread_local Transfer transfer = {.leaves = leaf_functions};
 
 uintptr_t interpreter_entry(void)
 {
@@ -93,7 +94,8 @@ static Value received_result(BasicType type)
     return (Value){.bits = is_floating(type) ? transfer.float_result : transfer.result};
 }
 
-static void receive_exit(Thread *thread, Exit exit, Step *step)
+/* Needs no lock. */
+static ALWAYS_INLINE void receive_exit(Thread *thread, Exit exit, Step *step)
 {
     uint32_t depth = stack_depth_of(thread, exit.stack);
     switch (exit.stub) {
@@ -115,9 +117,10 @@ static void receive_exit(Thread *thread, Exit exit, Step *step)
         step->link.result_type = 0;
         break;
     case STUB_RETURNED_INVALID:
-        stack_set_top(thread, (Link){.depth = depth, .compiled = true});
-        step->result = received_result(compiled_frame_at(thread, depth).site->result);
-        return_to_invalid_frame(thread, step);
+        step->kind = STEP_RETURN;
+        step->link = (Link){.depth = depth, .compiled = true};
+        step->result_type = compiled_frame_at(thread, depth).site->result;
+        step->result = received_result(step->result_type);
         break;
     default: stack_set_top(thread, (Link){.depth = depth, .compiled = true}); step->kind = STEP_REQUEST;
     }
@@ -180,6 +183,33 @@ static ALWAYS_INLINE Entry take_step(Thread *thread, Step *step)
     return (Entry){.stack = NULL};
 }
 
+/* Meanwhile another carrier may collect or read the stack, so what the step holds is put where that finds it. */
+static NO_INLINE void wait_for_lock(Thread *thread, Step *step)
+{
+    bool returns = step->kind == STEP_RETURN;
+    Ref result = returns && step->result_type == TYPE_REFERENCE ? step->result.ref : 0;
+    ROOT(thread, result);
+    if (returns)
+        stack_set_top(thread, step->link);
+    else if (step->kind == STEP_CALL)
+        frame_push_entering(thread, step->method, step->arguments, step->link);
+    carrier_lock();
+    if (result)
+        step->result.ref = result;
+}
+
+static ALWAYS_INLINE void run_without_lock(Thread *thread, Entry entry, Step *step)
+{
+    carrier_unlock(CARRIER_RUNNING);
+    do {
+        Exit exit = machine_run(thread, entry.stub, entry.stack);
+        receive_exit(thread, exit, step);
+        entry = (Entry){STUB_RESUME, exit.stack};
+    } while (step->kind == STEP_REQUEST && request_serve_while_running(thread));
+    if (!carrier_try_lock())
+        wait_for_lock(thread, step);
+}
+
 bool drive(Thread *thread, Step *step)
 {
     thread->transfer = &transfer;
@@ -187,7 +217,9 @@ bool drive(Thread *thread, Step *step)
         step->kind = thread->stack.top_is_compiled ? STEP_REQUEST : STEP_INTERPRET;
     while (step->kind != STEP_FINISH && step->kind != STEP_SUSPEND) {
         Entry entry = take_step(thread, step);
-        if (entry.stack)
+        if (entry.stack && carriers_are_several())
+            run_without_lock(thread, entry, step);
+        else if (entry.stack)
             receive_exit(thread, machine_run(thread, entry.stub, entry.stack), step);
     }
     thread->must_suspend = false;

@@ -9,6 +9,7 @@
 #include "worker/interp/slow_paths.h"
 #include "worker/interp/step.h"
 #include "worker/jit/stubs.h"
+#include "worker/runtime/carriers.h"
 #include "worker/runtime/throw.h"
 
 static ALWAYS_INLINE int64_t long_at(const Slot *low)
@@ -217,6 +218,16 @@ static ALWAYS_INLINE Slot *duplicate_under(Slot *top, int copied, int count)
     for (int i = 0; i < copied; i++)
         top[count + i] = top[i];
     return top;
+}
+
+static ALWAYS_INLINE void put_field(Ref object, const Field *field, const Slot *value)
+{
+    if (field->type == TYPE_REFERENCE)
+        object_store(object, field->offset, (Ref)*value);
+    else
+        variable_write(object_address(object) + field->offset, field->type, slots_read(value, field->type));
+    if (field->access & ACC_VOLATILE)
+        carriers_fence();
 }
 
 static ALWAYS_INLINE bool passes_type_test(Cell *instruction, Ref object)
@@ -494,11 +505,15 @@ GET_STATIC: {
 PUT_STATIC: {
     const Field *field = metadata_at(cell_operand(pc));
     OPEN_CLASS(field->owner);
-    uint8_t *address = object_address(*field->owner->mirror) + field->offset;
     sp += type_slots(field->type);
-    variable_write(address, field->type, slots_read(sp - 1, field->type));
-    if (field->type == TYPE_REFERENCE)
-        card_mark(address);
+    put_field(*field->owner->mirror, field, sp - 1);
+    NEXT(3);
+}
+PUT_VOLATILE: {
+    const Field *field = metadata_at(cell_operand(pc));
+    Ref object = NON_NULL(sp[type_slots(field->type)]);
+    sp += type_slots(field->type) + 1;
+    put_field(object, field, sp - 2);
     NEXT(3);
 }
 

@@ -26,36 +26,37 @@ enum {
 };
 
 /* The operand of each is given beside it. */
-#define QUICK_OPCODES(X)                                                             \
-    X(GET_BYTE) /* The field's offset, for all GET and PUT forms but the statics. */ \
-    X(GET_CHAR)                                                                      \
-    X(GET_SHORT)                                                                     \
-    X(GET_WORD)                                                                      \
-    X(GET_WIDE)                                                                      \
-    X(GET_REFERENCE)                                                                 \
-    X(PUT_BOOLEAN)                                                                   \
-    X(PUT_BYTE)                                                                      \
-    X(PUT_SHORT)                                                                     \
-    X(PUT_WORD)                                                                      \
-    X(PUT_WIDE)                                                                      \
-    X(PUT_REFERENCE)                                                                 \
-    X(THIS_WORD) /* aload_0 that also runs the GET after it. */                      \
-    X(THIS_REFERENCE)                                                                \
-    X(GET_STATIC) /* Field */                                                        \
-    X(PUT_STATIC)                                                                    \
-    X(CALL_STATIC) /* Method */                                                      \
-    X(CALL_DIRECT)                                                                   \
-    X(CALL_VIRTUAL) /* Site */                                                       \
-    X(CALL_INTERFACE)                                                                \
-    X(CALL_UNUSUAL)   /* Site, with an appendix or a required interface. */          \
-    X(CALL_PADDING)   /* The last two cells of a five-byte call. */                  \
-    X(NEW_OBJECT)     /* Class */                                                    \
-    X(NEW_REFERENCES) /* The array's Class. */                                       \
-    X(CAST)           /* Site */                                                     \
-    X(INSTANCE_TEST)                                                                 \
-    X(LOAD_NUMBER) /* The pool index of an ldc. */                                   \
-    X(LOAD_OBJECT)                                                                   \
-    X(RETURN_NARROW)      /* ireturn of a boolean, byte, char or short. */           \
+#define QUICK_OPCODES(X)                                                              \
+    X(GET_BYTE) /* The field's offset, for all GET and PUT forms up to GET_STATIC. */ \
+    X(GET_CHAR)                                                                       \
+    X(GET_SHORT)                                                                      \
+    X(GET_WORD)                                                                       \
+    X(GET_WIDE)                                                                       \
+    X(GET_REFERENCE)                                                                  \
+    X(PUT_BOOLEAN)                                                                    \
+    X(PUT_BYTE)                                                                       \
+    X(PUT_SHORT)                                                                      \
+    X(PUT_WORD)                                                                       \
+    X(PUT_WIDE)                                                                       \
+    X(PUT_REFERENCE)                                                                  \
+    X(THIS_WORD) /* aload_0 that also runs the GET after it. */                       \
+    X(THIS_REFERENCE)                                                                 \
+    X(GET_STATIC) /* Field */                                                         \
+    X(PUT_STATIC)                                                                     \
+    X(PUT_VOLATILE)                                                                   \
+    X(CALL_STATIC) /* Method */                                                       \
+    X(CALL_DIRECT)                                                                    \
+    X(CALL_VIRTUAL) /* Site */                                                        \
+    X(CALL_INTERFACE)                                                                 \
+    X(CALL_UNUSUAL)   /* Site, with an appendix or a required interface. */           \
+    X(CALL_PADDING)   /* The last two cells of a five-byte call. */                   \
+    X(NEW_OBJECT)     /* Class */                                                     \
+    X(NEW_REFERENCES) /* The array's Class. */                                        \
+    X(CAST)           /* Site */                                                      \
+    X(INSTANCE_TEST)                                                                  \
+    X(LOAD_NUMBER) /* The pool index of an ldc. */                                    \
+    X(LOAD_OBJECT)                                                                    \
+    X(RETURN_NARROW)      /* ireturn of a boolean, byte, char or short. */            \
     X(RETURN_CONSTRUCTED) /* The end of Object's constructor. */
 
 #define QUICK_AS_ENUM(name) OP_##name,

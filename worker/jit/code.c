@@ -6,6 +6,7 @@
 #include "worker/jit/stubs.h"
 #include "worker/jit/tiering.h"
 #include "worker/memory/ledger.h"
+#include "worker/runtime/carriers.h"
 
 #include <sys/mman.h>
 
@@ -49,6 +50,7 @@ static bool grow(uint32_t size)
     arena->top += size;
     uint32_t segments = arena->top / SEGMENT_SIZE;
     if (segments > arena->owner_capacity) {
+        carriers_stop(); /* They call code_at. */
         arena->owners = memory_resize(ARENA_METADATA, arena->owners, arena->owner_capacity * sizeof(uint32_t),
                                       2 * segments * sizeof(uint32_t));
         arena->owner_capacity = 2 * segments;
@@ -241,6 +243,7 @@ static Ref embedded_object(const CompiledMethod *code, size_t index)
 
 static void invalidate(CompiledMethod *code, const char *reason)
 {
+    carriers_stop();
     code_retire(code, reason);
     code->state = CODE_INVALID;
     arena->epoch++;
@@ -250,6 +253,14 @@ void code_invalidate_all(const char *reason)
 {
     for (CompiledMethod *code = arena->all; code; code = code->next)
         invalidate(code, reason);
+}
+
+void jit_carriers_multiplied(void)
+{
+    for (CompiledMethod *code = arena->all; code; code = code->next) {
+        if (code->needs_one_carrier && code->state != CODE_INVALID)
+            invalidate(code, "several carriers");
+    }
 }
 
 static void invalidate_dependents(AssumptionKind kind, uint32_t subject, const char *reason)

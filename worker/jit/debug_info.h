@@ -54,6 +54,19 @@ typedef struct {
     uint32_t depth;
 } CompiledFrame;
 
+typedef struct {
+    uint32_t id;
+    Class *class;
+    int32_t length;
+    uint32_t field_count;
+} ObjectRecord;
+
+typedef struct {
+    uint32_t offset;
+    BasicType type;
+    Location location;
+} FieldRecord;
+
 static inline uint64_t debug_read(const uint8_t **stream)
 {
     uint64_t number = 0;
@@ -66,6 +79,8 @@ static inline uint64_t debug_read(const uint8_t **stream)
 }
 
 Location location_read(const uint8_t **stream);
+ObjectRecord object_record_read(const uint8_t **stream);
+FieldRecord field_record_read(const uint8_t **stream);
 Scope scope_at(const CompiledMethod *code, uint32_t offset);
 
 CompiledFrame compiled_frame_at(const Thread *thread, uint32_t depth);

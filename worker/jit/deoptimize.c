@@ -26,36 +26,6 @@ typedef struct {
     uint32_t top_frame;
 } Rebuild;
 
-typedef struct {
-    uint32_t id;
-    Class *class;
-    int32_t length;
-    uint32_t field_count;
-} ObjectRecord;
-
-typedef struct {
-    uint32_t offset;
-    BasicType type;
-    Location location;
-} FieldRecord;
-
-static ObjectRecord read_object(const uint8_t **stream)
-{
-    ObjectRecord object = {.id = (uint32_t)debug_read(stream)};
-    object.class = class_at((ClassId)debug_read(stream));
-    object.length = (int32_t)debug_read(stream);
-    object.field_count = (uint32_t)debug_read(stream);
-    return object;
-}
-
-static FieldRecord read_field(const uint8_t **stream)
-{
-    FieldRecord field = {.offset = (uint32_t)debug_read(stream)};
-    field.type = (BasicType)debug_read(stream);
-    field.location = location_read(stream);
-    return field;
-}
-
 /* Returns how many slots the frames and their loose values can take. */
 static size_t read_site(Rebuild *rebuild)
 {
@@ -79,8 +49,8 @@ static size_t read_site(Rebuild *rebuild)
     rebuild->object_count = (uint32_t)debug_read(&stream);
     rebuild->objects = stream;
     for (uint32_t i = 0; i < rebuild->object_count; i++) {
-        for (uint32_t fields = read_object(&stream).field_count; fields; fields--)
-            slots += type_slots(read_field(&stream).type);
+        for (uint32_t fields = object_record_read(&stream).field_count; fields; fields--)
+            slots += type_slots(field_record_read(&stream).type);
     }
     return slots + rebuild->object_count;
 }
@@ -133,10 +103,10 @@ static void draft_frames(Rebuild *rebuild, Link caller)
         draft_slots(rebuild, &scope->locations, (uint32_t)__builtin_popcount(scope->elided_locks));
     const uint8_t *stream = rebuild->objects;
     for (uint32_t i = 0; i < rebuild->object_count; i++) {
-        ObjectRecord object = read_object(&stream);
+        ObjectRecord object = object_record_read(&stream);
         *--rebuild->draft_top = SLOT_OBJECT | object.id;
         while (object.field_count--)
-            draft_location(rebuild, read_field(&stream).location);
+            draft_location(rebuild, field_record_read(&stream).location);
     }
     frame->stack_count = (uint16_t)((Slot *)frame - rebuild->draft_top);
 }
@@ -173,11 +143,11 @@ static bool allocate_objects(Rebuild *rebuild)
     Thread *thread = rebuild->thread;
     const uint8_t *stream = rebuild->objects;
     for (uint32_t i = 0, offset = first_object_offset(rebuild); i < rebuild->object_count; i++) {
-        ObjectRecord record = read_object(&stream);
+        ObjectRecord record = object_record_read(&stream);
         const Slot *fields = loose_at(rebuild, ++offset);
         Ref object = 0;
         for (BasicType previous = TYPE_VOID; record.field_count--; offset += type_slots(previous)) {
-            FieldRecord field = read_field(&stream);
+            FieldRecord field = field_record_read(&stream);
             if (field.offset == BOX_CACHE_OFFSET)
                 object = cached_box(fields, previous);
             previous = field.type;
@@ -204,8 +174,8 @@ static void fill_objects(const Rebuild *rebuild)
     const uint8_t *stream = rebuild->objects;
     for (uint32_t i = 0; i < rebuild->object_count; i++) {
         uint8_t *object = object_address((Ref)*loose--);
-        for (uint32_t fields = read_object(&stream).field_count; fields; fields--) {
-            FieldRecord field = read_field(&stream);
+        for (uint32_t fields = object_record_read(&stream).field_count; fields; fields--) {
+            FieldRecord field = field_record_read(&stream);
             if (field.offset != BOX_CACHE_OFFSET)
                 variable_write(object + field.offset, field.type, slots_read(loose, field.type));
             if (field.offset != BOX_CACHE_OFFSET && field.type == TYPE_REFERENCE)

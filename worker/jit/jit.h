@@ -9,6 +9,9 @@ void jit_method_overridden(Method *method);
 /* The target of a mutable or volatile CallSite has changed. */
 void jit_call_site_changed(Ref call_site);
 
+/* A second carrier is about to start. */
+void jit_carriers_multiplied(void);
+
 /* The class is to be initialized again. */
 void jit_class_uninitialized(Class *class);
 /* The field is no constant from now on, whatever its modifiers say. */

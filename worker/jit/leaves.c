@@ -1,10 +1,11 @@
 #include "worker/jit/leaves.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "worker/runtime/arraycopy.h"
+#include "worker/runtime/carriers.h"
 #include "worker/runtime/monitor.h"
+#include "worker/runtime/scheduler.h"
 
 static MethodId select_method(ClassId receiver, MethodId method)
 {
@@ -28,7 +29,7 @@ static int32_t copy_array(Ref source, int32_t source_index, Ref target, int32_t 
 /* Offsets are from the objects' starts, and compiled code has checked everything. */
 static void copy_bytes(Ref source, size_t source_offset, Ref target, size_t target_offset, size_t size)
 {
-    memmove(object_address(target) + target_offset, object_address(source) + source_offset, size);
+    elements_move(object_address(target) + target_offset, object_address(source) + source_offset, size);
 }
 
 static void copy_references(Ref source, size_t source_offset, Ref target, size_t target_offset, size_t size)

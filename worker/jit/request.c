@@ -6,6 +6,7 @@
 #include "worker/jit/jit.h"
 #include "worker/jit/tiering.h"
 #include "worker/jit/x86_64/machine.h"
+#include "worker/runtime/carriers.h"
 #include "worker/runtime/monitor.h"
 
 bool jit_handle_fault(void *address, void *ucontext)
@@ -97,4 +98,18 @@ void request_serve(Thread *thread, Step *step)
     }
     if (step->kind == STEP_RESUME)
         compiled_frame_registers(&frame)[site->result] = result;
+}
+
+bool request_serve_while_running(Thread *thread)
+{
+    CompiledFrame frame = compiled_frame_at(thread, thread->stack.top);
+    const CodeSite *site = frame.site;
+    if (site->kind == SITE_LOCK)
+        return monitor_enter_spinning(thread, (Ref)compiled_frame_registers(&frame)[site->operands[0]]);
+    /* These two say nothing of their frames, so no carrier can stop there. */
+    if (site->kind != SITE_UNLOCK && site->kind != SITE_SUBTYPE)
+        return false;
+    BORROW_VM_LOCK();
+    request_serve(thread, &(Step){0});
+    return true;
 }

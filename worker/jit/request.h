@@ -6,5 +6,8 @@
 
 /* Serves STEP_REQUEST. A request that suspends the thread is served again when it is woken. */
 void request_serve(Thread *thread, Step *step);
+/* Among several carriers, without the VM lock: serves those requests that do not stop the thread, and returns whether
+ * this was one. The frame can then be resumed at once. */
+bool request_serve_while_running(Thread *thread);
 
 #endif

@@ -4,6 +4,7 @@
 #include "worker/interp/script.h"
 #include "worker/link/resolve.h"
 #include "worker/link/rewind.h"
+#include "worker/runtime/carriers.h"
 #include "worker/runtime/throw.h"
 
 #include <stdlib.h>
@@ -203,6 +204,8 @@ SavedResult saved_try_install(Thread *thread, CompiledMethod *code)
     Standing standing = HOLDS;
     for (size_t i = 0; i < COUNT_OF(checks) && standing == HOLDS; i++)
         standing = check_all(&trial, code, checks[i]);
+    if (code->needs_one_carrier && carriers_are_several())
+        standing = IS_BROKEN;
     if (standing == HOLDS) {
         fill_globals(code, trial.objects);
         standing = broken_unless(are_distinct(trial.objects, code->object_count));

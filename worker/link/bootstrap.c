@@ -1,6 +1,7 @@
 /* The linker's start: the module image, the boot loader and the classes that every other part takes for granted. */
 #include "worker/host/host.h"
 #include "worker/link/state.h"
+#include "worker/runtime/carriers.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -50,6 +51,7 @@ Class *boot_class(Thread *thread, const char *name)
 
 uint32_t boot_field_offset(const char *class_name, const char *field_name)
 {
+    BORROW_VM_LOCK();
     const Class *class = loader_find_loaded(linker->built_in[LOADER_BOOT], symbol_find(class_name, strlen(class_name)));
     const Field *field = class ? class_declared_field(class, field_name) : NULL;
     if (!field) {

@@ -2,6 +2,7 @@
  * one that a class declares. A method of an interface is selected on first use, so loading never looks at defaults. */
 #include "worker/jit/jit.h"
 #include "worker/link/state.h"
+#include "worker/runtime/carriers.h"
 
 static bool is_selectable(const Method *method)
 {
@@ -146,6 +147,7 @@ Method *class_select_interface(Class *receiver, Method *interface_method)
         return method_at(known->value);
     if (!class_implements(receiver, interface_method->owner))
         return NULL;
+    BORROW_VM_LOCK();
     Method *selected = class_select_afresh(receiver, interface_method);
     lookups_remember(receiver, metadata_id(interface_method), metadata_id(selected));
     return selected;

@@ -1,5 +1,6 @@
 /* Subtype tests, and the table in which a class remembers its answers. */
 #include "worker/link/state.h"
+#include "worker/runtime/carriers.h"
 
 #include <string.h>
 
@@ -62,16 +63,28 @@ static LookupEntry *probe(LookupEntry *entries, uint32_t mask, uint32_t key)
     return &entries[index];
 }
 
+/* A leaf function calls this while the table may grow, and can then miss an entry. As in compiled code, the mask is
+ * read before the table, and both anew for each probe. */
 const LookupEntry *lookups_find(const Class *class, uint32_t key)
 {
-    const LookupEntry *entry = probe(class->lookups, class->lookup_mask, key);
-    return entry->key ? entry : NULL;
+    for (uint32_t index = lookup_start(key);; index++) {
+        index &= __atomic_load_n(&class->lookup_mask, __ATOMIC_ACQUIRE);
+        const LookupEntry *entry = __atomic_load_n(&class->lookups, __ATOMIC_ACQUIRE) + index;
+        uint32_t found = __atomic_load_n(&entry->key, __ATOMIC_ACQUIRE);
+        if (found == key || !found)
+            return found ? entry : NULL;
+    }
+}
+
+static void release_table(LookupEntry *entries, uint32_t mask)
+{
+    if (entries != &linker->no_lookups)
+        carriers_free_later(entries, (mask + 1) * sizeof(LookupEntry));
 }
 
 void lookups_release(Class *class)
 {
-    if (class->lookups != &linker->no_lookups)
-        memory_free(ARENA_METADATA, class->lookups, (class->lookup_mask + 1) * sizeof(LookupEntry));
+    release_table(class->lookups, class->lookup_mask);
 }
 
 static bool entry_is_dead(LookupEntry entry)
@@ -91,9 +104,8 @@ static void rebuild(Class *class, uint32_t mask, bool drop_dead)
             class->lookup_count++;
         }
     }
-    lookups_release(class);
-    class->lookups = entries;
-    class->lookup_mask = mask;
+    LookupEntry *old = __atomic_exchange_n(&class->lookups, entries, __ATOMIC_RELEASE);
+    release_table(old, __atomic_exchange_n(&class->lookup_mask, mask, __ATOMIC_RELEASE));
 }
 
 void lookups_remember(Class *class, uint32_t key, uint32_t value)
@@ -101,7 +113,9 @@ void lookups_remember(Class *class, uint32_t key, uint32_t value)
     /* At most half full, so that most hits are on the first probe. */
     if (2 * (class->lookup_count + 1) > class->lookup_mask + 1)
         rebuild(class, MAX(class->lookup_mask * 2 + 1, 3), false);
-    *probe(class->lookups, class->lookup_mask, key) = (LookupEntry){key, value};
+    LookupEntry *entry = probe(class->lookups, class->lookup_mask, key);
+    entry->value = value;
+    __atomic_store_n(&entry->key, key, __ATOMIC_RELEASE);
     class->lookup_count++;
 }
 
@@ -139,6 +153,7 @@ bool class_is_secondary_subtype(Class *class, const Class *super)
     const LookupEntry *known = lookups_find(class, metadata_id(super));
     if (known)
         return known->value;
+    BORROW_VM_LOCK();
     bool answer = search_supertypes(class, super);
     lookups_remember(class, metadata_id(super), answer);
     return answer;

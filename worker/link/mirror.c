@@ -114,6 +114,6 @@ Class *class_array_of(Thread *thread, Class *component)
     class = class ? class : create_array_class(component);
     group_add(component->group, class);
     mirror_attach(class, mirror, object_load(*component->mirror, MIRROR_OFFSET("protectionDomain")));
-    component->array_class = class;
+    __atomic_store_n(&component->array_class, class, __ATOMIC_RELEASE); /* Compiled code reads it. */
     return class;
 }

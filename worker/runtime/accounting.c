@@ -1,6 +1,7 @@
 #include "worker/runtime/accounting.h"
 
 #include "worker/gc/collect.h"
+#include "worker/runtime/carriers.h"
 
 #include <sys/resource.h>
 #include <time.h>
@@ -67,40 +68,56 @@ Usage accounting_process_usage(void)
     return (Usage){cpu_time, user_time, bytes_allocated()};
 }
 
-static void share_out(Thread *running, Usage total)
+static int64_t running_count(void)
+{
+    int64_t count = 0;
+    for (unsigned core = 0; core < cores_count(); core++)
+        count += carriers[core].thread != NULL;
+    return count;
+}
+
+/* Threads that have run at the same time get equal shares. */
+static void share_out(Usage total)
 {
     Usage *shared = &accounting->shared_out;
-    Usage *usage = &running->usage;
+    int64_t count = running_count();
     total.cpu_time = MAX(total.cpu_time, shared->cpu_time);
     total.user_time = MAX(total.user_time, shared->user_time);
-    usage->cpu_time += total.cpu_time - shared->cpu_time;
-    usage->user_time = MIN(usage->user_time + total.user_time - shared->user_time, usage->cpu_time);
-    usage->allocated += total.allocated - shared->allocated;
+    total.allocated = MAX(total.allocated, shared->allocated);
+    for (unsigned core = 0; core < cores_count(); core++) {
+        Thread *running = carriers[core].thread;
+        if (!running)
+            continue;
+        Usage *usage = &running->usage;
+        usage->cpu_time += (total.cpu_time - shared->cpu_time) / count;
+        usage->user_time = MIN(usage->user_time + (total.user_time - shared->user_time) / count, usage->cpu_time);
+        usage->allocated += (total.allocated - shared->allocated) / count;
+    }
     *shared = total;
 }
 
-void accounting_settle(Thread *running)
+void accounting_settle(void)
 {
     Usage total = accounting_process_usage();
     accounting->is_measuring = true;
     accounting->is_ahead = total.cpu_time < accounting->shared_out.cpu_time;
     accounting->settled_at = accounting->switched_at = clock_now();
-    share_out(running, total);
+    share_out(total);
 }
 
-void accounting_switch(Thread *running)
+void accounting_switch(void)
 {
     if (LIKELY(!accounting->is_measuring))
         return;
     int64_t now = clock_now();
     if (now - accounting->settled_at > ESTIMATE_WINDOW) {
-        accounting_settle(running);
+        accounting_settle();
         return;
     }
-    int64_t turn = accounting->is_ahead ? 0 : now - accounting->switched_at;
+    int64_t turns = accounting->is_ahead ? 0 : (now - accounting->switched_at) * running_count();
     const Usage *shared = &accounting->shared_out;
     accounting->switched_at = now;
-    share_out(running, (Usage){shared->cpu_time + turn, shared->user_time + turn, bytes_allocated()});
+    share_out((Usage){shared->cpu_time + turns, shared->user_time + turns, bytes_allocated()});
 }
 
 double accounting_recent_load(void)
@@ -110,5 +127,5 @@ double accounting_recent_load(void)
     accounting->load_clock = clock_now();
     accounting->load_cpu_time = clock_processor_time();
     double load = (double)(accounting->load_cpu_time - used_before) / (double)MAX(accounting->load_clock - since, 1);
-    return MIN(load, 1.0);
+    return MIN(load, cores_count());
 }

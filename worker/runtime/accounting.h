@@ -18,15 +18,15 @@ void accounting_thread_ended(const Thread *thread);
 /* For an image: forgets all but the threads that live. */
 void accounting_seal(void);
 
-/* Adds to the running thread's `usage` all that has been used and is nobody's yet. Threads are measured only from the
+/* Adds to the running threads' `usage` all that has been used and is nobody's yet. Threads are measured only from the
  * first call on. */
-void accounting_settle(Thread *running);
-/* The same as a thread's turn ends. Short turns are timed by the clock, and the next settling makes up the difference.
- */
-void accounting_switch(Thread *running);
+void accounting_settle(void);
+/* The same before those threads change. Short turns are timed by the clock, and the next settling makes up the
+ * difference. */
+void accounting_switch(void);
 
 Usage accounting_process_usage(void);
-/* The share of one processor that has been used since the last call. */
+/* How many processors have been in use, on average, since the last call. */
 double accounting_recent_load(void);
 
 #endif

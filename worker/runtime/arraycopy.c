@@ -2,9 +2,8 @@
 
 #include "worker/classfile/descriptor.h"
 #include "worker/link/link.h"
+#include "worker/runtime/carriers.h"
 #include "worker/runtime/throw.h"
-
-#include <string.h>
 
 #define STORE_EXCEPTION "java/lang/ArrayStoreException"
 #define BOUNDS_EXCEPTION "java/lang/ArrayIndexOutOfBoundsException"
@@ -17,13 +16,18 @@ int32_t array_copy_references(Ref source, int32_t source_index, Ref target, int3
     Ref *to = ARRAY_DATA(Ref, target) + target_index;
     const Class *target_class = object_class(target);
     if (object_class(source) != target_class && !class_is_subtype(object_class(source), target_class)) {
+        /* The arrays differ, so they do not overlap. Another thread may change the source: it is read once. */
         int32_t fitting = 0;
-        while (fitting < count && (!from[fitting] || object_is_instance(from[fitting], target_class->component)))
-            fitting++;
-        count = fitting;
+        for (; fitting < count; fitting++) {
+            Ref element = __atomic_load_n(&from[fitting], __ATOMIC_RELAXED);
+            if (element && !object_is_instance(element, target_class->component))
+                break;
+            array_store(target, target_index + fitting, element);
+        }
+        return fitting;
     }
     if (count > 0) {
-        memmove(to, from, (size_t)count * sizeof(Ref));
+        elements_move(to, from, (size_t)count * sizeof(Ref));
         heap_references_written(to, (size_t)count);
     }
     return count;
@@ -44,8 +48,8 @@ bool array_try_copy(Ref source, int32_t source_index, Ref target, int32_t target
         return array_copy_references(source, source_index, target, target_index, count) == count;
     unsigned shift = type_size_shift(type);
     size_t start = array_data_offset(type);
-    memmove(object_address(target) + start + ((size_t)target_index << shift),
-            object_address(source) + start + ((size_t)source_index << shift), (size_t)count << shift);
+    elements_move(object_address(target) + start + ((size_t)target_index << shift),
+                  object_address(source) + start + ((size_t)source_index << shift), (size_t)count << shift);
     return true;
 }
 

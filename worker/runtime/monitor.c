@@ -1,12 +1,14 @@
 /* A woken thread competes for the lock like any other, so a thread that locks in a loop keeps its time slice. One that
  * loses that race is handed the lock by the next unlock, so none starves.
- * A thread in Object.wait keeps its entries on its lock stack; only the mark word says that the lock is free. */
+ * A thread in Object.wait keeps its entries on its lock stack; only the mark word says that the lock is free.
+ * Compiled code on other carriers takes and frees locks at any time, but not while MARK_INFLATED is set. */
 #include "worker/runtime/monitor.h"
 
+#include "worker/runtime/carriers.h"
 #include "worker/runtime/scheduler.h"
 #include "worker/runtime/waits.h"
 
-enum { INITIAL_LOCKS = 4, INITIAL_BUCKETS = 64 };
+enum { INITIAL_LOCKS = 4, INITIAL_BUCKETS = 64, SPIN_ROUNDS = 200 };
 
 /* Exists while threads are queued on an object. Their `awaited` names it, so the collector need not know of this. */
 typedef struct Monitor {
@@ -25,19 +27,54 @@ typedef struct {
 
 MODULE_STATE(Monitors, monitors, STATE_MONITORS);
 
+/* The generators of the cores but the first. */
+static struct {
+    _Alignas(CACHE_LINE) uint64_t state;
+} other_hashes[MOST_CORES];
+
+static uint32_t mark_of(Ref object)
+{
+    return __atomic_load_n(&object_header(object)->mark, __ATOMIC_ACQUIRE);
+}
+
+static bool try_change_mark(Ref object, uint32_t old, uint32_t new)
+{
+    if (carriers_are_several())
+        return __sync_bool_compare_and_swap(&object_header(object)->mark, old, new);
+    object_header(object)->mark = new;
+    return true;
+}
+
+/* Returns the old mark. */
+static uint32_t change_mark(Ref object, uint32_t cleared, uint32_t set)
+{
+    uint32_t mark = mark_of(object);
+    while (!try_change_mark(object, mark, (mark & ~cleared) | set))
+        mark = mark_of(object);
+    return mark;
+}
+
 static uint32_t assigned_hash(Ref object)
 {
-    return object_header(object)->mark >> MARK_HASH_SHIFT;
+    return mark_of(object) >> MARK_HASH_SHIFT;
+}
+
+/* The high bits of a 64-bit linear congruential generator with Knuth's MMIX multiplier, and an increment for each core.
+ */
+static uint32_t random_hash_bits(void)
+{
+    unsigned core = core_index();
+    uint64_t *state = core ? &other_hashes[core].state : &monitors->hash_state;
+    *state = *state * 6364136223846793005U + 1442695040888963407U * (2 * core + 1);
+    return (uint32_t)(*state >> 32) >> MARK_HASH_SHIFT << MARK_HASH_SHIFT;
 }
 
 int32_t object_identity_hash(Ref object)
 {
-    while (UNLIKELY(assigned_hash(object) == 0)) {
-        /* The high bits of a 64-bit linear congruential generator, with Knuth's MMIX constants. */
-        monitors->hash_state = monitors->hash_state * 6364136223846793005U + 1442695040888963407U;
-        object_header(object)->mark |= (uint32_t)(monitors->hash_state >> 32) >> MARK_HASH_SHIFT << MARK_HASH_SHIFT;
-    }
-    return (int32_t)assigned_hash(object);
+    uint32_t mark = mark_of(object);
+    for (; UNLIKELY(mark >> MARK_HASH_SHIFT == 0); mark = mark_of(object))
+        try_change_mark(object, mark, mark | random_hash_bits());
+    return (int32_t)(mark >> MARK_HASH_SHIFT);
 }
 
 /* The object's monitor or NULL. Frees the deserted monitors that it passes, so call it after leaving a queue. */
@@ -101,7 +138,7 @@ static Monitor *monitor_for(Thread *thread, Ref object)
 
 static void queue_for_entry(Monitor *monitor, Thread *thread)
 {
-    object_header(thread->awaited)->mark |= MARK_INFLATED;
+    change_mark(thread->awaited, 0, MARK_INFLATED);
     thread_set_status(thread, THREAD_BLOCKED);
     if (thread->is_starving)
         queue_prepend(&monitor->entering, thread);
@@ -115,14 +152,21 @@ static void end_turn(Thread *thread)
     thread->awaited = 0;
 }
 
+/* In one step, so that the owner of a lock that stays taken is sure to call the runtime. */
+static bool lock_or_inflate(Ref object)
+{
+    uint32_t mark = mark_of(object);
+    while (!try_change_mark(object, mark, mark | (mark & MARK_LOCKED ? MARK_INFLATED : MARK_LOCKED)))
+        mark = mark_of(object);
+    return !(mark & MARK_LOCKED);
+}
+
 /* Takes a lock that `thread` does not hold, or queues it. */
 static bool acquire(Thread *thread, Ref object)
 {
     if (UNLIKELY(thread->was_woken) && thread->awaited != object)
         monitor_pass_on_turn(thread);
-    ObjectHeader *header = object_header(object);
-    if (!(header->mark & MARK_LOCKED) || thread->was_granted) {
-        header->mark |= MARK_LOCKED;
+    if (thread->was_granted || lock_or_inflate(object)) {
         end_turn(thread);
         return true;
     }
@@ -141,19 +185,17 @@ static NO_INLINE void wake_successor(Ref object)
     successor->was_woken = true;
     if (successor->is_starving) {
         successor->was_granted = true;
-        object_header(object)->mark |= MARK_LOCKED;
+        change_mark(object, 0, MARK_LOCKED);
     }
     if (!monitor->entering.first) {
-        object_header(object)->mark &= ~(uint32_t)MARK_INFLATED;
+        change_mark(object, MARK_INFLATED, 0);
         find_monitor(object);
     }
 }
 
 static void release(Ref object)
 {
-    ObjectHeader *header = object_header(object);
-    header->mark &= ~(uint32_t)MARK_LOCKED;
-    if (UNLIKELY(header->mark & MARK_INFLATED))
+    if (UNLIKELY(change_mark(object, MARK_LOCKED, 0) & MARK_INFLATED))
         wake_successor(object);
 }
 
@@ -161,7 +203,7 @@ void monitor_pass_on_turn(Thread *thread)
 {
     if (!thread->was_woken)
         return;
-    if (thread->was_granted || !(object_header(thread->awaited)->mark & MARK_LOCKED))
+    if (thread->was_granted || (mark_of(thread->awaited) & (MARK_LOCKED | MARK_INFLATED)) == MARK_INFLATED)
         release(thread->awaited);
     end_turn(thread);
 }
@@ -186,7 +228,7 @@ static LockEntry *find_entry(const Thread *thread, Ref object, uint32_t floor)
 
 bool monitor_is_held(const Thread *thread, Ref object)
 {
-    return (object_header(object)->mark & MARK_LOCKED) && find_entry(thread, object, 0);
+    return (mark_of(object) & MARK_LOCKED) && find_entry(thread, object, 0);
 }
 
 bool monitor_enter(Thread *thread, Ref object)
@@ -198,6 +240,21 @@ bool monitor_enter(Thread *thread, Ref object)
         grow_lock_stack(thread);
     *thread->lock_top++ = (LockEntry){.object = object, .recursive = recursive};
     return true;
+}
+
+bool monitor_enter_spinning(Thread *thread, Ref object)
+{
+    for (int round = 0; round < SPIN_ROUNDS && thread->lock_top != thread->lock_end; round++) {
+        uint32_t mark = mark_of(object);
+        if (mark & MARK_INFLATED)
+            break;
+        if (!(mark & MARK_LOCKED) && try_change_mark(object, mark, mark | MARK_LOCKED)) {
+            *thread->lock_top++ = (LockEntry){.object = object};
+            return true;
+        }
+        __builtin_ia32_pause();
+    }
+    return false;
 }
 
 void monitor_enter_blocking(Thread *thread, Ref object)

@@ -10,7 +10,9 @@
 /* `object` is not null. Returns false when the lock is taken: the thread is then queued with must_suspend set, and the
  * caller repeats the call after it is woken. Neither collects nor throws. */
 MUST_CHECK bool monitor_enter(Thread *thread, Ref object);
-/* The same for C code, which waits. May collect. */
+/* Needs no VM lock: takes a lock that its owner on another carrier frees within some microseconds, or returns false. */
+MUST_CHECK bool monitor_enter_spinning(Thread *thread, Ref object);
+/* monitor_enter for C code, which waits. May collect. */
 void monitor_enter_blocking(Thread *thread, Ref object);
 /* Undoes the newest entry for `object` among those from index `floor` up, or returns false if there is none. Neither
  * collects nor throws. */

@@ -5,6 +5,7 @@
 #include "worker/link/link.h"
 #include "worker/link/wording.h"
 #include "worker/runtime/callers.h"
+#include "worker/runtime/frame.h"
 #include "worker/runtime/signals.h"
 #include "worker/runtime/throw.h"
 
@@ -224,8 +225,26 @@ static NO_INLINE Value call_slowly(Thread *thread, Method *method, Value *argume
     return glue ? java_call(thread, (Method *)glue, arguments) : NO_VALUE;
 }
 
+static void stop_others_for(const Method *method)
+{
+    const NativeMethod *row = entry_at(method->native_index)->row;
+    if (!row || !row->is_concurrent)
+        carriers_stop();
+}
+
+void native_stop_others(Thread *thread)
+{
+    if (!thread->stack.top || thread->stack.top_is_compiled)
+        return;
+    const Method *method = method_at(stack_top_frame(thread)->method);
+    if (method->kind == METHOD_NATIVE)
+        stop_others_for(method);
+}
+
 Value native_call(Thread *thread, Method *method, Value *arguments)
 {
+    if (carriers_are_several())
+        stop_others_for(method);
     NativeFunction call = entries[method->native_index].call;
     Value result = LIKELY(call) ? call(thread, arguments) : call_slowly(thread, method, arguments);
     if (UNLIKELY(thread->has_memory_fault) && !thread->exception && !thread->must_suspend)

@@ -1,43 +1,44 @@
-/* The run queue, the waits for time and descriptors, and the loop that hands the carrier from thread to thread. */
+/* The run queue, the waits for time and descriptors, and the loop that hands each carrier from thread to thread. */
 #include "worker/runtime/scheduler.h"
 
 #include "worker/diagnose/diagnose.h"
+#include "worker/host/host.h"
+#include "worker/jit/jit.h"
 #include "worker/link/link.h"
 #include "worker/runtime/accounting.h"
-#include "worker/runtime/carrier.h"
-#include "worker/runtime/monitor.h"
+#include "worker/runtime/c_stack.h"
+#include "worker/runtime/carriers.h"
+#include "worker/runtime/poller.h"
 #include "worker/runtime/stack.h"
 #include "worker/runtime/timers.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <sanitizer/asan_interface.h>
-#include <signal.h>
-#include <string.h>
 #include <sys/time.h>
 #include <time.h>
 
-enum { NANOS_PER_SECOND = 1000000000, NANOS_PER_MICRO = 1000, SLICE_MICROS = 2000 };
+enum { NANOS_PER_SECOND = 1000000000, NANOS_PER_MICRO = 1000, SLICE_MICROS = SLICE_NANOS / NANOS_PER_MICRO };
 
 typedef struct {
-    Thread *volatile current; /* NULL between threads. */
     Thread *first;
     Thread *last;
     ThreadQueue ready;
     ThreadQueue polling;
     Timers timers;
-    bool current_was_removed;
 } Scheduler;
 
 MODULE_STATE(Scheduler, scheduler, STATE_THREADS);
 
-/* The state of this process, which is no part of the VM's. */
-static uint8_t *carrier_base;
-PROCESS_STATE static int64_t clock_offset;
+/* By core: ready threads whose turn has come, and whose C frames belong on that carrier. An image has none. */
+static ThreadQueue pinned[MOST_CORES];
 static int64_t stopped_at;
-PROCESS_STATE static bool is_restarting;
-PROCESS_STATE static volatile sig_atomic_t tick_is_pending;
-/* When the interval timer first fires: NO_DEADLINE if it is off, EVERY_SLICE if it is sharing out the carrier. */
+
+/* The state of this process, which is no part of the VM's. */
+PROCESS_STATE static void (*step_thread)(Thread *thread);
+PROCESS_STATE static int64_t clock_offset;
+PROCESS_STATE static atomic_bool tick_is_pending;
+PROCESS_STATE static uint64_t idle_cores; /* A bit for each idle carrier that has not been called. */
+PROCESS_STATE static bool is_clearing;
+PROCESS_STATE static uintptr_t last_preempted;
+/* When the interval timer first fires: NO_DEADLINE if it is off, EVERY_SLICE if it is sharing out the carriers. */
 PROCESS_STATE static int64_t alarm_time = NO_DEADLINE;
 #define EVERY_SLICE INT64_MIN
 
@@ -65,7 +66,10 @@ static void set_alarm(int64_t time)
 
 static int64_t wanted_alarm(void)
 {
-    return scheduler->ready.first || scheduler->polling.first ? EVERY_SLICE : timers_first(&scheduler->timers).deadline;
+    bool is_sharing = scheduler->ready.first || scheduler->polling.first;
+    for (unsigned core = 0; carriers_are_several() && core < cores_count(); core++)
+        is_sharing |= pinned[core].first != NULL;
+    return is_sharing ? EVERY_SLICE : timers_first(&scheduler->timers).deadline;
 }
 
 /* Only a tick or an idle carrier puts the alarm off, so threads that wake each other make no system calls. */
@@ -82,6 +86,10 @@ void clock_stop(void)
 
 void scheduler_restore(int64_t elapsed)
 {
+    Thread *thread = scheduler->first;
+    while (!thread->is_running)
+        thread = thread->next;
+    scheduler_adopt(thread);
     clock_offset = MAX(-elapsed, 0); /* The machine has been restarted. */
     scheduler_postpone(elapsed + clock_offset);
 }
@@ -137,7 +145,7 @@ static void queue_leave(Thread *thread)
 
 Thread *thread_current(void)
 {
-    return scheduler->current;
+    return carrier_self()->thread;
 }
 
 Thread *thread_first(void)
@@ -160,16 +168,18 @@ void scheduler_add(Thread *thread)
 
 void scheduler_remove(Thread *thread)
 {
-    ASSERT(thread == scheduler->current && !thread->queue);
+    ASSERT(thread == thread_current() && !thread->queue);
     *(thread->previous ? &thread->previous->next : &scheduler->first) = thread->next;
     *(thread->next ? &thread->next->previous : &scheduler->last) = thread->previous;
-    scheduler->current_was_removed = true;
+    thread->has_ended = true;
     accounting_thread_ended(thread);
 }
 
 void scheduler_adopt(Thread *thread)
 {
-    scheduler->current = thread;
+    thread->is_running = true;
+    thread->core = (uint8_t)core_index();
+    atomic_store_explicit(&carrier_self()->thread, thread, memory_order_release);
 }
 
 void scheduler_suspend(Thread *thread, int64_t deadline)
@@ -179,17 +189,81 @@ void scheduler_suspend(Thread *thread, int64_t deadline)
     thread->must_suspend = true;
 }
 
-bool scheduler_yield(Thread *thread)
+/* ---- Who runs ---- */
+
+static void call_carrier(unsigned core)
 {
-    if (!scheduler->ready.first)
-        return false;
+    uint64_t bit = UINT64_C(1) << core;
+    if (idle_cores & bit)
+        core_ring(core);
+    idle_cores &= ~bit;
+}
+
+/* Core zero comes last, since it watches the descriptors. Carriers that have tasks are called too, for afterwards. */
+static void call_any_carrier(void)
+{
+    while (UNLIKELY(idle_cores)) {
+        unsigned core = 63 - (unsigned)__builtin_clzll(idle_cores);
+        call_carrier(core);
+        if (!core_has_task(core))
+            return;
+    }
+}
+
+static bool has_other_work(void)
+{
+    return scheduler->ready.first || pinned[core_index()].first;
+}
+
+static bool others_are_running(void)
+{
+    bool found = false;
+    for (unsigned core = 0; carriers_are_several() && core < cores_count(); core++)
+        found |= core != core_index() && (carriers[core].thread || pinned[core].first);
+    return found;
+}
+
+static void go_to_back(Thread *thread)
+{
     queue_append(&scheduler->ready, thread);
     thread->must_suspend = true;
+    if (scheduler->ready.first != thread || pinned[core_index()].first)
+        call_any_carrier();
+}
+
+bool scheduler_give_way(Thread *thread)
+{
+    if (!has_other_work() && !is_clearing)
+        return false;
+    go_to_back(thread);
     return true;
+}
+
+bool scheduler_yield(Thread *thread)
+{
+    if (has_other_work() || !others_are_running())
+        return scheduler_give_way(thread);
+    carrier_unlock(CARRIER_STOPPED);
+    core_sleep(SLICE_NANOS);
+    carrier_lock();
+    go_to_back(thread);
+    return true;
+}
+
+void scheduler_spin(void)
+{
+    __builtin_ia32_pause();
+    if (has_other_work()) {
+        carrier_self()->slice_is_over = true;
+        thread_request_poll();
+    }
 }
 
 void scheduler_withdraw(Thread *thread)
 {
+    /* While core zero watches a descriptor, closing it has no effect. */
+    if (thread->queue == &scheduler->polling)
+        call_carrier(0);
     if (thread->queue)
         queue_leave(thread);
     timers_remove(&scheduler->timers, thread);
@@ -197,7 +271,7 @@ void scheduler_withdraw(Thread *thread)
 
 bool scheduler_is_suspended(const Thread *thread)
 {
-    return thread != scheduler->current && thread->queue != &scheduler->ready;
+    return !thread->is_running && thread->queue != &scheduler->ready && thread->queue != &pinned[thread->core];
 }
 
 void scheduler_wake(Thread *thread)
@@ -207,8 +281,11 @@ void scheduler_wake(Thread *thread)
     scheduler_withdraw(thread);
     thread_set_status(thread, THREAD_RUNNABLE);
     queue_append(&scheduler->ready, thread);
-    if (scheduler->current)
+    /* A carrier between threads takes one itself, and calls another if more are left. */
+    if (thread_current()) {
+        call_any_carrier();
         advance_alarm();
+    }
 }
 
 static void expire_timers(void)
@@ -220,50 +297,13 @@ static void expire_timers(void)
         scheduler_wake(timers_first(&scheduler->timers).thread);
 }
 
-/* Wakes the threads whose descriptors are ready, waiting until `deadline` for the first. The array is indexed by
- * descriptor, because poll refuses more entries than a process may have descriptors. */
-static void poll_descriptors(int64_t deadline)
-{
-    size_t count = 0;
-    for (const Thread *thread = scheduler->polling.first; thread; thread = thread->queue_next)
-        count = MAX(count, (size_t)(thread->descriptor + 1));
-    size_t size = (count + 1) * sizeof(struct pollfd);
-    struct pollfd *entries = memory_allocate(ARENA_SCRATCH, size);
-    for (size_t i = 0; i < count; i++)
-        entries[i].fd = -1;
-    for (const Thread *thread = scheduler->polling.first; thread; thread = thread->queue_next) {
-        if (thread->descriptor < 0)
-            continue;
-        struct pollfd *entry = &entries[thread->descriptor];
-        *entry = (struct pollfd){.fd = thread->descriptor, .events = (short)(entry->events | thread->events)};
-    }
-
-    int64_t nanos = deadline ? MAX(deadline - clock_now(), 0) : 0;
-    struct timespec timeout = {.tv_sec = nanos / NANOS_PER_SECOND, .tv_nsec = nanos % NANOS_PER_SECOND};
-    int ready = ppoll(entries, count, deadline == NO_DEADLINE ? NULL : &timeout, NULL);
-    CHECK(ready >= 0 || errno == EINTR);
-
-    for (Thread *thread = scheduler->polling.first, *next; ready > 0 && thread; thread = next) {
-        next = thread->queue_next;
-        if (thread->descriptor < 0)
-            continue;
-        int events = entries[thread->descriptor].revents & (thread->events | POLLERR | POLLHUP | POLLNVAL);
-        if (events) {
-            thread->events = (int16_t)events;
-            thread->has_events = true;
-            scheduler_wake(thread);
-        }
-    }
-    memory_free(ARENA_SCRATCH, entries, size);
-}
-
 static void handle_tick(void)
 {
     tick_is_pending = false;
-    diagnose_grant_wishes(scheduler->current);
+    diagnose_grant_wishes(thread_current());
     expire_timers();
     if (scheduler->polling.first)
-        poll_descriptors(0);
+        poller_wake_ready(&scheduler->polling, 0);
     if (alarm_time != EVERY_SLICE || wanted_alarm() != EVERY_SLICE)
         set_alarm(wanted_alarm());
 }
@@ -271,85 +311,90 @@ static void handle_tick(void)
 void scheduler_tick(void)
 {
     tick_is_pending = true;
-    thread_request_poll();
+    bool is_noticed = false;
+    for (unsigned core = 0; core < cores_count(); core++) {
+        carriers[core].slice_is_over = true;
+        carrier_request_poll(core);
+        is_noticed |= carriers[core].thread != NULL;
+    }
+    if (carriers_are_several() && !is_noticed)
+        core_ring(core_has_task(0));
 }
 
 void thread_request_poll(void)
 {
-    Thread *thread = scheduler->current;
+    Thread *thread = thread_current();
     if (thread)
         thread->poll_limit = UINTPTR_MAX;
+}
+
+static _Noreturn void carry(Thread *thread);
+
+static _Noreturn void begin_carrying(void)
+{
+    carrier_lock();
+    carry(NULL);
+}
+
+static void start_carriers(void)
+{
+    if (cores_count() == 1 || carriers_are_several())
+        return;
+    jit_carriers_multiplied();
+    cores_enlist(begin_carrying);
+    carriers_several = true;
+    idle_cores = (UINT64_MAX >> (MOST_CORES - cores_count())) - 1;
+    if (scheduler->ready.first)
+        call_any_carrier();
+}
+
+/* One carrier is the quicker for a thread, so the others start only when two in a row have had to be interrupted. */
+static void end_slice(Thread *thread)
+{
+    carrier_self()->slice_is_over = false;
+    uintptr_t preempted = scheduler_give_way(thread) ? (uintptr_t)thread : 0;
+    if (preempted && last_preempted && preempted != last_preempted)
+        start_carriers();
+    last_preempted = preempted;
 }
 
 void thread_poll(Thread *thread)
 {
     thread->poll_limit = thread->stack.limit;
+    if (carriers_are_several())
+        carrier_offer_lock();
     heap_poll(thread);
-    if (tick_is_pending) {
+    if (tick_is_pending)
         handle_tick();
-        scheduler_yield(thread);
-    }
+    if (carrier_self()->slice_is_over || is_clearing)
+        end_slice(thread);
 }
 
-static void save_c_frames(Thread *thread, uint8_t *low)
+void scheduler_clear_carriers(void)
 {
-    size_t size = (size_t)(carrier_base - low);
-    /* The next fiber lays out other frames here, and these come back without their red zones. */
-    ASAN_UNPOISON_MEMORY_REGION(low, size);
-    thread->c_frames = memory_allocate(ARENA_STACKS, size);
-    thread->c_frames_size = (uint32_t)size;
-    memcpy(thread->c_frames, low, size);
-}
-
-void thread_block(Thread *thread)
-{
-    thread->must_suspend = false;
-    carrier_leave(thread, save_c_frames, carrier_base);
-    memory_free(ARENA_STACKS, thread->c_frames, thread->c_frames_size);
-    thread->c_frames = NULL;
-    thread->c_frames_size = 0;
-}
-
-static void drop_c_frames(Thread *thread, uint8_t *low)
-{
-    ASAN_UNPOISON_MEMORY_REGION(low, (size_t)(carrier_base - low));
-}
-
-void thread_restart(Thread *thread)
-{
-    thread->roots = NULL;
-    is_restarting = true;
-    carrier_leave(thread, drop_c_frames, carrier_base);
-    UNREACHABLE();
-}
-
-/* Where the variable at `address` is now. */
-static void *locate(const Thread *thread, void *address)
-{
-    uintptr_t offset = (uintptr_t)address - ((uintptr_t)carrier_base - thread->c_frames_size);
-    return offset < thread->c_frames_size ? thread->c_frames + offset : address;
-}
-
-void thread_visit_references(Thread *thread, RefVisitor visit, void *context)
-{
-    visit(&thread->object, context);
-    visit(&thread->exception, context);
-    visit(&thread->awaited, context);
-    visit(&thread->scoped_value_cache, context);
-    for (LockEntry *entry = thread->locks; entry != thread->lock_top; entry++)
-        visit(&entry->object, context);
-    for (Root *root = thread->roots; root; root = root->next) {
-        root = locate(thread, root);
-        if (!root->signature) {
-            visit(locate(thread, root->first), context);
+    if (!carriers_are_several())
+        return;
+    is_clearing = true;
+    for (unsigned core = 0; core < cores_count(); core++) {
+        if (core == core_index())
             continue;
+        for (unsigned rounds = 0; carriers[core].thread; core_relax(&rounds)) {
+            carrier_request_poll(core);
+            carrier_offer_lock();
         }
-        Value *arguments = locate(thread, root->first);
-        for (unsigned i = 0; i < root->signature->argument_count; i++)
-            if (root->signature->argument_types[i] == TYPE_REFERENCE)
-                visit(&arguments[i].ref, context);
     }
+    is_clearing = false;
+    carriers_stop();
+    carriers_await_requests();
+    for (unsigned core = 0; core < cores_count(); core++)
+        carriers[core].buffer = (AllocationBuffer){0};
+    if (scheduler->polling.first)
+        call_carrier(0);
+    if (scheduler->ready.first)
+        call_any_carrier();
 }
+
+/* ---- Waits in C ---- */
 
 void thread_retry_in(Thread *thread, ThreadQueue *queue)
 {
@@ -366,7 +411,7 @@ void thread_wait_in(Thread *thread, ThreadQueue *queue)
 void thread_wake_all(ThreadQueue *queue)
 {
     while (queue->first) {
-        ASSERT(queue->first != scheduler->current);
+        ASSERT(!queue->first->is_running);
         scheduler_wake(queue->first);
     }
 }
@@ -377,6 +422,7 @@ int thread_wait_descriptor(Thread *thread, int descriptor, int events, int64_t d
     thread->has_events = false;
     thread->events = (int16_t)events;
     queue_append(&scheduler->polling, thread);
+    call_carrier(0);
     scheduler_suspend(thread, deadline);
     thread_block(thread);
     return thread->has_events ? thread->events : 0;
@@ -397,51 +443,130 @@ void thread_cancel_waits_for(int descriptor)
     }
 }
 
+/* ---- A carrier's loop ---- */
+
+static Thread *next_thread(void)
+{
+    if (is_clearing)
+        return NULL;
+    if (pinned[core_index()].first)
+        return pinned[core_index()].first;
+    Thread *thread;
+    while ((thread = scheduler->ready.first) && thread->c_frames && thread->core != core_index()) {
+        queue_leave(thread);
+        queue_append(&pinned[thread->core], thread);
+        call_carrier(thread->core);
+    }
+    return thread;
+}
+
+/* Core zero waits for deadlines and descriptors itself, and needs no alarm unless another carrier runs. */
+static void idle_on_core_zero(void)
+{
+    if (tick_is_pending && !others_are_running()) {
+        set_alarm(NO_DEADLINE);
+        tick_is_pending = false;
+        diagnose_grant_wishes(NULL);
+    }
+    int64_t deadline = timers_first(&scheduler->timers).deadline;
+    if (carriers_are_several()) {
+        poller_idle(&scheduler->polling, deadline);
+        deadline = 0;
+    }
+    idle_cores &= ~UINT64_C(1);
+    if (deadline || scheduler->polling.first)
+        poller_wake_ready(&scheduler->polling, deadline);
+    expire_timers();
+}
+
+static void idle(void)
+{
+    uint64_t self = UINT64_C(1) << core_index();
+    if (carriers_are_several())
+        idle_cores |= self;
+    if (core_index() == 0) {
+        if (others_are_running())
+            advance_alarm();
+        idle_on_core_zero();
+        return;
+    }
+    advance_alarm();
+    core_vacate();
+    carrier_unlock(CARRIER_STOPPED);
+    core_idle(NULL, 0, NO_TIMEOUT);
+    carrier_lock();
+    idle_cores &= ~self;
+    if (tick_is_pending)
+        handle_tick();
+}
+
 /* With every thread blocked for good this never returns, as on HotSpot: the wall-time limit ends the run. */
 static Thread *take_ready_thread(void)
 {
     if (tick_is_pending)
         handle_tick();
-    while (!scheduler->ready.first) {
-        if (tick_is_pending) {
-            set_alarm(NO_DEADLINE);
-            tick_is_pending = false;
-            diagnose_grant_wishes(NULL);
-        }
-        poll_descriptors(timers_first(&scheduler->timers).deadline);
-        expire_timers();
-    }
-    Thread *thread = scheduler->ready.first;
+    Thread *thread;
+    while (!(thread = next_thread()))
+        idle();
     queue_leave(thread);
+    if (scheduler->ready.first)
+        call_any_carrier();
     advance_alarm();
     return thread;
 }
 
-_Noreturn void scheduler_run(void (*step)(Thread *thread))
+static void pick_up(Carrier *carrier, Thread *thread, bool wants_poll)
 {
-    for (Thread *thread = scheduler->current;;) {
-        carrier_enter(&carrier_base, step, thread, thread->c_frames, thread->c_frames_size);
-        if (is_restarting) {
-            is_restarting = false;
+    if (carriers_are_several())
+        accounting_switch();
+    stack_unpack(thread);
+    thread->holds_no_young = false;
+    thread->buffer = carrier->buffer;
+    carrier->buffer = (AllocationBuffer){0};
+    thread->poll_limit = wants_poll ? UINTPTR_MAX : thread->stack.limit;
+    atomic_store_explicit(&carrier->slice_is_over, false, memory_order_relaxed);
+    scheduler_adopt(thread);
+}
+
+static void put_down(Carrier *carrier, Thread *thread)
+{
+    accounting_switch();
+    atomic_store_explicit(&carrier->thread, NULL, memory_order_release);
+    thread->is_running = false;
+    carrier->buffer = thread->buffer;
+    thread->buffer = (AllocationBuffer){0};
+    if (thread->has_ended) {
+        carriers_await_requests();
+        memory_free(ARENA_STACKS, thread, sizeof(Thread));
+    } else if (thread->is_virtual && !thread->c_frames) {
+        stack_pack(thread);
+    }
+}
+
+static _Noreturn void carry(Thread *thread)
+{
+    Carrier *carrier = carrier_self();
+    for (bool wants_poll = false;;) {
+        if (!thread) {
+            thread = take_ready_thread();
+            pick_up(carrier, thread, wants_poll);
+        }
+        c_stack_enter(&carrier->c_stack_base, step_thread, thread, thread->c_frames, thread->c_frames_size);
+        if (thread->is_restarting) {
+            thread->is_restarting = false;
             continue;
         }
-
-        accounting_switch(thread);
-        scheduler->current = NULL;
-        AllocationBuffer buffer = thread->buffer;
-        bool wants_poll = thread->poll_limit == UINTPTR_MAX;
-        thread->buffer = (AllocationBuffer){0};
-        if (scheduler->current_was_removed)
-            memory_free(ARENA_STACKS, thread, sizeof(Thread));
-        else if (thread->is_virtual && !thread->c_frames)
-            stack_pack(thread);
-        scheduler->current_was_removed = false;
-
-        thread = take_ready_thread();
-        stack_unpack(thread);
-        thread->holds_no_young = false;
-        thread->buffer = buffer;
-        thread->poll_limit = wants_poll ? UINTPTR_MAX : thread->stack.limit;
-        scheduler->current = thread;
+        wants_poll = thread->poll_limit == UINTPTR_MAX;
+        put_down(carrier, thread);
+        thread = NULL;
     }
+}
+
+_Noreturn void scheduler_run(void (*step)(Thread *thread))
+{
+    step_thread = step;
+    /* A function's code is compiled before its calls, so it must suit them. */
+    if (host_job()->options.start_all_carriers || host_job()->form == LAUNCH_FUNCTION)
+        start_carriers();
+    carry(thread_current());
 }

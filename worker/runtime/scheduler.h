@@ -1,4 +1,4 @@
-/* worker/runtime/scheduler.h: which thread has the carrier. For the rest of worker/runtime; see docs/threads.md.
+/* worker/runtime/scheduler.h: which thread has which carrier. For the rest of worker/runtime; see docs/threads.md.
  * A live thread is running, on the run queue, or suspended; a suspended one may be in one queue and have one timer.
  * Nothing here collects or throws. */
 #ifndef CORDON_WORKER_RUNTIME_SCHEDULER_H
@@ -18,6 +18,8 @@ typedef enum {
     THREAD_BLOCKED = 0x401,
 } ThreadStatus;
 
+enum { SLICE_NANOS = 2000000 };
+
 void thread_set_status(Thread *thread, ThreadStatus status);
 
 void queue_append(ThreadQueue *queue, Thread *thread);
@@ -32,7 +34,12 @@ void scheduler_adopt(Thread *thread);
 /* Sets must_suspend on the running thread, and a timer that wakes it unless `deadline` is NO_DEADLINE. */
 void scheduler_suspend(Thread *thread, int64_t deadline);
 /* Sends the running thread to the back of the run queue and sets must_suspend, unless no other thread is ready. */
+bool scheduler_give_way(Thread *thread);
+/* For a thread that waits for others to get on: the same, but if they are on other carriers it first lets
+ * them run for a slice. */
 bool scheduler_yield(Thread *thread);
+/* Thread.onSpinWait among several carriers, as a leaf function. */
+void scheduler_spin(void);
 /* Takes a suspended thread out of its queue and cancels its timer. It stays suspended. */
 void scheduler_withdraw(Thread *thread);
 /* The same, and then puts it on the run queue. Does nothing if it is running or already there. */
@@ -50,6 +57,10 @@ void clock_stop(void);
 /* Drops the C frames of the running thread, which has no Java frames below them but those of its one native. It repeats
  * that native before any other thread runs. */
 _Noreturn void thread_restart(Thread *thread);
+
+/* Has the other carriers put their threads down, which lets those run to their next safepoints. Until this thread
+ * blocks or runs Java code, the VM is then as if it had one carrier. */
+void scheduler_clear_carriers(void);
 
 /* For the handler of the interval timer's signal. Async-signal-safe. */
 void scheduler_tick(void);

@@ -4,6 +4,7 @@
 #include "worker/jit/jit.h"
 #include "worker/memory/ledger.h"
 #include "worker/runtime/backtrace.h"
+#include "worker/runtime/carriers.h"
 #include "worker/runtime/scheduler.h"
 #include "worker/runtime/stack.h"
 #include "worker/runtime/throw.h"
@@ -30,6 +31,7 @@ static bool absorb_file_fault(uintptr_t address)
     Thread *thread = thread_current();
     if (!thread || address < FILE_MAPPINGS_BASE || address >= CODE_WRITE_BASE)
         return false;
+    BORROW_VM_LOCK();
     uintptr_t page = align_down(address, PAGE_BYTES);
     unsigned index = stand_ins_made++ % STAND_IN_COUNT;
     remove_stand_in(index);

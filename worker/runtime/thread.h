@@ -2,8 +2,8 @@
  *
  * Threads switch only where Java code may run or a function says that it blocks. A thread that is suspended between
  * bytecodes or in a native that asked for a retry has no C frames. One that blocks with C frames (it is loading,
- * linking or initializing a class, or inside a native) has them copied off the carrier's C stack until it resumes, so
- * no other thread may be given an address on that stack. */
+ * linking or initializing a class, or inside a native) has them copied off its carrier's C stack until it resumes
+ * there, so no other thread may be given an address on that stack. For several carriers, see carriers.h. */
 #ifndef CORDON_WORKER_RUNTIME_THREAD_H
 #define CORDON_WORKER_RUNTIME_THREAD_H
 
@@ -89,6 +89,10 @@ struct Thread {
     /* Owned by the scheduler. */
     ThreadWait wait;
     ThreadPhase phase;
+    uint8_t core; /* Of the carrier that it is on, or was on last. */
+    bool is_running : 1;
+    bool is_restarting : 1;
+    bool has_ended : 1;
     bool daemon : 1;
     bool is_virtual : 1;
     bool counted : 1;        /* Against the limit on the guest's platform threads. */
@@ -142,7 +146,7 @@ static inline void root_pop(const Root *root)
 /* The same for an array of Values that holds the arguments of `method`. */
 #define ROOT_ARGUMENTS(thread, arguments, method) ROOT_NAMED(ROOT_NAME(__COUNTER__), thread, arguments, method)
 
-/* The running thread. For signal handlers and code that was given none. */
+/* The thread on this carrier. For signal handlers and code that was given none. */
 Thread *thread_current(void);
 /* All threads that have been started and not ended. */
 Thread *thread_first(void);

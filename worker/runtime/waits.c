@@ -50,7 +50,7 @@ static void begin_wait(Thread *thread, ThreadWait wait, ThreadStatus status, int
 
 void thread_yield(Thread *thread)
 {
-    if (!finish_wait(thread) && scheduler_yield(thread))
+    if (!finish_wait(thread) && scheduler_give_way(thread))
         thread->wait = WAIT_YIELD;
 }
 

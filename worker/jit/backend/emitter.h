@@ -178,6 +178,7 @@ void emit_arithmetic(Emitter *emitter, Node *node);
 void emit_floating(Emitter *emitter, Node *node);
 void emit_conversion(Emitter *emitter, Node *node);
 void emit_access(Emitter *emitter, Node *node);
+void emit_atomic(Emitter *emitter, Node *node);
 void emit_object_operation(Emitter *emitter, Node *node);
 void emit_control(Emitter *emitter, Node *node);
 void emit_vector_loop(Emitter *emitter, Node *node);

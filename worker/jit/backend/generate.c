@@ -54,7 +54,7 @@ static void emit_node(Emitter *emitter, Node *node)
     case IR_MIRROR ... IR_NEWEST_LOCK:
     case IR_CACHED_BOX ... IR_UNLOCK: emit_object_operation(emitter, node); break;
     case IR_VECTOR_LOOP: emit_vector_loop(emitter, node); break;
-    case IR_FENCE:
+    case IR_COMPARE_EXCHANGE ... IR_FENCE: emit_atomic(emitter, node); break;
     case IR_KEEP_ALIVE: break;
     default: emit_control(emitter, node); break;
     }

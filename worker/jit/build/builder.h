@@ -172,6 +172,8 @@ Node *array_length_of(Builder *builder, Node *array, BasicType type);
 Node *load_element(Builder *builder, Node *array, Node *index, BasicType type);
 void store_element(Builder *builder, Node *array, Node *index, BasicType type, Node *value);
 
+void add_fence(Builder *builder, bool waits_for_stores);
+void finish_volatile_store(Builder *builder);
 void build_field_access(Builder *builder);
 void build_element_load(Builder *builder, BasicType type);
 void build_element_store(Builder *builder, BasicType type);

@@ -2,6 +2,7 @@
 #include "worker/jit/build/intrinsics.h"
 #include "worker/jit/leaves.h"
 #include "worker/runtime/backtrace.h"
+#include "worker/runtime/carriers.h"
 
 Node *class_of_mirror(Builder *builder, Node *mirror)
 {
@@ -198,6 +199,13 @@ static bool build_clock(Builder *builder, const Call *call, const Intrinsic *int
     return true;
 }
 
+static bool build_spin_wait(Builder *builder, const Call *call, const Intrinsic *intrinsic)
+{
+    if (carriers_are_several())
+        add_leaf_call(builder, node_new(builder->graph, IR_CALL_LEAF, KIND_VOID, 0, NULL), LEAF_SPIN, true);
+    return carriers_are_several();
+}
+
 static bool build_is_constant(Builder *builder, const Call *call, const Intrinsic *intrinsic)
 {
     push(builder, constant_int(builder->graph, node_is_constant(call->arguments[0])));
@@ -224,6 +232,7 @@ const Intrinsic object_intrinsics[] = {
     {"java/lang/Class", "isHidden", "()", build_class_flag, offsetof(Class, hidden)},
     {"java/lang/Thread", "currentThread", "()", build_current_thread, 0},
     {"java/lang/Thread", "currentCarrierThread", "()", build_current_thread, 0},
+    {"java/lang/Thread", "onSpinWait", "()", build_spin_wait, 0},
     {"java/lang/Thread", "ensureMaterializedForStackWalk", "(", build_keep_alive, 0},
     {"java/lang/ref/Reference", "reachabilityFence", "(", build_keep_alive, 0},
     {"java/lang/ref/Reference", "refersTo0", "(", build_refers_to, 0},

@@ -1,5 +1,5 @@
 /* worker/jit/build/intrinsics_unsafe.c: the JDK's internal Unsafe.
- * Threads share one carrier and switch only at safepoints, so an atomic update is a load and a store with no safepoint
+ * Threads on one carrier switch only at safepoints, so there an atomic update is a load and a store with no safepoint
  * between them, and a fence binds only the compiler. */
 #include "worker/jit/build/intrinsics.h"
 #include "worker/link/loader.h"
@@ -104,13 +104,25 @@ static bool build_get(Builder *builder, const Call *call, const Intrinsic *intri
     return true;
 }
 
+/* The library makes volatile stores of the weaker ones, which need no fence on this processor. */
 static bool build_put(Builder *builder, const Call *call, const Intrinsic *intrinsic)
 {
-    if (!is_plain_access(call->target, 4))
+    const char *name = method_name(call->target);
+    if (!is_plain_access(call->target, 4) && !strstr(name, "Release") && !strstr(name, "Opaque"))
         return false;
     Variable variable = variable_of(builder, call, call->target->argument_types[3]);
     write_variable(builder, &variable, call->arguments[3]);
+    if (strstr(name, "Volatile"))
+        finish_volatile_store(builder);
     return true;
+}
+
+/* Returns the old value. */
+static Node *add_atomic(Builder *builder, Node *update, BasicType type)
+{
+    add_raw_access(builder, update, type)->flags |= NODE_ORDERED;
+    builder->memory = NULL;
+    return update;
 }
 
 static bool build_compare_and_set(Builder *builder, const Call *call, const Intrinsic *intrinsic)
@@ -120,13 +132,18 @@ static bool build_compare_and_set(Builder *builder, const Call *call, const Intr
         return false;
     bool gives_old_value = call->target->result_type != TYPE_BOOLEAN;
     Variable variable = variable_of(builder, call, call->target->argument_types[3]);
-    Node *old = read_variable(builder, &variable, true);
+    bool is_atomic = graph_needs_atomics(graph);
+    Node *old = is_atomic ? add_atomic(builder,
+                                       NODE(graph, IR_COMPARE_EXCHANGE, kind_of_type(variable.type), variable.base,
+                                            variable.offset, call->arguments[4], call->arguments[3]),
+                                       variable.type)
+                          : read_variable(builder, &variable, true);
     Path *differs = NULL;
     split(builder, (Test){IF_EQUAL, old, call->arguments[3]}, 0.995F, &differs);
-    if (graph->block) {
+    if (graph->block && !is_atomic)
         write_variable(builder, &variable, call->arguments[4]);
+    if (graph->block)
         push(builder, gives_old_value ? old : constant_int(graph, 1));
-    }
     suspend(builder, call->done);
     merge(builder, differs, NULL);
     if (graph->block)
@@ -138,8 +155,17 @@ static bool build_compare_and_set(Builder *builder, const Call *call, const Intr
 static bool build_update(Builder *builder, const Call *call, const Intrinsic *intrinsic)
 {
     Variable variable = variable_of(builder, call, call->target->result_type);
-    Node *old = read_variable(builder, &variable, true);
     Node *operand = call->arguments[3];
+    if (graph_needs_atomics(builder->graph)) {
+        BasicType type = variable.type;
+        if (type != TYPE_INT && type != TYPE_LONG && type != TYPE_REFERENCE)
+            return false;
+        Operation operation = intrinsic->detail ? IR_EXCHANGE_ADD : IR_EXCHANGE;
+        Node *update = NODE(builder->graph, operation, operand->kind, variable.base, variable.offset, operand);
+        push(builder, add_atomic(builder, update, type));
+        return true;
+    }
+    Node *old = read_variable(builder, &variable, true);
     write_variable(builder, &variable,
                    intrinsic->detail ? add_binary(builder->graph, (Operation)intrinsic->detail, old, operand)
                                      : operand);
@@ -147,13 +173,13 @@ static bool build_update(Builder *builder, const Call *call, const Intrinsic *in
     return true;
 }
 
-/* Stores are never reordered, so only the fences that order loads have `detail` set. */
+enum { ORDERS_STORES, ORDERS_LOADS, ORDERS_ALL };
+
+/* Stores are never reordered with each other. */
 static bool build_fence(Builder *builder, const Call *call, const Intrinsic *intrinsic)
 {
-    if (intrinsic->detail) {
-        node_insert(builder->graph, node_new(builder->graph, IR_FENCE, KIND_VOID, 0, NULL));
-        forget_memory(builder);
-    }
+    if (intrinsic->detail != ORDERS_STORES)
+        add_fence(builder, intrinsic->detail == ORDERS_ALL && graph_needs_atomics(builder->graph));
     return true;
 }
 
@@ -205,10 +231,10 @@ const Intrinsic unsafe_intrinsics[] = {
     {UNSAFE, "get*", VARIABLE, build_get, 0},
     {UNSAFE, "put*", VARIABLE, build_put, 0},
     {UNSAFE, "compareAnd*", VARIABLE, build_compare_and_set, 0},
-    {UNSAFE, "fullFence", "()", build_fence, true},
-    {UNSAFE, "loadFence", "()", build_fence, true},
-    {UNSAFE, "storeFence", "()", build_fence, false},
-    {UNSAFE, "storeStoreFence", "()", build_fence, false},
+    {UNSAFE, "fullFence", "()", build_fence, ORDERS_ALL},
+    {UNSAFE, "loadFence", "()", build_fence, ORDERS_LOADS},
+    {UNSAFE, "storeFence", "()", build_fence, ORDERS_STORES},
+    {UNSAFE, "storeStoreFence", "()", build_fence, ORDERS_STORES},
     {UNSAFE, "allocateInstance", "(", build_allocate_instance, 0},
     {"jdk/internal/misc/FieldRules", "provenType", "(", build_proven_type, 0},
     {0},

@@ -224,6 +224,18 @@ void store_field(Builder *builder, Node *object, Field *field, Node *value)
     add_store(builder, NODE(builder->graph, IR_STORE_FIELD, KIND_VOID, object, value), variable)->field = field;
 }
 
+void add_fence(Builder *builder, bool waits_for_stores)
+{
+    node_insert(builder->graph, node_new(builder->graph, IR_FENCE, KIND_VOID, 0, NULL))->value = waits_for_stores;
+    forget_memory(builder);
+}
+
+void finish_volatile_store(Builder *builder)
+{
+    if (graph_needs_atomics(builder->graph))
+        add_fence(builder, true);
+}
+
 void build_field_access(Builder *builder)
 {
     const Activation *activation = builder->activation;
@@ -246,6 +258,8 @@ void build_field_access(Builder *builder)
         store_field(builder, object, field, value);
     else
         push(builder, load_field(builder, object, field, false));
+    if (value && field->access & ACC_VOLATILE)
+        finish_volatile_store(builder);
 }
 
 /* ---- Elements. Arrays of booleans count as arrays of bytes. ---- */

@@ -1,6 +1,7 @@
 #include "worker/jit/ir/graph.h"
 
 #include "worker/memory/ledger.h"
+#include "worker/runtime/carriers.h"
 
 #include <string.h>
 
@@ -25,6 +26,13 @@ void graph_open(Graph *graph, CompiledMethod *code)
     graph->buckets = POOL_NEW(&graph->pool, Node *, FIRST_BUCKET_COUNT);
     graph->bucket_mask = FIRST_BUCKET_COUNT - 1;
     graph->block = block_new(graph, NULL, 1);
+}
+
+bool graph_needs_atomics(Graph *graph)
+{
+    bool needs = carriers_are_several();
+    graph->code->needs_one_carrier |= !needs;
+    return needs;
 }
 
 void graph_fail(Graph *graph, const char *reason)

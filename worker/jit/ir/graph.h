@@ -83,7 +83,10 @@ enum {
     X(STORE_ELEMENT,   0) \
     X(STORE_RAW,       0) \
     X(VECTOR_LOOP,     0)                  /* see vector.h */ \
-    X(FENCE,           0)                  /* later loads see what other threads have done */ \
+    X(COMPARE_EXCHANGE, 0)                 /* as STORE_RAW, and what it expects; gives the old value, like the next two */ \
+    X(EXCHANGE,        0) \
+    X(EXCHANGE_ADD,    0) \
+    X(FENCE,           0)                  /* later loads see what other threads have done; value: and follow stores */ \
     X(KEEP_ALIVE,      0) \
     X(CACHED_BOX,      IS_PURE)            /* as BOX, but gives the cache itself where that would allocate */ \
     X(BOX,             IS_REMOVABLE | IS_SAFEPOINT) /* int or long, cache from BOX_CACHE_LOW up; field: the value's */ \
@@ -285,6 +288,9 @@ void graph_open(Graph *graph, CompiledMethod *code);
 void graph_fail(Graph *graph, const char *reason);
 /* Also fails the graph if it has outgrown its memory. */
 bool graph_has_failed(Graph *graph);
+
+/* Whether the code must be atomic and ordered for other cores. If not, it is marked as unfit for them. */
+bool graph_needs_atomics(Graph *graph);
 
 static inline uint32_t graph_new_mark(Graph *graph)
 {

@@ -133,6 +133,7 @@ enum {
     X86_MOVSXD = 0x63 | WIDE,
     X86_IMUL_IMMEDIATE = 0x69,
     X86_TEST = 0x85,
+    X86_XCHG = 0x87,
     X86_STORE_BYTE = 0x88 | BYTE_REGISTERS,
     X86_STORE = 0x89,
     X86_LOAD = 0x8b,
@@ -145,10 +146,12 @@ enum {
     X86_CMOV = ESCAPE_0F | 0x40,
     X86_SET = ESCAPE_0F | 0x90 | BYTE_REGISTERS,
     X86_IMUL = ESCAPE_0F | 0xaf,
+    X86_CMPXCHG = ESCAPE_0F | 0xb1,
     X86_MOVZX_BYTE = ESCAPE_0F | 0xb6 | BYTE_REGISTERS,
     X86_MOVZX_SHORT = ESCAPE_0F | 0xb7,
     X86_MOVSX_BYTE = ESCAPE_0F | 0xbe | BYTE_REGISTERS,
     X86_MOVSX_SHORT = ESCAPE_0F | 0xbf,
+    X86_XADD = ESCAPE_0F | 0xc1,
     X86_POPCNT = PREFIX_F3 | ESCAPE_0F | 0xb8,
     X86_TZCNT = PREFIX_F3 | ESCAPE_0F | 0xbc,
     X86_LZCNT = PREFIX_F3 | ESCAPE_0F | 0xbd,
@@ -160,6 +163,7 @@ enum {
     X86_SIGN_EXTEND_RAX = 0x99,
     X86_RETURN = 0xc3,
     X86_BREAKPOINT = 0xcc,
+    X86_LOCK = 0xf0, /* Makes the next instruction atomic. */
     /* VEX. Those without a prefix take PREFIX_F3 or PREFIX_F2 for scalars, PREFIX_66 for packed doubles. */
     VEX_LOAD = ESCAPE_0F | 0x10,
     VEX_STORE = ESCAPE_0F | 0x11,

@@ -1,4 +1,4 @@
-/* worker/jit/x86_64/emit_access.c: loads and stores, with their card marks. */
+/* worker/jit/x86_64/emit_access.c: loads, stores and atomic updates, with their card marks. */
 #include "worker/jit/backend/emitter.h"
 
 static const int64_t cards_from_heap = (int64_t)(CARDS_BASE - HEAP_BASE);
@@ -24,7 +24,7 @@ static bool is_small_constant(const Node *index)
 static AddressParts use_address(Emitter *emitter, const Node *node)
 {
     Operation operation = node->operation;
-    bool raw = operation == IR_LOAD_RAW || operation == IR_STORE_RAW;
+    bool raw = operation == IR_LOAD_RAW || operation >= IR_STORE_RAW;
     bool has_index = raw || operation == IR_LOAD_ELEMENT || operation == IR_STORE_ELEMENT;
     AddressParts parts = {NO_REGISTER, NO_REGISTER};
     if (!raw || !node_equals(node->inputs[0], 0))
@@ -142,4 +142,33 @@ static void emit_store(Emitter *emitter, const Node *node)
 void emit_access(Emitter *emitter, Node *node)
 {
     (node->kind == KIND_VOID ? emit_store : emit_load)(emitter, node);
+}
+
+void emit_atomic(Emitter *emitter, Node *node)
+{
+    Assembler *assembler = &emitter->assembler;
+    if (node->operation == IR_FENCE) {
+        /* Any atomic instruction waits for earlier stores, and is quicker than MFENCE. Nothing lives at this place. */
+        if (node->value) {
+            asm_plain(assembler, X86_LOCK, NO_REGISTER);
+            asm_alu_immediate(assembler, ALU_ADD, 0, based(RSP, -(int64_t)sizeof(uint64_t)), 0);
+        }
+        return;
+    }
+    unsigned width = width_of(node->kind);
+    AddressParts parts = use_address(emitter, node);
+    Register value = use_register(emitter, node->inputs[2]);
+    Register first = node->operation == IR_COMPARE_EXCHANGE ? use_register(emitter, node->inputs[3]) : value;
+    Operand place = based(take_temporary(emitter, GENERAL_REGISTERS), 0);
+    Register result = define(emitter, ANY_OPERAND & ~REGISTER_BIT(place.base));
+    asm_instruction(assembler, X86_LEA | WIDE, place.base, raw_address(assembler, node, parts));
+    asm_move(assembler, direct(SCRATCH), direct(first));
+    asm_plain(assembler, X86_LOCK, NO_REGISTER);
+    if (node->operation == IR_COMPARE_EXCHANGE)
+        asm_instruction(assembler, X86_CMPXCHG | width, value, place);
+    else
+        asm_instruction(assembler, (node->operation == IR_EXCHANGE ? X86_XCHG : X86_XADD) | width, SCRATCH, place);
+    asm_instruction(assembler, X86_LOAD | width, result, direct(SCRATCH));
+    if (node->type == TYPE_REFERENCE)
+        mark_card(emitter, node, parts, place);
 }

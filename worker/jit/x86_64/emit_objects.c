@@ -93,11 +93,31 @@ static void emit_new_nested_array(Emitter *emitter, const Node *node)
 
 /* ---- Locks, as monitor.h describes them. One carrier needs no atomic instruction. ---- */
 
+static Register take_for_atomics(Emitter *emitter)
+{
+    return graph_needs_atomics(emitter->graph) ? take_temporary(emitter, GENERAL_REGISTERS) : NO_REGISTER;
+}
+
+/* Adds `change` to the mark word, whose value is in SCRATCH. Goes to `slow` if another carrier has changed it. */
+static void change_mark(Assembler *assembler, Register object, int32_t change, Register temporary, Fragment *slow)
+{
+    if (temporary == NO_REGISTER) {
+        asm_alu_immediate(assembler, ALU_ADD, 0, direct(SCRATCH), change);
+        asm_instruction(assembler, X86_STORE, SCRATCH, in_object(object, 0));
+        return;
+    }
+    asm_instruction(assembler, X86_LEA, temporary, based(SCRATCH, change));
+    asm_plain(assembler, X86_LOCK, NO_REGISTER);
+    asm_instruction(assembler, X86_CMPXCHG, temporary, in_object(object, 0));
+    asm_branch(assembler, CC_NOT_EQUAL, slow);
+}
+
 static void emit_lock(Emitter *emitter, const Node *node)
 {
     Assembler *assembler = &emitter->assembler;
     Register object = use_register(emitter, node->inputs[0]);
     Register entry = take_temporary(emitter, GENERAL_REGISTERS);
+    Register temporary = take_for_atomics(emitter);
     Fragment *taken = asm_label(assembler);
     Fragment *search = asm_label(assembler);
     Fragment *slow = asm_label(assembler);
@@ -110,8 +130,7 @@ static void emit_lock(Emitter *emitter, const Node *node)
     asm_instruction(assembler, X86_TEST_BYTE_IMMEDIATE, 0, direct(SCRATCH));
     asm_immediate(assembler, MARK_LOCKED | MARK_INFLATED, 1);
     asm_branch(assembler, CC_NOT_EQUAL, taken);
-    asm_alu_immediate(assembler, ALU_OR, 0, direct(SCRATCH), MARK_LOCKED);
-    asm_instruction(assembler, X86_STORE, SCRATCH, in_object(object, 0));
+    change_mark(assembler, object, MARK_LOCKED, temporary, slow);
 
     Chain *hot = begin_slow_path(emitter, taken, push);
     asm_move(assembler, direct(SCRATCH), direct(entry));
@@ -134,6 +153,7 @@ static void emit_unlock(Emitter *emitter)
     Assembler *assembler = &emitter->assembler;
     Register object = take_temporary(emitter, GENERAL_REGISTERS);
     Register entry = take_temporary(emitter, GENERAL_REGISTERS);
+    Register temporary = take_for_atomics(emitter);
     Fragment *pop = asm_label(assembler);
     Fragment *slow = asm_label(assembler);
     asm_move(assembler, direct(entry), THREAD_FIELD(lock_top));
@@ -145,8 +165,7 @@ static void emit_unlock(Emitter *emitter)
     asm_instruction(assembler, X86_TEST_BYTE_IMMEDIATE, 0, direct(SCRATCH));
     asm_immediate(assembler, MARK_INFLATED, 1);
     asm_branch(assembler, CC_NOT_EQUAL, slow);
-    asm_alu_immediate(assembler, ALU_AND, 0, direct(SCRATCH), ~MARK_LOCKED);
-    asm_instruction(assembler, X86_STORE, SCRATCH, in_object(object, 0));
+    change_mark(assembler, object, -MARK_LOCKED, temporary, slow);
     asm_bind(assembler, pop);
     asm_move(assembler, THREAD_FIELD(lock_top), direct(entry));
     emit_slow_request(emitter, slow, (CodeSite){.kind = SITE_UNLOCK, .operands = {(uint8_t)object}});
@@ -155,7 +174,7 @@ static void emit_unlock(Emitter *emitter)
 /* ---- A class's lookup table ---- */
 
 /* Searches from the index in `result` for the key in a register, or else `constant_key`, and leaves the entry's value
- * in `result`. Goes to `missing` at an empty entry. */
+ * in `result`. Goes to `missing` at an empty entry. The order of the loads is that of lookups_find. */
 static void emit_lookup(Emitter *emitter, Register class, Register key, uint32_t constant_key, Fragment *missing)
 {
     Assembler *assembler = &emitter->assembler;
@@ -164,9 +183,9 @@ static void emit_lookup(Emitter *emitter, Register class, Register key, uint32_t
     Fragment *other = asm_label(assembler);
     Fragment *found = asm_label(assembler);
     Operand entry = indexed(SCRATCH, index, 3, offsetof(LookupEntry, key));
-    asm_move(assembler, direct(SCRATCH), in_metadata(class, offsetof(Class, lookups)));
     asm_bind(assembler, probe);
     asm_alu(assembler, ALU_AND, 0, index, in_metadata(class, offsetof(Class, lookup_mask)));
+    asm_move(assembler, direct(SCRATCH), in_metadata(class, offsetof(Class, lookups)));
     if (key == NO_REGISTER)
         asm_alu_immediate(assembler, ALU_CMP, 0, entry, (int32_t)constant_key);
     else

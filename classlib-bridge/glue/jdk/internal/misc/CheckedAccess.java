@@ -130,13 +130,13 @@ final class CheckedAccess {
     @ForceInline
     static long loadVolatile(Object base, long offset, int kind) {
         long bits = load(base, aligned(offset, kind), kind);
-        UNSAFE.fullFence();
+        UNSAFE.loadFence();
         return bits;
     }
 
     @ForceInline
     static void storeVolatile(Object base, long offset, int kind, long bits) {
-        UNSAFE.fullFence();
+        UNSAFE.storeFence();
         store(base, aligned(offset, kind), kind, bits);
         UNSAFE.fullFence();
     }

@@ -1,5 +1,5 @@
-/* The System V x86-64 side of carrier.h. No fiber changes the floating-point control words, so they are not saved. */
-#include "worker/runtime/carrier.h"
+/* The System V x86-64 side of c_stack.h. No fiber changes the floating-point control words, so they are not saved. */
+#include "worker/runtime/c_stack.h"
 
 /* Six registers and a pad, which with the return address keep the stack aligned to 16 bytes. */
 #define SAVE_REGISTERS "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15; push %rax\n"
@@ -7,9 +7,9 @@
 
 // clang-format off
 __asm__(".pushsection .text\n"
-        ".globl carrier_enter\n"
-        ".type carrier_enter, @function\n"
-        "carrier_enter:\n"
+        ".globl c_stack_enter\n"
+        ".type c_stack_enter, @function\n"
+        "c_stack_enter:\n"
         SAVE_REGISTERS
         "mov %rsp, (%rdi)\n"
         "test %rcx, %rcx\n"
@@ -25,11 +25,11 @@ __asm__(".pushsection .text\n"
         "rep movsb\n"
         RESTORE_REGISTERS
         "ret\n"
-        ".size carrier_enter, . - carrier_enter\n"
+        ".size c_stack_enter, . - c_stack_enter\n"
 
-        ".globl carrier_leave\n"
-        ".type carrier_leave, @function\n"
-        "carrier_leave:\n"
+        ".globl c_stack_leave\n"
+        ".type c_stack_leave, @function\n"
+        "c_stack_leave:\n"
         SAVE_REGISTERS
         "mov %rdx, %rbx\n"
         "mov %rsi, %rax\n"
@@ -38,6 +38,6 @@ __asm__(".pushsection .text\n"
         "mov %rbx, %rsp\n"
         RESTORE_REGISTERS
         "ret\n"
-        ".size carrier_leave, . - carrier_leave\n"
+        ".size c_stack_leave, . - c_stack_leave\n"
         ".popsection\n");
 // clang-format on
