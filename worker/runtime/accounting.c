@@ -68,25 +68,25 @@ Usage accounting_process_usage(void)
     return (Usage){cpu_time, user_time, bytes_allocated()};
 }
 
-static int64_t running_count(void)
+static int64_t running_count(const Thread *newcomer)
 {
     int64_t count = 0;
     for (unsigned core = 0; core < cores_count(); core++)
-        count += carriers[core].thread != NULL;
+        count += carriers[core].thread && carriers[core].thread != newcomer;
     return count;
 }
 
 /* Threads that have run at the same time get equal shares. */
-static void share_out(Usage total)
+static void share_out(Usage total, const Thread *newcomer)
 {
     Usage *shared = &accounting->shared_out;
-    int64_t count = running_count();
+    int64_t count = running_count(newcomer);
     total.cpu_time = MAX(total.cpu_time, shared->cpu_time);
     total.user_time = MAX(total.user_time, shared->user_time);
     total.allocated = MAX(total.allocated, shared->allocated);
     for (unsigned core = 0; core < cores_count(); core++) {
         Thread *running = carriers[core].thread;
-        if (!running)
+        if (!running || running == newcomer)
             continue;
         Usage *usage = &running->usage;
         usage->cpu_time += (total.cpu_time - shared->cpu_time) / count;
@@ -96,28 +96,33 @@ static void share_out(Usage total)
     *shared = total;
 }
 
-void accounting_settle(void)
+static void settle(const Thread *newcomer)
 {
     Usage total = accounting_process_usage();
     accounting->is_measuring = true;
     accounting->is_ahead = total.cpu_time < accounting->shared_out.cpu_time;
     accounting->settled_at = accounting->switched_at = clock_now();
-    share_out(total);
+    share_out(total, newcomer);
 }
 
-void accounting_switch(void)
+void accounting_settle(void)
+{
+    settle(NULL);
+}
+
+void accounting_switch(const Thread *newcomer)
 {
     if (LIKELY(!accounting->is_measuring))
         return;
     int64_t now = clock_now();
     if (now - accounting->settled_at > ESTIMATE_WINDOW) {
-        accounting_settle();
+        settle(newcomer);
         return;
     }
-    int64_t turns = accounting->is_ahead ? 0 : (now - accounting->switched_at) * running_count();
+    int64_t turns = accounting->is_ahead ? 0 : (now - accounting->switched_at) * running_count(newcomer);
     const Usage *shared = &accounting->shared_out;
     accounting->switched_at = now;
-    share_out((Usage){shared->cpu_time + turns, shared->user_time + turns, bytes_allocated()});
+    share_out((Usage){shared->cpu_time + turns, shared->user_time + turns, bytes_allocated()}, newcomer);
 }
 
 double accounting_recent_load(void)

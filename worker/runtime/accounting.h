@@ -21,9 +21,9 @@ void accounting_seal(void);
 /* Adds to the running threads' `usage` all that has been used and is nobody's yet. Threads are measured only from the
  * first call on. */
 void accounting_settle(void);
-/* The same before those threads change. Short turns are timed by the clock, and the next settling makes up the
- * difference. */
-void accounting_switch(void);
+/* The same as a turn ends, or as that of `newcomer` begins. Short turns are timed by the clock, and the next settling
+ * makes up the difference. */
+void accounting_switch(const Thread *newcomer);
 
 Usage accounting_process_usage(void);
 /* How many processors have been in use, on average, since the last call. */

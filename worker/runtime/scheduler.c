@@ -517,8 +517,6 @@ static Thread *take_ready_thread(void)
 
 static void pick_up(Carrier *carrier, Thread *thread, bool wants_poll)
 {
-    if (carriers_are_several())
-        accounting_switch();
     stack_unpack(thread);
     thread->holds_no_young = false;
     thread->buffer = carrier->buffer;
@@ -526,11 +524,13 @@ static void pick_up(Carrier *carrier, Thread *thread, bool wants_poll)
     thread->poll_limit = wants_poll ? UINTPTR_MAX : thread->stack.limit;
     atomic_store_explicit(&carrier->slice_is_over, false, memory_order_relaxed);
     scheduler_adopt(thread);
+    if (carriers_are_several())
+        accounting_switch(thread);
 }
 
 static void put_down(Carrier *carrier, Thread *thread)
 {
-    accounting_switch();
+    accounting_switch(NULL);
     atomic_store_explicit(&carrier->thread, NULL, memory_order_release);
     thread->is_running = false;
     carrier->buffer = thread->buffer;

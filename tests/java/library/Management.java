@@ -37,7 +37,8 @@ public class Management {
         print(runtime.getSpecVersion(), runtime.getUptime() >= 0, runtime.getStartTime() <= System.currentTimeMillis(),
               runtime.getSystemProperties().get("given"), runtime.getPid() == ProcessHandle.current().pid());
         var system = ManagementFactory.getOperatingSystemMXBean();
-        print(system.getName(), system.getArch(), system.getAvailableProcessors());
+        print(system.getName(), system.getArch(),
+                system.getAvailableProcessors() == Runtime.getRuntime().availableProcessors());
 
         long before = collections();
         System.gc();

@@ -1,7 +1,6 @@
 // cordon-only: 0
 package unsafe;
 
-import static support.Check.that;
 import static support.Unsafes.UNSAFE;
 
 /** A thread that is preempted between its check and its access never touches memory that has been freed. */
@@ -24,7 +23,7 @@ public class FreedMeanwhile {
                 }
             }
         });
-        for (int round = 0; round < 100; round++) {
+        for (int round = 0; round < 100 || accesses == 0; round++) {
             block = UNSAFE.allocateMemory(SIZE);
             Thread.yield();
             UNSAFE.freeMemory(block);
@@ -32,6 +31,5 @@ public class FreedMeanwhile {
         }
         block = -1;
         writer.join();
-        that(accesses > 0, "the writer ran");
     }
 }
