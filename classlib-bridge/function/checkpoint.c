@@ -149,6 +149,7 @@ void checkpoint_pass(Thread *thread, bool captures)
     }
     if (!has_passed) {
         has_passed = true;
+        scheduler_clear_carriers();
         if (function_state->is_frozen) {
             adopt_image(thread);
         } else if (freeze(thread, &problem) != STATUS_OK) {

@@ -106,12 +106,13 @@ static Status confine(Problem *problem)
 const Job *host_start(void)
 {
     Problem problem;
+    bool has_new_image = fcntl(DESCRIPTOR_NEW_IMAGE, F_GETFD) >= 0; /* Before anything can take that number. */
     map_channel();
     host_install_crash_handlers();
     if (map_code(&problem) != STATUS_OK || confine(&problem) != STATUS_OK)
         host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, problem.text);
     host_receive_job();
-    host_state.makes_image = host_state.job.form == LAUNCH_FUNCTION && fcntl(DESCRIPTOR_NEW_IMAGE, F_GETFD) >= 0;
+    host_state.makes_image = host_state.job.form == LAUNCH_FUNCTION && has_new_image;
     return &host_state.job;
 }
 

@@ -8,6 +8,7 @@
 #include "worker/jit/jit.h"
 #include "worker/link/link.h"
 #include "worker/memory/ledger.h"
+#include "worker/runtime/carriers.h"
 #include "worker/runtime/scheduler.h"
 #include "worker/runtime/stack.h"
 #include "worker/runtime/throw.h"
@@ -159,7 +160,8 @@ static void start_afresh(size_t limit, VmOptions options)
 {
     CU_ASSERT_EQUAL(munmap((void *)VM_BASE, JIMAGE_BASE - VM_BASE), 0);
     job.options = options;
-    main_thread = (Thread){0};
+    main_thread = (Thread){.is_running = true};
+    carriers[0].thread = &main_thread;
     group = (ClassGroup){.permanent = true};
     memset(roots, 0, sizeof roots);
     errors_thrown = 0;
