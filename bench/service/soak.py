@@ -10,7 +10,6 @@ import contextlib
 import os
 import random
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -18,17 +17,28 @@ from harness import MIB, Client, Service, process_status, until
 
 CALLERS = 8
 ROUNDS = 10
-KILL_INTERVAL = 0.05
-ISOLATIONS = ["reset"] * 17 + ["reuse"] * 2 + ["process"]
+CALLS_FOR_EACH_KILL = 500
+ISOLATIONS = ["reset"] * 44 + ["reuse"] * 5 + ["process"]
+IMAGED = 0.25  # Each image takes about 20 MiB under TMPDIR.
 MOST_GROWTH = 1.1  # Over the second half. The logs of the functions fill during the first.
 
 
-def call(functions: list[tuple[Client, str]], count: int, seed: int) -> collections.Counter[str]:
+def kill_a_worker(admin: Client, chance: random.Random) -> bool:
+    """Half of the time it is one that is not idle, if there is one."""
+    workers = admin.workers()
+    active = [worker for worker in workers if worker["state"] != "idle"]
+    victims = active if active and chance.random() < 0.5 else workers
+    return bool(victims) and admin.service.kill_worker(chance.choice(victims)["pid"])
+
+
+def call(admin: Client, functions: list[tuple[Client, str]], count: int, seed: int) -> collections.Counter[str]:
     """On one connection, where an answer too many would be taken for the next call's."""
     chance = random.Random(seed)
     results: collections.Counter[str] = collections.Counter()
-    with contextlib.closing(functions[0][0].service.connect()) as connection:
+    with contextlib.closing(admin.service.connect()) as connection:
         for number in range(count):
+            if chance.randrange(CALLS_FOR_EACH_KILL) == 0:
+                results["kills"] += kill_a_worker(admin, chance)
             client, name = chance.choice(functions)
             text = f"{seed}.{number}".encode()
             reply = client.request("POST", f"/v1/functions/{name}/invoke", b"echo " + text, connection)
@@ -42,21 +52,8 @@ def call(functions: list[tuple[Client, str]], count: int, seed: int) -> collecti
     return results
 
 
-def kill_workers(admin: Client, finished: threading.Event) -> int:
-    """Every other victim is one that is not idle, if there is one."""
-    chance = random.Random(0)
-    kills = 0
-    while not finished.wait(KILL_INTERVAL):
-        workers = admin.workers()
-        victims = [worker for worker in workers if kills % 2 and worker["state"] != "idle"] or workers
-        kills += bool(victims) and admin.service.kill_worker(chance.choice(victims)["pid"])
-    return kills
-
-
 def measure(admin: Client) -> tuple[int, int]:
     """The service's own memory and descriptors, once all workers have been killed."""
-    for worker in admin.workers():
-        admin.service.kill_worker(worker["pid"])
     until(lambda: not [admin.service.kill_worker(worker["pid"]) for worker in admin.workers()])
     time.sleep(1)  # Scratch folders are closed as they are removed.
     pid = admin.service.pid
@@ -68,7 +65,9 @@ def deploy_all(service: Service, tenants: int, functions: int) -> list[tuple[Cli
     deployed = [(clients[number % tenants], f"f{number}") for number in range(functions)]
     chance = random.Random(0)
     for client, name in deployed:
-        client.deploy(name, isolation=chance.choice(ISOLATIONS), policy={"limits": {"memory": "64m"}})
+        isolation = chance.choice(ISOLATIONS)
+        image = isolation == "process" or chance.random() < IMAGED
+        client.deploy(name, isolation=isolation, image=image, policy={"limits": {"memory": "64m"}})
     return deployed
 
 
@@ -81,18 +80,10 @@ def soak(service: Service, settings: argparse.Namespace) -> bool:
         "| Calls | Kills | Calls that a kill hit | Wrong | Memory, MiB | Descriptors |\n|---:|---:|---:|---:|---:|---:|"
     )
     for first_seed in range(0, ROUNDS * CALLERS, CALLERS):
-        finished = threading.Event()
-        with ThreadPoolExecutor(CALLERS + 1) as threads:
-            killer = threads.submit(kill_workers, admin, finished)
-            callers = [
-                threads.submit(call, functions, settings.calls // ROUNDS // CALLERS, first_seed + number)
-                for number in range(CALLERS)
-            ]
-            try:
-                results = sum((caller.result() for caller in callers), results)
-            finally:
-                finished.set()
-        results["kills"] += killer.result()
+        count = settings.calls // ROUNDS // CALLERS
+        with ThreadPoolExecutor(CALLERS) as threads:
+            callers = [threads.submit(call, admin, functions, count, first_seed + number) for number in range(CALLERS)]
+            results = sum((caller.result() for caller in callers), results)
         memory, descriptors = measure(admin)
         samples.append((memory, descriptors))
         calls = results["answered"] + results["killed"] + results["wrong"]
@@ -115,7 +106,7 @@ def main() -> None:
     parser.add_argument("--tenants", type=int, default=100)
     parser.add_argument("--functions", type=int, default=1000)
     parser.add_argument("--calls", type=int, default=1_000_000)
-    parser.add_argument("--workers", default="950", help="fewer than the functions, so that some are evicted")
+    parser.add_argument("--workers", default="1000", help="too few for all overlapping calls, so that some are evicted")
     settings = parser.parse_args()
     with contextlib.closing(Service("--workers", settings.workers, "--idle-time", "none")) as service:
         if not soak(service.start(), settings):
