@@ -141,8 +141,11 @@ static void thaw(void)
 void checkpoint_pass(Thread *thread, bool captures)
 {
     Problem problem;
-    if (!function_state->is_frozen && captures)
+    if (!function_state->is_frozen && captures) {
+        heap_collect_fully(thread, CAUSE_SYSTEM_GC); /* So that no class which is garbage gets code. */
+        image_compile_warm(thread, 1);
         capture(thread);
+    }
     if (!function_state->is_frozen && !host_resets()) {
         io_state->notes_origins = host_makes_image();
         return;

@@ -6,6 +6,7 @@
 #include "classlib-bridge/natives.h"
 #include "worker/diagnose/diagnose.h"
 #include "worker/host/host.h"
+#include "worker/image/code.h"
 #include "worker/runtime/lifecycle.h"
 #include "worker/runtime/scheduler.h"
 
@@ -38,6 +39,9 @@ NATIVE(await_command)
     }
     /* What fell due since an earlier call runs now. But a first call finds the timers as initialization left them. */
     pause_end(!function_state->has_served);
+    /* What is warm from here on has run in a warm-up call. */
+    if (!function_state->has_served && host_makes_image())
+        image_restart_tiering();
     function_state->has_served = true;
     return int_value((int32_t)(command->kind | command->flags << 8));
 }
