@@ -105,6 +105,7 @@ static _Noreturn void capture(Thread *thread)
                  problem.text);
         function_end_with(EVENT_REFUSED, text);
     }
+    clock_stop(); /* The time that writing takes is part of the pause. */
     function_state->has_image = true;
     image_compile_nearly_due();
     image_capture(thread, &(Buffer){0}, false);

@@ -5,6 +5,7 @@
 #include "worker/host/host.h"
 #include "worker/image/hints/hints.h"
 #include "worker/image/reset.h"
+#include "worker/link/rewind.h"
 #include "worker/runtime/scheduler.h"
 
 /* How long calls take in all before the first hints are sent. It doubles with each image and each sending, so a
@@ -69,6 +70,7 @@ void improvement_observe(void)
 Status improvement_make(Thread *thread, Problem *problem)
 {
     clock_stop();
+    link_pack_all();
     host_event_send(EVENT_READY);
     size_t size = host_command_await()->payload_size;
     uint8_t *bytes = memory_allocate(ARENA_SCRATCH, size + 1);

@@ -7,12 +7,15 @@
 #include "worker/diagnose/diagnose.h"
 #include "worker/host/host.h"
 #include "worker/image/code.h"
+#include "worker/link/rewind.h"
 #include "worker/runtime/lifecycle.h"
 #include "worker/runtime/scheduler.h"
 
 NATIVE(begin)
 {
     io_state->notes_origins = host_makes_image() || host_resets();
+    if (host_makes_image())
+        link_pack_all();
     return NO_VALUE;
 }
 

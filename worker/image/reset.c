@@ -51,7 +51,7 @@ typedef struct {
     size_t page_count;
     size_t page_capacity;
     size_t copies_left;
-    uint64_t faults;    /* When every page of our own was last known to be listed. */
+    uint64_t faults;    /* Before the latest survey. */
     size_t comparisons; /* Of pages that are not pinned and had not changed, since such pages were last let go. */
 } Mark;
 
@@ -306,12 +306,12 @@ const char *reset_to_mark(void)
     code_discard_unsealed();
     if (mark->layout_has_changed && !restore_layout())
         return "the kernel would not restore the worker's mappings";
-    bool has_faulted = fault_count() != mark->faults;
-    if (has_faulted && !take_survey(true))
+    /* Counted first, so that no fault can slip in behind the survey; those that it makes itself cost one more. */
+    uint64_t faults = fault_count();
+    if (faults != mark->faults && !take_survey(true))
         return "the worker cannot read /proc/self/pagemap";
+    mark->faults = faults;
     restore_pages();
-    if (has_faulted)
-        mark->faults = fault_count();
     return NULL;
 }
 

@@ -2,6 +2,11 @@
 
 #include "worker/link/state.h"
 
+void link_pack_all(void)
+{
+    linker->packs_all = true;
+}
+
 void link_seal(void)
 {
     for (ClassGroup *group = linker->groups; group; group = group->next) {
@@ -12,6 +17,7 @@ void link_seal(void)
         }
     }
     linker->initializations = 0;
+    linker->packs_all = false;
 }
 
 uint32_t link_initialization_count(void)

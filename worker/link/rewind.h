@@ -17,6 +17,10 @@ static inline bool class_lasts(const Class *class)
 /* Also true of a class that was dormant once, and has been unloaded since. */
 bool class_is_dormant(const Class *class);
 
+/* Until link_seal, for a run that will become an image: a guest's classes lie together as the JDK's do, and so that
+ * part of them is not freed if they are refused or unloaded. */
+void link_pack_all(void);
+
 /* Makes every class, and all that is initialized and linked now, part of what link_rewind returns to. */
 void link_seal(void);
 

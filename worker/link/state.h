@@ -31,6 +31,7 @@ typedef struct {
     int64_t start_time;
     uint32_t initializations;
     bool is_resuming; /* See link_begin_resumption. */
+    bool packs_all;   /* See link_pack_all. */
     bool has_guests;  /* A guest class has been defined, so no later module is the JDK's. */
 } LinkerState;
 
@@ -44,14 +45,15 @@ static inline void linker_ascend(Thread *thread)
     thread->link_depth--;
 }
 
-/* `shared`, for a class that is being defined in the pool of a built-in loader; else `pool` itself. */
+/* `shared`, for a class that is being defined in the pool of a built-in loader or under link_pack_all; else `pool`
+ * itself. */
 static inline Pool *pool_to_pack_in(Pool *pool, Pool *shared)
 {
     for (LoaderKind kind = LOADER_BOOT; kind < LOADER_CUSTOM; kind++) {
         if (linker->built_in[kind] && pool == &linker->built_in[kind]->group.pool)
             return shared;
     }
-    return pool;
+    return linker->packs_all ? shared : pool;
 }
 
 /* Whether the pending exception is an instance of the boot class of that name. */

@@ -25,7 +25,7 @@ class SharedService(unittest.TestCase):
         cls.service = Service()
         cls.addClassCleanup(cls.service.close)
         cls.grants = {"files": {"read": [str(cls.service.shared)]}, "network": {"connect": ["127.0.0.1:9"]}}
-        cls.client = cls.service.start().tenant("test", policy=cls.grants)
+        cls.client = cls.service.start().tenant("test", policy={**cls.grants, "limits": {"cpus": 2}})
         cls.jar = cls.client.upload(guests().read_bytes())
 
     def try_deploy(self, handler: str, **settings: Any) -> Reply:

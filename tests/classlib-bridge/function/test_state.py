@@ -6,6 +6,7 @@ import subprocess
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
+from typing import Any
 
 from harness import JDK
 from shared_service import HERE, SharedService, guests
@@ -13,7 +14,7 @@ from shared_service import HERE, SharedService, guests
 FIRST_STATE = ("[1, 1, 0, 0, 3557922173, first, pooled, request 1, c, half whole, none, en_US, main, 3, kept, 1000000, "
                "[, folder, folder/data=abcdefgh, folder/empty, link=kept, note=kept]]")
 DEEDS = "scribble allocate collect exhaust recurse compile settings threads files descriptors streams".split()
-MODES = [{"isolation": "reset"}, {"isolation": "process"}, {"isolation": "reset", "image": False}]
+MODES: list[dict[str, Any]] = [{"isolation": "reset"}, {"isolation": "process"}, {"isolation": "reset", "image": False}]
 
 
 class Greeter(BaseHTTPRequestHandler):
@@ -24,9 +25,9 @@ class Greeter(BaseHTTPRequestHandler):
 class State(SharedService):
     def test_every_call_starts_from_the_state_that_initialization_left(self) -> None:
         chance = random.Random(5)
-        for mode in MODES:
-            with self.subTest(**mode):
-                self.deploy("Stateful", policy={"limits": {"memory": "96m"}}, **mode)
+        for mode, cpus in [*((mode, 1) for mode in MODES), (MODES[0], 2)]:
+            with self.subTest(cpus=cpus, **mode):
+                self.deploy("Stateful", policy={"limits": {"memory": "96m", "cpus": cpus}}, **mode)
                 refusals = self.refusals()
                 lines = [*DEEDS, "files1", "files2", "files3", "files4", *["descriptors"] * 5]
                 lines += [" ".join(f"{deed}{chance.randrange(100)}" for deed in chance.sample(DEEDS, 3))
@@ -77,6 +78,12 @@ class State(SharedService):
             number = next(index for index, line in enumerate(lines, 1) if code + "(" in line)
             self.assertRegex(reply.json["error"], rf"{resource}.*\(Holder.java:{number}\).*--no-image")
         self.deploy("Holder::use", options=["-Dhold=garbage"])
+
+    def test_each_call_has_the_whole_disk_limit(self) -> None:
+        self.deploy("Shapes::write", policy={"limits": {"disk": "1m"}})
+        for _ in range(5):
+            self.assertEqual(self.call("900000"), "900000")
+        self.assertEqual(self.client.invoke("it", "1100000").expect(502).json["status"], "disk_limit")
 
     def test_a_worker_that_cannot_be_reset_is_replaced(self) -> None:
         self.deploy("Holder::use", options=["-Dhold=socket"], policy=self.grants, image=False)

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.time.Instant;
 import java.util.Date;
 import java.util.List;
@@ -99,6 +100,10 @@ public final class Shapes {
 
     public byte[] sized(String size) {
         return new byte[Integer.parseInt(size)];
+    }
+
+    public long write(int size) throws IOException {
+        return Files.size(Files.write(Files.createTempFile(null, null), new byte[size]));
     }
 
     /** The runner is part of the JDK, and must not lend its access. */
