@@ -35,7 +35,7 @@ static void resume_and_launch(Thread *thread)
     if (host_job()->form == LAUNCH_FINISH_IMAGE)
         program_image_finish(thread, host_job());
     if (host_job()->trains)
-        runtime_on_exit(program_end_training);
+        program_begin_training();
     boot_image_resume(thread, host_job());
     launcher_start(thread, host_job());
 }

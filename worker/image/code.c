@@ -95,7 +95,7 @@ void image_restart_tiering(void)
 
 static void save_if_once_hot(Method *method, void *context)
 {
-    if (tiering_was_hot(method))
+    if (method->script->warm_at && !method->script->compiled)
         tiering_save(method, NO_LOOP, 0);
 }
 
@@ -103,9 +103,8 @@ void image_save_code(void)
 {
     code_close_gaps();
     for (const CompiledMethod *code = code_first(); code; code = code->next) {
-        if (!tiering_deserves_saving(code))
-            continue;
-        tiering_save(code->method, code->loop_bci, code->loop_locks);
+        if (code->state == CODE_ACTIVE)
+            tiering_save(code->method, code->loop_bci, code->loop_locks);
     }
     image_visit_scripts(save_if_once_hot, NULL);
     code_rewind();

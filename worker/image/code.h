@@ -12,7 +12,7 @@ void image_compile(Thread *thread, uint32_t calls);
 void image_compile_warm(Thread *thread, uint32_t calls);
 void image_restart_tiering(void);
 
-/* For a program image: replaces the code that this run has compiled or worn with saved code (worker/jit/saved.h). */
+/* For a program image: replaces the code that this run has compiled with saved code (worker/jit/saved.h). */
 void image_save_code(void);
 
 /* Visits each method that has been called. */

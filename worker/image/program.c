@@ -7,6 +7,7 @@
 #include "worker/jit/tiering.h"
 #include "worker/link/loader.h"
 #include "worker/link/rewind.h"
+#include "worker/runtime/lifecycle.h"
 #include "worker/runtime/strings.h"
 #include "worker/runtime/throw.h"
 
@@ -58,12 +59,18 @@ static void rewind_method(Method *method, void *context)
     tiering_rewind(method);
 }
 
-void program_end_training(void)
+static void end_training(void)
 {
     image_save_code();
     image_visit_scripts(rewind_method, NULL);
     link_rewind();
     image_capture_rewound();
+}
+
+void program_begin_training(void)
+{
+    code_set_aside();
+    runtime_on_exit(end_training);
 }
 
 /* The JDK's bootstrap methods for lambdas, concatenation, records and pattern switches call nothing of the guest's. But

@@ -4,9 +4,9 @@
 
 #include "worker/runtime/thread.h"
 
-/* When a guest that started from an image has ended: writes that image's heap and threads, with the classes, profiles
- * and code of the run. The VM can only end afterwards. */
-void program_end_training(void);
+/* After image_restore. When the guest has ended, the VM writes that image's heap and threads, with the classes,
+ * profiles and code of this run. */
+void program_begin_training(void);
 
 /* In a VM that maps the result, between link_begin_resumption and link_end_resumption: makes again those links of the
  * run that had to be cut, as far as that runs no code of the guest's. Runs Java code, and leaves no exception. */

@@ -187,14 +187,13 @@ CompiledMethod *code_of(const Method *method, int32_t loop_bci)
     return code;
 }
 
-void code_install(CompiledMethod *code)
+static void activate(CompiledMethod *code)
 {
     Method *method = code->method;
     CompiledMethod *previous = code_of(method, code->loop_bci);
     if (previous)
         code_retire(previous, "replaced");
-    code->next = arena->all;
-    arena->all = code;
+    code->state = CODE_ACTIVE;
     code->sibling = method->script->compiled;
     method->script->compiled = code;
     for (size_t i = 0; i < code->assumption_count; i++) {
@@ -203,6 +202,13 @@ void code_install(CompiledMethod *code)
     }
     if (code->loop_bci == NO_LOOP)
         method->entry = code_address(code);
+}
+
+void code_install(CompiledMethod *code)
+{
+    activate(code);
+    code->next = arena->all;
+    arena->all = code;
 }
 
 void code_retire(CompiledMethod *code, const char *reason)
@@ -366,7 +372,7 @@ void jit_forget_dead(void)
         visit_weak_references(code, note_cleared, &any_cleared);
         if (any_cleared)
             code_retire(code, "unloaded");
-        if (code->state == CODE_ACTIVE || code->on_stack) {
+        if (code->state == CODE_ACTIVE || code->state == CODE_SET_ASIDE || code->on_stack) {
             code->on_stack = false;
             link = &code->next;
             continue;
@@ -393,11 +399,22 @@ const CompiledMethod *code_first(void)
     return arena->all;
 }
 
+void code_set_aside(void)
+{
+    for (CompiledMethod *code = arena->all; code; code = code->next) {
+        if (code->state != CODE_ACTIVE)
+            continue;
+        code_retire(code, "training");
+        code->state = CODE_SET_ASIDE;
+    }
+}
+
 void code_rewind(void)
 {
     for (CompiledMethod **link = &arena->all; *link;) {
         CompiledMethod *code = *link;
-        if (code->in_image && code->state == CODE_ACTIVE) {
+        if (code->state == CODE_SET_ASIDE) {
+            activate(code);
             link = &code->next;
             continue;
         }
@@ -414,8 +431,6 @@ void code_close_gaps(void)
 
 size_t code_seal(void)
 {
-    for (CompiledMethod *code = arena->all; code; code = code->next)
-        code->in_image = true;
     code_close_gaps();
     CHECK(!arena->top || grow((uint32_t)align_up(arena->top, PAGE_BYTES) - arena->top));
     return arena->sealed = arena->top;

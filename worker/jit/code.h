@@ -92,8 +92,9 @@ typedef enum __attribute__((packed)) { TIER_QUICK = 1, TIER_OPTIMIZING = 4 } Tie
 
 typedef enum __attribute__((packed)) {
     CODE_ACTIVE,
-    CODE_RETIRED, /* No longer entered; its frames run on. */
-    CODE_INVALID, /* Its frames must not run on. */
+    CODE_RETIRED,   /* No longer entered; its frames run on. */
+    CODE_SET_ASIDE, /* The same, until code_rewind. */
+    CODE_INVALID,   /* Its frames must not run on. */
 } CodeState;
 
 enum { NO_LOOP = -1 };
@@ -129,7 +130,6 @@ typedef struct CompiledMethod {
     CodeState state;
     bool is_general; /* For programs other than the one that was profiled: it takes no branch or class for granted. */
     bool is_saved;   /* It is compiled for later runs; see saved.h. */
-    bool in_image;   /* It was active when the image was made. */
     bool needs_one_carrier; /* It does without an atomic instruction or a fence. */
     bool on_stack;          /* Seen by the current full collection. */
 } CompiledMethod;
@@ -179,7 +179,9 @@ uint32_t code_shape_detail(Ref object);
 
 /* All installed code, chained by `next`. */
 const CompiledMethod *code_first(void);
-/* For a program image: frees all installed code but that which is active and `in_image`. */
+/* For a program image. The first stops using the image's code, which fills in no profile. The second takes it back, as
+ * far as it is still valid, and frees all other installed code. */
+void code_set_aside(void);
 void code_rewind(void);
 /* Makes later code lie above all that there is. */
 void code_close_gaps(void);

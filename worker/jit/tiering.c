@@ -426,20 +426,13 @@ void tiering_round_up(Method *method)
         tiering_compile_ahead(method, code ? TIER_OPTIMIZING : TIER_QUICK, NO_LOOP, 0);
 }
 
-bool tiering_deserves_saving(const CompiledMethod *code)
-{
-    bool has_run =
-        !code->in_image || (code->tier == TIER_QUICK && quick_code_budget() - *code->budget > tiering_first_budget());
-    return code->state == CODE_ACTIVE && has_run && highest_tier() >= TIER_OPTIMIZING;
-}
-
 void tiering_save(Method *method, int32_t loop_bci, uint32_t loop_locks)
 {
     CompiledMethod *code = code_create(method, TIER_OPTIMIZING, loop_bci);
     code->is_saved = tiering->is_saving = true;
     code->loop_locks = loop_locks;
     code->wait = BUDGET_PER_CALL;
-    if (may_compile(method) && !compile(code))
+    if (highest_tier() >= TIER_OPTIMIZING && may_compile(method) && !compile(code))
         saved_add(code);
     else
         code_discard(code);
@@ -458,11 +451,6 @@ void tiering_rewind(Method *method)
     tiering_restart(method);
     script->calls = calls;
     script->budget = saved_code_of(method, NO_LOOP) ? 0 : DEFAULT_CALL_THRESHOLD * BUDGET_PER_CALL;
-}
-
-bool tiering_was_hot(const Method *method)
-{
-    return method->script->warm_at && !method->script->compiled && highest_tier() >= TIER_OPTIMIZING;
 }
 
 bool tiering_resume(void)

@@ -29,10 +29,6 @@ void tiering_restart(Method *method);
 /* Gives the method its saved code if that fits already, or else quick code if it has none. May collect. */
 void tiering_compile_for_image(Thread *thread, Method *method);
 
-/* At the end of a run: whether the code has been used enough for later runs to want it, and whether a method that has
- * no code now has had some. */
-bool tiering_deserves_saving(const CompiledMethod *code);
-bool tiering_was_hot(const Method *method);
 /* Compiles saved code for that entry. */
 void tiering_save(Method *method, int32_t loop_bci, uint32_t loop_locks);
 bool tiering_is_saving(void);

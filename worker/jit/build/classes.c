@@ -266,7 +266,8 @@ void check_array_store(Builder *builder, Node *array, Node *value)
         return;
     /* Most arrays are just what their variable says. */
     Class *declared = known_class(graph, array);
-    if (!(current_cell(builder)->notes & NOTE_MISJUDGED) && !known_exact_class(graph, array)) {
+    if (!(current_cell(builder)->notes & NOTE_MISJUDGED) && !graph->code->is_general &&
+        !known_exact_class(graph, array)) {
         Class *guess = declared && declared->component ? declared : core_class(CORE_OBJECT_ARRAY);
         guard(builder, (Test){IF_EQUAL, class_of(builder, array), constant_class(graph, guess)}, TRAP_GUESS);
     }
