@@ -16,9 +16,6 @@
 
 #define PROGRAM_IMAGE_CLASS "jdk/internal/cordon/ProgramImage"
 
-/* Reading compiled code costs a run less than writing a profile does, even for a method that is seldom called. */
-enum { WARM_CALLS = 2 };
-
 static void require_success(Thread *thread)
 {
     if (!thread->exception)
@@ -54,6 +51,8 @@ static void define_again(Thread *thread)
     ROOT(thread, classes);
     require_success(thread);
     count_awaiting_classes(classes);
+    java_call_static(thread, PROGRAM_IMAGE_CLASS, "openUnverified", "()V", NULL);
+    require_success(thread);
     for (int32_t i = 0; i < array_length(classes); i++) {
         const Class *class = mirror_class(array_load(classes, i));
         Ref name = java_call_virtual(thread, "java/lang/Class", "getName", "()Ljava/lang/String;",
@@ -87,7 +86,7 @@ void program_image_finish(Thread *thread, const Job *job)
     boot_image_forget_job(thread);
     image_settle(thread);
     image_audit(job);
-    image_compile_warm(thread, WARM_CALLS);
+    image_compile_warm(thread, PROGRAM_WARM_CALLS);
     image_restart_tiering();
     image_capture(thread, &notes, false);
     host_finish(VERDICT_OK, 0, NULL, NULL);

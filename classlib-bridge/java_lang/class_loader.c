@@ -13,6 +13,18 @@
 /* MethodHandleNatives.Constants */
 enum { NESTMATE_CLASS = 1, HIDDEN_CLASS = 2, STRONG_LOADER_LINK = 4 };
 
+/* Only the application loader's own code gives it a source and a domain without a Lookup. Checking a signature starts
+ * the security providers, which no image may hold, so each run reads a signed class itself. */
+static bool is_from_class_path(const Definition *definition)
+{
+    if (!definition->protection_domain || definition->loader->kind != LOADER_APPLICATION ||
+        !host_job()->keeps_class_path)
+        return false;
+    Ref place =
+        object_load(definition->protection_domain, FIELD_OFFSET("java/security/ProtectionDomain", "codesource"));
+    return place && !object_load(place, FIELD_OFFSET("java/security/CodeSource", "signers"));
+}
+
 /* `name` and `source` are Strings or null. */
 static Class *define(Thread *thread, Definition *definition, Ref name, Ref source)
 {
@@ -26,9 +38,7 @@ static Class *define(Thread *thread, Definition *definition, Ref name, Ref sourc
         throw_new(thread, "java/lang/NoClassDefFoundError", "Class name exceeds maximum length of %d", UINT16_MAX);
         return NULL;
     }
-    /* Only the application loader's own code gives it a source and a domain without a Lookup. */
-    definition->on_class_path = source && definition->protection_domain &&
-                                definition->loader->kind == LOADER_APPLICATION && host_job()->keeps_class_path;
+    definition->on_class_path = source && is_from_class_path(definition);
     Class *class = class_define(thread, definition);
     if (definition->name)
         symbol_release(definition->name);

@@ -99,7 +99,7 @@ static void save_if_once_hot(Method *method, void *context)
         tiering_save(method, NO_LOOP, 0);
 }
 
-void image_save_code(void)
+void image_save_code(uint32_t calls)
 {
     code_close_gaps();
     for (const CompiledMethod *code = code_first(); code; code = code->next) {
@@ -107,7 +107,7 @@ void image_save_code(void)
             tiering_save(code->method, code->loop_bci, code->loop_locks);
     }
     image_visit_scripts(save_if_once_hot, NULL);
-    code_rewind();
+    code_rewind(calls);
 }
 
 static void round_up(Method *method, void *context)

@@ -12,8 +12,9 @@ void image_compile(Thread *thread, uint32_t calls);
 void image_compile_warm(Thread *thread, uint32_t calls);
 void image_restart_tiering(void);
 
-/* For a program image: replaces the code that this run has compiled with saved code (worker/jit/saved.h). */
-void image_save_code(void);
+/* For a program image: replaces the code that this run has compiled with saved code (worker/jit/saved.h). A method
+ * that was called `calls` times is left without code, for image_compile_warm. */
+void image_save_code(uint32_t calls);
 
 /* Visits each method that has been called. */
 void image_visit_scripts(void (*visit)(Method *method, void *context), void *context);

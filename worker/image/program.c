@@ -61,7 +61,7 @@ static void rewind_method(Method *method, void *context)
 
 static void end_training(void)
 {
-    image_save_code();
+    image_save_code(PROGRAM_WARM_CALLS);
     image_visit_scripts(rewind_method, NULL);
     link_rewind();
     image_capture_rewound();

@@ -4,6 +4,9 @@
 
 #include "worker/runtime/thread.h"
 
+/* Reading compiled code costs a run less than writing a profile does, even for a method that is seldom called. */
+enum { PROGRAM_WARM_CALLS = 2 };
+
 /* After image_restore. When the guest has ended, the VM writes that image's heap and threads, with the classes,
  * profiles and code of this run. */
 void program_begin_training(void);

@@ -409,11 +409,12 @@ void code_set_aside(void)
     }
 }
 
-void code_rewind(void)
+void code_rewind(uint32_t calls)
 {
     for (CompiledMethod **link = &arena->all; *link;) {
         CompiledMethod *code = *link;
-        if (code->state == CODE_SET_ASIDE) {
+        const Script *script = code->method->script;
+        if (code->state == CODE_SET_ASIDE && script->calls < calls && !script->warm_at) {
             activate(code);
             link = &code->next;
             continue;

@@ -179,10 +179,10 @@ uint32_t code_shape_detail(Ref object);
 
 /* All installed code, chained by `next`. */
 const CompiledMethod *code_first(void);
-/* For a program image. The first stops using the image's code, which fills in no profile. The second takes it back, as
- * far as it is still valid, and frees all other installed code. */
+/* For a program image. The first stops using the image's code, which fills in no profile. The second takes back what is
+ * still valid, for methods that have since been called fewer than `calls` times, and frees all other installed code. */
 void code_set_aside(void);
-void code_rewind(void);
+void code_rewind(uint32_t calls);
 /* Makes later code lie above all that there is. */
 void code_close_gaps(void);
 

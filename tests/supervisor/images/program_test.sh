@@ -131,6 +131,14 @@ printf 'Main-Class: Entropy\nClass-Path: library.jar\n' >manifest
 create jar.image --read library.jar -jar launcher.jar
 expect ok '*-*-*-*-*' --read library.jar --image jar.image
 
+# Checking a signature would leave entropy in the image, so each run does that for itself.
+cp library.jar signed.jar
+"$jdk/bin/keytool" "${quickly[@]}" -genkeypair -keystore keys -storepass secret -alias test -keyalg EC -dname CN=test \
+    2>/dev/null
+"$jdk/bin/jarsigner" "${quickly[@]}" -keystore keys -storepass secret signed.jar test >/dev/null
+create signed.image -cp signed.jar Entropy
+expect ok '*-*-*-*-*' --image signed.image
+
 # ---- No two runs share a random value ----
 
 for ((count = 0; count < 500; count++)); do

@@ -4,9 +4,12 @@ import java.io.File;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.jar.JarFile;
+import jdk.internal.cordon.RunState.Slot;
 import jdk.internal.loader.ClassLoaders;
 import jdk.internal.loader.URLClassPath;
 
@@ -17,9 +20,24 @@ import jdk.internal.loader.URLClassPath;
 final class ProgramImage {
     private record Source(File file, long size, long time) {}
 
+    private static final String JAR_LOADER = "jdk.internal.loader.URLClassPath$JarLoader";
     private static final List<Source> SOURCES = new ArrayList<>();
 
     private ProgramImage() {}
+
+    /** Opens the class path. The classes to be read had no signers, so no signature needs to be looked at again. */
+    static void openUnverified() {
+        URLClassPath classPath = WarmUp.classPathOf(ClassLoaders.appClassLoader());
+        Collections.list(classPath.findResources("no such resource"));
+        Class<?> jarLoader = RunState.named(JAR_LOADER);
+        for (Object loader : (List<?>) Slot.of(classPath, URLClassPath.class.getName(), "loaders").get()) {
+            if (jarLoader.isInstance(loader)) {
+                Object jar = Slot.of(loader, JAR_LOADER, "jar").get();
+                Slot.of(jar, JarFile.class.getName(), "verify").setBoolean(false);
+                Slot.of(jar, JarFile.class.getName(), "jv").set(null);
+            }
+        }
+    }
 
     /** {@code classes} have just been defined by the built-in loaders. Closes the class path. */
     static void noteSources(Class<?>[] classes) throws URISyntaxException {
