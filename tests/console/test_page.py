@@ -12,7 +12,7 @@ from selenium.webdriver.chrome.webdriver import WebDriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
 
-from harness import Client, Service, until
+from harness import MIB, Client, Service, until
 
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b></pre>'
 SECRET = "the-value-of-a-variable"
@@ -148,7 +148,7 @@ class Page(unittest.TestCase):
             busy.call("f", "echo")
         until(lambda: sum(series("rate", 0)) == 25)
         self.assertGreater(max(series("latency", 0)), 0)
-        self.assertEqual(set(series("memory", 1)), {300})
+        self.assertEqual(set(series("memory", 1)), {300 * MIB})
 
         self.service.admin.request("DELETE", "/v1/tenants/busy").expect(204)
         self.await_text("#functions", "orders")

@@ -7,7 +7,8 @@ import {count, duration, size} from "./format.js";
  * @import {Overview, Second} from "./api.js"
  * @typedef {{label: string, color: string, value: (second: Second, overview: Overview) => number | null,
  *     style?: Partial<import("chart.js").ChartDataset<"line">>}} Series
- * @typedef {{id: string, format: (value: number) => string, series: Series[]}} Plan
+ * @typedef {{id: string, format: (value: number) => string, series: Series[], isLogarithmic?: boolean,
+ *     axis: (overview: Overview) => number[]}} Plan `axis` gives the values of the ticks, from the lowest.
  */
 
 /** Chart.js is a classic script, which leaves this global. */
@@ -16,20 +17,46 @@ const {Chart} = /** @type {typeof import("chart.js")} */ (/** @type {unknown} */
 const MIB = 2 ** 20;
 const RECENT_SECONDS = 5;
 
+/** @param {number} top */
+function quarters(top) {
+    return [0, 1, 2, 3, 4].map(quarter => top * quarter / 4);
+}
+
+/** A limit far above what is used is left off the scale, where it would flatten the line. @param {Overview} overview */
+function memoryAxis({seconds, memory_limit_bytes: limit}) {
+    const most = Math.max(16 * MIB, ...seconds.map(second => second.memory_bytes));
+    return quarters(most > limit / 16 ? Math.max(most, limit) : 2 ** Math.ceil(Math.log2(most)));
+}
+
+/** @param {Overview} overview */
+function rateAxis({seconds}) {
+    const quarter = Math.max(4, ...seconds.flatMap(each => [each.calls, each.runs, each.failures, each.refusals])) / 4;
+    const unit = 10 ** Math.floor(Math.log10(quarter));
+    return quarters(4 * unit * Math.ceil(quarter / unit));
+}
+
+/** Powers of ten. @param {Overview} overview */
+function latencyAxis({seconds}) {
+    const powers = seconds.flatMap(second => [second.median_ms, second.p99_ms]).filter(value => value !== null)
+        .map(Math.log10);
+    const lowest = Math.floor(Math.min(0, ...powers));
+    return Array.from({length: Math.ceil(Math.max(1, ...powers)) - lowest + 1}, (_, step) => 10 ** (lowest + step));
+}
+
 /** @type {Plan[]} */
 const PLANS = [
-    {id: "memory-chart", format: mebibytes => size(mebibytes * MIB), series: [
-        {label: "Most charged", color: "--blue", value: second => second.memory_bytes / MIB, style: {fill: true}},
-        {label: "Limit", color: "--red", value: (_, all) => all.memory_limit_bytes / MIB, style: {borderDash: [5, 4]}},
+    {id: "memory-chart", format: size, axis: memoryAxis, series: [
+        {label: "Most charged", color: "--blue", value: second => second.memory_bytes, style: {fill: true}},
+        {label: "Limit", color: "--red", value: (_, all) => all.memory_limit_bytes, style: {borderDash: [5, 4]}},
     ]},
-    {id: "rate-chart", format: rate => `${count(rate)}/s`, series: [
+    {id: "rate-chart", format: rate => `${count(rate)}/s`, axis: rateAxis, series: [
         {label: "Calls", color: "--blue", value: second => second.calls, style: {fill: true}},
         {label: "Runs", color: "--green", value: second => second.runs},
         {label: "Failed", color: "--red", value: second => second.failures},
         {label: "Refused", color: "--amber", value: second => second.refusals},
     ]},
     // A second without calls has no latency, so one that stands alone needs a point.
-    {id: "latency-chart", format: duration, series: [
+    {id: "latency-chart", format: duration, axis: latencyAxis, isLogarithmic: true, series: [
         {label: "Median", color: "--blue", value: second => second.median_ms, style: {pointRadius: 1}},
         {label: "99th percentile", color: "--amber", value: second => second.p99_ms, style: {pointRadius: 1}},
     ]},
@@ -41,7 +68,7 @@ function themeColor(variable) {
 }
 
 /** @param {Plan} plan */
-function makeChart({id, format, series}) {
+function makeChart({id, format, series, isLogarithmic}) {
     const quiet = () => themeColor("--quiet");
     const line = () => themeColor("--line");
     const ago = (/** @type {number} */ seconds) => seconds === 0 ? "now" : `${-seconds} s ago`;
@@ -67,10 +94,9 @@ function makeChart({id, format, series}) {
                     ticks: {color: quiet, stepSize: 60, callback: value => ago(Number(value))},
                 },
                 y: {
-                    beginAtZero: true,
-                    suggestedMax: id === "latency-chart" ? 0.1 : 4,
-                    grid: {color: line, drawBorder: false},
-                    ticks: {color: quiet, maxTicksLimit: 5, callback: value => format(Number(value))},
+                                        type: isLogarithmic ? "logarithmic" : "linear",
+grid: {color: line, drawBorder: false},
+                    ticks: {color: quiet, callback: value => format(Number(value))},
                 },
             },
             plugins: {
@@ -95,6 +121,13 @@ export function showCharts(overview) {
         PLANS[index].series.forEach(({value}, place) => {
             chart.data.datasets[place].data =
                 seconds.map((second, at) => ({x: at + 1 - seconds.length, y: value(second, overview) ?? NaN}));
+        });
+        const ticks = PLANS[index].axis(overview).map(value => ({value}));
+        Object.assign(chart.options.scales?.x ?? {}, {min: -seconds.length, max: 0});
+        Object.assign(chart.options.scales?.y ?? {}, {
+            min: ticks[0].value,
+            max: ticks[ticks.length - 1].value,
+            afterBuildTicks: (/** @type {import("chart.js").Scale} */ scale) => Object.assign(scale, {ticks}),
         });
         Object.assign(chart.options.plugins?.legend?.labels ?? {}, {color: themeColor("--quiet")});
         chart.update();

@@ -73,7 +73,7 @@ function entryItem(entry, namesTenant, isRefusal) {
     const name = [namesTenant ? entry.tenant : "", entry.function].filter(Boolean).join("/");
     const figures = isRefusal ? [] : [duration(entry.wall_ms), size(entry.peak_memory_bytes)];
     return make("li", {"data-key": entry.time + entry.request_id, title: entry.request_id},
-        line(badge(entry.status, isRefusal), `${entry.kind} ${name}`, ...figures, clock(entry.time)),
+        line(badge(entry.status, isRefusal), `${entry.kind}${name && " · "}${name}`, ...figures, clock(entry.time)),
         guestText(entry.message));
 }
 
