@@ -65,8 +65,8 @@ class Page(unittest.TestCase):
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
 
     def find(self, selector: str) -> WebElement:
-        element: WebElement = until(lambda: self.browser.find_elements(By.CSS_SELECTOR, selector))[0]
-        return element
+        browser: WebDriver = self.browser
+        return until(lambda: browser.find_elements(By.CSS_SELECTOR, selector))[0]
 
     def text(self, selector: str) -> str:
         """It works while the page is loading too."""
@@ -85,7 +85,7 @@ class Page(unittest.TestCase):
     def run_java(self, source: str, **fields: str) -> str:
         for name, value in {"source": source, **fields}.items():
             self.browser.execute_script("arguments[0].value = arguments[1]", self.find(f"#{name}"), value)
-        self.find("#run").click()
+        self.browser.execute_script("arguments[0].click()", self.find("#run"))  # The page may be scrolling.
         self.find("#run:enabled")
         return self.text("#result")
 
@@ -125,7 +125,7 @@ class Page(unittest.TestCase):
         self.browser.execute_cdp_cmd(
             "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": "dark"}]}
         )
-        until(lambda: self.browser.execute_script("return document.documentElement.scrollWidth") == 360)
+        until(lambda: int(self.browser.execute_script("return document.documentElement.scrollWidth")) == 360)
         self.picture("phone")
 
         headers = Client(self.service, "").request("GET", "/console").expect(200).headers

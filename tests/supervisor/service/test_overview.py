@@ -47,7 +47,8 @@ class Overview(Case):
         for _ in range(30):
             client.call("f", "echo")
 
-        overview = until(lambda: total(latest := client.get("/v1/overview"), "calls") == 32 and latest)
+        until(lambda: total(client.get("/v1/overview"), "calls") == 32)
+        overview = client.get("/v1/overview")
         self.assertEqual((total(overview, "failures"), total(overview, "refusals")), (2, 1))
         self.assertEqual([entry["status"] for entry in overview["verdicts"]], ["ok"] * 20 + ["exception"] * 2)
         self.assertTrue(overview["verdicts"][-1]["message"].endswith("éé"))
