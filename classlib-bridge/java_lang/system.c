@@ -1,4 +1,5 @@
 /* java.lang.System, Runtime and Shutdown, the clocks, and the environment. */
+#include "classlib-bridge/io/errors.h"
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
 #include "worker/link/reflect.h"
@@ -187,5 +188,11 @@ NATIVE(process_environment_environ)
     return ref_value(array);
 }
 
-NATIVE_CLASS("java/lang/ProcessEnvironment",
-             ROW("environ", "()[[B", CAPABILITY_ENVIRONMENT, process_environment_environ));
+/* The library asks from an initializer, where an exception would break every later call with an Error. */
+NATIVE(empty_environment)
+{
+    return ref_value(array_of_class(thread, primitive_array_class(TYPE_BYTE), 0));
+}
+
+NATIVE_CLASS("java/lang/ProcessEnvironment", ROW_REFUSED_BY("environ", "()[[B", CAPABILITY_ENVIRONMENT,
+                                                            process_environment_environ, empty_environment));

@@ -78,6 +78,7 @@ like_java ok -ea -da:dem... -da:... -ea:java... -cp classes "${program}Assertion
 
 jar whole.jar --main-class "${program}Echo" -C classes .
 like_java ok -jar whole.jar from a jar
+prints 'SecurityException' --deny 'java.util.zip.*' -cp whole.jar "${program}Unzip"
 jar headless.jar -C classes .
 like_java rejected -jar headless.jar
 echo 'not a zip' >corrupt.jar

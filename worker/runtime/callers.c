@@ -42,6 +42,16 @@ static bool is_jdk_class(const Class *class, const Symbol *name)
     return class->trusted && class->name == name;
 }
 
+bool callers_are_loading_class(Thread *thread)
+{
+    StackWalk walk;
+    for (stack_walk_begin(&walk, thread); stack_walk_next(&walk) && walk.method->owner->trusted;)
+        if (walk.method->owner->name == SYMBOL("jdk/internal/loader/BuiltinClassLoader") &&
+            walk.method->info->member.name == SYMBOL("findClassOnClassPathOrNull"))
+            return true;
+    return false;
+}
+
 static bool is_loader_base(const Class *class)
 {
     return class == core_class(CORE_CLASS_LOADER) || is_jdk_class(class, SYMBOL("java/security/SecureClassLoader"));

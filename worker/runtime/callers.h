@@ -10,6 +10,9 @@
  * API's implementation lies between it and the native. */
 bool callers_guest_is_reflecting(Thread *thread);
 
+/* Whether a built-in loader is fetching a class from the class path, with no guest code between it and the native. */
+bool callers_are_loading_class(Thread *thread);
+
 typedef enum {
     AUTHOR_LIBRARY,    /* It wrote the bytes itself, if perhaps with names that a guest chose. */
     AUTHOR_CLASS_PATH, /* A built-in loader read them. */

@@ -190,12 +190,12 @@ static Value refuse(Thread *thread, const NativeMethod *row, const Method *metho
 }
 
 /* A policy binds the guest. It cannot forbid what the library needs in order to start, to word a refusal, or to run
- * plain Java, whose lambdas and enums rest on reflection and whose classes have to be defined. */
+ * plain Java, whose lambdas and enums rest on reflection and whose classes have to be read and defined. */
 static bool serves_library(Thread *thread, Capability capability)
 {
     if (capability_info[capability].grant == GRANT_NEVER)
         return false;
-    return !gate->guest_has_run || thread->is_refusing ||
+    return !gate->guest_has_run || thread->is_refusing || callers_are_loading_class(thread) ||
            (capability == CAPABILITY_REFLECTION && !callers_guest_is_reflecting(thread)) ||
            (capability == CAPABILITY_CLASS_LOADER && callers_class_author(thread) != AUTHOR_GUEST);
 }

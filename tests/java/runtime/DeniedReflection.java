@@ -1,4 +1,4 @@
-// options: --deny reflection --deny class_loader --deny unsafe
+// options: --deny reflection --deny class_loader --deny environment --env NAME=value
 // cordon-only: 0
 // modes: int default
 package runtime;
@@ -50,6 +50,7 @@ public final class DeniedReflection {
 
     public static void main(String[] arguments) throws Exception {
         plainJava();
+        equal(null, System.getenv("NAME"));
         // The library has listed the members of the first two for itself.
         for (Class<?> type : List.of(DeniedReflection.class, Color.class, String.class)) {
             refused("reflection", type::getDeclaredMethods);

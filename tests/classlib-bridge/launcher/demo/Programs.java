@@ -3,6 +3,7 @@ package demo;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.zip.Inflater;
 
 /** The main classes of launcher_test.sh. */
 final class Programs {
@@ -11,6 +12,17 @@ final class Programs {
     static final class Echo {
         public static void main(String[] arguments) {
             System.out.println(String.join("|", arguments));
+        }
+    }
+
+    /** Tries zlib for itself, and then loads another class from its jar. */
+    static final class Unzip {
+        public static void main(String[] arguments) {
+            try (Inflater inflater = new Inflater()) {
+                System.out.println(inflater.finished());
+            } catch (SecurityException e) {
+                Echo.main(new String[] {e.getClass().getSimpleName()});
+            }
         }
     }
 
