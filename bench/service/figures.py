@@ -54,7 +54,7 @@ def load(url: str, token: str, seconds: int) -> float:
 
 
 def warm_load(url: str, token: str, seconds: int) -> float:
-    load(url, token, 2 * seconds)
+    load(url, token, 4 * seconds)
     return statistics.median(load(url, token, seconds) for _ in range(3))
 
 
@@ -144,12 +144,15 @@ class Cordon:
     def memory(self) -> float:
         """Of the service, its workers and their brokers together, for each function."""
         with self.service() as admin:
-            for number in range(WARM_FUNCTIONS):
-                tenant = admin.service.tenant(f"t{number}")
+            tenants = [admin.service.tenant(f"t{number}") for number in range(WARM_FUNCTIONS)]
+            for tenant in tenants:
                 self.deploy(tenant, "quote", "--warmup", ORDER)
-                for _ in range(CALLS_TO_WARM):
+            started = 0.0
+            # A better image brings new workers, which hold less than they will once they have served.
+            while started != (started := admin.metric("cordon_workers_started_total")):
+                for tenant in tenants * CALLS_TO_WARM:
                     self.call(tenant, "quote")
-            until(lambda: len(admin.workers()) == len(admin.workers(state="idle")) >= WARM_FUNCTIONS)
+                until(lambda: len(admin.workers()) == len(admin.workers(state="idle")))
             pid = admin.service.pid
             return sum(memory_of(process, "Pss") for process in (pid, *children_of(pid))) / WARM_FUNCTIONS
 
