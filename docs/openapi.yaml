@@ -516,7 +516,7 @@ components:
       properties:
         tenant: {type: string}
         function: {type: [string, "null"]}
-        state: {enum: [starting, idle, busy, ending, deploying, compiling, running]}
+        state: {enum: [starting, idle, busy, resetting, ending, deploying, compiling, running]}
         pid: {type: integer}
         memory_bytes: {type: integer}
         charged_bytes: {type: integer}

@@ -21,6 +21,9 @@
 /* Of a call, and of its reply. */
 #define PAYLOAD_MAX_SIZE (6 * MIB)
 
+/* In nanoseconds. */
+#define QUIET_TIME 1000000
+
 /* A UUID and its NUL. */
 #define REQUEST_ID_SIZE 37
 
@@ -29,7 +32,7 @@ typedef enum { COMMAND_CALL = 1, COMMAND_CAPTURE, COMMAND_DUMP, COMMAND_IMPROVE 
 
 enum {
     CALL_AS_LAMBDA = 1, /* A String is JSON, as on Lambda, and not the body as it is. */
-    CALL_QUIETLY = 2,   /* The READY after its result needs no bell: the supervisor does not wait for it. */
+    CALL_QUIETLY = 2,   /* The READY after its result needs no bell, unless it is QUIET_TIME after the command. */
 };
 
 typedef enum {

@@ -308,11 +308,12 @@ void worker_step(Worker *worker, const struct pollfd set[WORKER_POLL_COUNT])
     char rings[256];
     if (set[POLL_BELL].revents)
         read_pipe(&worker->process.bell, rings, sizeof rings);
-    if (set[POLL_NOTICES].revents)
-        take_notices(worker);
-    expect_protocol(worker, link_serve_requests(&worker->link, &worker->outcome));
     Status output = link_collect_output(&worker->link, false);
     expect_protocol(worker, output);
+    /* A call's refusals were sent before its result, so they are taken after it, to be sure of them all. */
+    if (set[POLL_NOTICES].revents || worker->link.event_kind == EVENT_REPLY || worker->link.event_kind == EVENT_FAILURE)
+        take_notices(worker);
+    expect_protocol(worker, link_serve_requests(&worker->link, &worker->outcome));
     worker->output_flowing = output == STATUS_OK && ring_is_empty(&worker->link.rings.output);
     if (set[POLL_DIAGNOSTICS].revents)
         take_diagnostics(worker);

@@ -30,7 +30,11 @@ static void conclude(Build *build)
 {
     static const char *const stages[] = {"initialization", "a warm-up call", "making the image"};
     Version *version = build->version;
-    if (build->outcome.verdict == VERDICT_OK && version->wants_image && !version->is_retired) {
+    Problem problem;
+    bool has_image = build->outcome.verdict == VERDICT_OK && version->wants_image && !version->is_retired;
+    if (has_image && version_check_image(version, function_draft_size(&build->draft), &problem) != STATUS_OK) {
+        outcome_set(&build->outcome, VERDICT_REJECTED, "%s", problem.text);
+    } else if (has_image) {
         function_image_adopt(&version->image, version->tenant, &build->draft);
         version->generation++;
     }

@@ -53,6 +53,11 @@ Status images_check_current(Problem *problem)
     return STATUS_OK;
 }
 
+uint64_t images_charge_for(uint64_t size)
+{
+    return size - MIN(size, boot.size);
+}
+
 Status function_draft_open(FunctionDraft *draft, Problem *problem)
 {
     char *path = scratch_name(service.site.temporary);
@@ -72,11 +77,16 @@ void function_draft_close(FunctionDraft *draft)
     image_close(&draft->readable);
 }
 
+uint64_t function_draft_size(const FunctionDraft *draft)
+{
+    return (uint64_t)lseek(draft->readable.descriptor, 0, SEEK_END);
+}
+
 void function_image_adopt(FunctionImage *image, Tenant *tenant, FunctionDraft *draft)
 {
     function_image_drop(image);
     image->file = draft->readable;
-    image->file.size = (uint64_t)lseek(image->file.descriptor, 0, SEEK_END);
+    image->file.size = function_draft_size(draft);
     image->tenant = tenant;
     draft->readable.descriptor = -1;
     tenant->images_size += image->file.size;

@@ -18,6 +18,10 @@ const Image *images_of_library(ImageKind kind);
 /* Fails once the worker program or the JDK has been replaced, after which no image fits a new worker. */
 MUST_CHECK Status images_check_current(Problem *problem);
 
+/* What a function's image of `size` bytes is charged: the JDK's own image, which it repeats, is free to every worker.
+ */
+uint64_t images_charge_for(uint64_t size);
+
 /* All zeros is no image. */
 typedef struct FunctionImage {
     Image file;     /* Open for reading only. */
@@ -34,6 +38,7 @@ typedef struct {
 /* The caller ends with function_draft_close whatever the result. */
 MUST_CHECK Status function_draft_open(FunctionDraft *draft, Problem *problem);
 void function_draft_close(FunctionDraft *draft);
+uint64_t function_draft_size(const FunctionDraft *draft);
 
 /* Takes over a draft whose writer is dead, in the place of the image that there was. Drops the tenant's other images
  * that no longer fit, starting with the one that was used longest ago. */

@@ -8,7 +8,10 @@
 
 #include <stdlib.h>
 
-typedef enum { INSTANCE_STARTING, INSTANCE_IDLE, INSTANCE_CALLING, INSTANCE_ENDING } InstanceState;
+/* A call that took less cannot have dirtied much, so the next may be sent before the reset is over, and pay for it. */
+#define BRIEF_CALL (UINT64_C(2) * QUIET_TIME)
+
+typedef enum { INSTANCE_STARTING, INSTANCE_IDLE, INSTANCE_CALLING, INSTANCE_RESETTING, INSTANCE_ENDING } InstanceState;
 
 typedef struct Instance {
     Version *version;
@@ -64,7 +67,7 @@ static void retry(Call *call)
 
 static void set_state(Instance *instance, InstanceState state)
 {
-    static const char *const activities[] = {"starting", "idle", "busy", "ending"};
+    static const char *const activities[] = {"starting", "idle", "busy", "resetting", "ending"};
     instance->state = state;
     instance->driver->activity = activities[state];
 }
@@ -137,6 +140,17 @@ static bool is_outdated(const Instance *instance)
     return instance->version->is_retired || instance->generation != instance->version->generation;
 }
 
+static void await_ready(Instance *instance, bool was_brief)
+{
+    instance->owes_ready = true;
+    set_state(instance, was_brief ? INSTANCE_IDLE : INSTANCE_RESETTING);
+    set_spare(instance, true);
+    if (!was_brief) {
+        Limits limits = version_init_limits(instance->limits);
+        driver_begin_period(instance->driver, &limits, NULL);
+    }
+}
+
 static void on_result(Instance *instance, EventKind kind, Reader bytes)
 {
     Outcome outcome;
@@ -146,6 +160,11 @@ static void on_result(Instance *instance, EventKind kind, Reader bytes)
         return;
     }
     driver_begin_period(instance->driver, NULL, &outcome);
+    if (outcome.peak_memory == 0 || kind == EVENT_FAILURE) { /* It may have been over before the first look. */
+        worker_settle(instance->driver->worker);
+        outcome.peak_memory = MAX(outcome.peak_memory, worker_memory_held(instance->driver->worker));
+    }
+    bool was_brief = outcome.cpu_time < BRIEF_CALL;
     CallResult result = {.outcome = &outcome, .is_json = is_json};
     if (kind == EVENT_REPLY)
         result.body = bytes;
@@ -157,9 +176,7 @@ static void on_result(Instance *instance, EventKind kind, Reader bytes)
     bool was_calling = instance->state == INSTANCE_CALLING;
     if (was_calling && (instance->version->isolation == ISOLATION_REUSE || instance->driver->resets) &&
         !is_outdated(instance)) {
-        instance->owes_ready = true;
-        set_state(instance, INSTANCE_IDLE);
-        set_spare(instance, true);
+        await_ready(instance, was_brief);
     } else {
         dismiss(instance, was_calling);
     }
@@ -175,8 +192,9 @@ static void on_dumped(Instance *instance)
         dismiss(instance, false);
 }
 
-static void on_started(Instance *instance)
+static void on_ready(Instance *instance)
 {
+    instance->owes_ready = false;
     set_state(instance, INSTANCE_IDLE);
     if (instance->call)
         send_call(instance);
@@ -189,13 +207,13 @@ static void on_event(void *owner, EventKind kind, Reader bytes)
     Instance *instance = owner;
     bool is_starting = instance->state == INSTANCE_STARTING;
     bool has_begun = instance->state == INSTANCE_CALLING && !instance->owes_ready;
-    if (kind == EVENT_READY && instance->owes_ready) {
+    if (kind == EVENT_READY && (is_starting || instance->state == INSTANCE_RESETTING)) {
+        on_ready(instance);
+    } else if (kind == EVENT_READY && instance->owes_ready) {
         instance->owes_ready = false;
     } else if (kind == EVENT_HINTS && instance->owes_ready && instance->driver->resets) {
         if (!is_outdated(instance))
             improvement_offer(instance->version, bytes, on_improved);
-    } else if (kind == EVENT_READY && is_starting) {
-        on_started(instance);
     } else if (has_begun && instance->call->dump) {
         if (kind == EVENT_READY)
             on_dumped(instance);
@@ -287,9 +305,10 @@ static Instance *best_spare(const Version *version)
     Instance *best = NULL;
     Instance *instance;
     TAILQ_FOREACH(instance, &version->spares, in_spares) {
-        best = instance; /* Of those that are starting, the oldest is the furthest along. */
         if (instance->state == INSTANCE_IDLE)
-            break;
+            return instance;
+        if (!best || best->state == INSTANCE_STARTING) /* Of those, the oldest is the furthest along. */
+            best = instance;
     }
     return best;
 }

@@ -127,15 +127,28 @@ class Functions(Case):
                 admin.call("f", "echo first")
                 reply = admin.invoke("f", line).expect(502)
                 self.assertEqual(reply.json["status"], status)
+                self.assertGreater(reply.json["peak_memory_bytes"], 0)
                 logged = admin.get(f"/v1/functions/f/logs?request={reply.headers['X-Request-Id']}")["calls"]
                 self.assertEqual([call["report"]["status"] for call in logged], [status])
                 self.assertEqual(admin.call("f", "count"), "1")
         self.assertIn("Probe.act", str(reply.json["threads"]))
 
+    def test_a_refusal_is_in_the_report_of_its_own_call(self) -> None:
+        admin = self.serve()
+        admin.deploy("f", isolation="reuse")
+        for path in (f"/absent/{number}" for number in range(100)):
+            self.assertEqual([denial["target"] for denial in admin.invoke("f", f"read {path}").json["denied"]], [path])
+
     def test_each_call_has_the_whole_limits(self) -> None:
         admin = self.serve()
         admin.deploy("f", isolation="reuse", policy={"limits": {"output": 1000}})
         self.assertEqual([admin.call("f", "flood 1000") for _ in range(3)], ["done"] * 3)
+
+    def test_a_queued_call_gets_a_clean_worker_after_a_large_one(self) -> None:
+        admin = self.serve("--tenant-concurrency", "1")
+        admin.deploy("f")
+        lines = [f"hold {100 * MIB}", "count"] * 2
+        self.assertEqual(list(self.threads.map(admin.call, ["f"] * 4, lines)), ["done", "1"] * 2)
 
     def test_a_killed_worker_costs_only_the_call_that_it_had(self) -> None:
         self.serve()

@@ -126,7 +126,9 @@ class Tenants(Case):
     def test_images_are_charged_and_a_limit_of_the_whole_budget_gives_way_to_them(self) -> None:
         self.serve()
         tenant = self.service.tenant("t", memory="64m", policy=self.reading)
-        tenant.deploy("f", policy=self.reading)
+        refused = tenant.try_deploy("f", policy={"env": {"INIT": f"hold {36 * MIB}"}})
+        self.assert_error(refused, 422, "leaves too little of the tenant's 64m")
+        tenant.deploy("f", policy=self.reading | {"env": {"INIT": f"hold {8 * MIB}"}})
         gate = self.new_gate()
         first = self.block(tenant, "f", gate)
         second = self.threads.submit(tenant.call, "f", "echo later")
@@ -134,7 +136,7 @@ class Tenants(Case):
         self.assertTrue(63 * MIB <= tenant.metric("cordon_memory_bytes") <= 64 * MIB)
         gate.touch()
         self.assertEqual((first.result().status, second.result()), (200, "later"))
-        until(lambda: tenant.metric("cordon_image_bytes") < tenant.metric("cordon_memory_bytes") < 63 * MIB)
+        until(lambda: 8 * MIB < tenant.metric("cordon_memory_bytes") < 32 * MIB)
 
     def test_a_flood_gets_429_and_starves_nobody(self) -> None:
         self.serve()
