@@ -46,6 +46,7 @@ final class Containers {
     static void exercise(int round) {
         collections();
         maps();
+        queuesAndTrees();
         arrays(round);
         streams();
         collectors();
@@ -89,6 +90,28 @@ final class Containers {
             expect(map.values().stream().mapToInt(Integer::intValue).sum(), 10);
             expect(map.keySet().stream().count(), map.toString().split(",").length);
         }
+    }
+
+    private static void queuesAndTrees() {
+        PriorityQueue<int[]> heap = new PriorityQueue<>((left, right) -> left[0] - right[0]);
+        PriorityQueue<Long> natural = new PriorityQueue<>();
+        ArrayDeque<Integer> deque = new ArrayDeque<>();
+        LinkedList<Integer> linked = new LinkedList<>();
+        TreeSet<Integer> tree = new TreeSet<>();
+        for (int i = 0; i < 20; i++) {
+            int value = i * 7 % 20;
+            heap.add(new int[] {value});
+            natural.add((long) value);
+            deque.push(value);
+            linked.add(value);
+            tree.add(value);
+        }
+        expect(tree.ceiling(5) + tree.floor(5) + tree.higher(5) + tree.lower(5), tree.first() + tree.last() + 1);
+        while (!heap.isEmpty()) {
+            expect(heap.poll()[0] + " " + natural.poll(), tree.first() + " " + tree.pollFirst());
+            expect(deque.peekLast() + " " + deque.pollLast(), linked.peek() + " " + linked.poll());
+        }
+        expect(new TreeMap<>(Map.of("b", 1, "a", 2)).firstEntry(), "a=2");
     }
 
     private static void arrays(int round) {

@@ -10,6 +10,7 @@ public final class Exercises {
     private Exercises() {}
 
     public static void forPrograms() throws IOException, ReflectiveOperationException, InterruptedException {
+        Shapes.exercise();
         for (int round = 0; round < ROUNDS; round++) {
             Language.exercise(round);
             Containers.exercise(round);

@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
@@ -69,7 +70,7 @@ final class Platform {
                 OutputStream out = new FileOutputStream(file)) {
             in.transferTo(out);
         }
-        try (URLClassLoader loader = new URLClassLoader(new URL[] {new File("classes").toURI().toURL()}, null);
+        try (URLClassLoader loader = new URLClassLoader(new URL[] {URI.create("file://" + new File("classes").getAbsolutePath() + "/").toURL()}, null);
                 InputStream in = new FileInputStream(file)) {
             expect(loader.loadClass(Bean.class.getName()) == Bean.class, false);
             expect(in.readAllBytes().length, file.length());

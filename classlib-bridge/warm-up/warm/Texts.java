@@ -66,6 +66,16 @@ final class Texts {
                     + Double.parseDouble(tokens.nextToken()), -39999999994.5);
             expect(reader.lines().toList(), "[next line, 7]");
         }
+        try (Scanner scanner = new Scanner(input())) {
+            scanner.nextLine();
+            while (scanner.hasNext()) {
+                scanner.next();
+            }
+            expect(scanner.hasNextLine(), true);
+        }
+        expect(new BufferedReader(new InputStreamReader(System.in)).readLine(), null);
+        expect(new Scanner(System.in).hasNext(), false);
+        expect(Long.parseLong("12") + Double.parseDouble("0.75") + Double.parseDouble("3") + Double.parseDouble("1e2"), 115.75);
         expect(new StreamTokenizer(new StringReader("12 a")).nextToken(), StreamTokenizer.TT_NUMBER);
         expect(new DataInputStream(input()).readByte(), input().readAllBytes()[0]);
     }
@@ -75,7 +85,11 @@ final class Texts {
         System.out.println(round);
         System.out.print(round / 3.0);
         System.out.println();
-        System.out.printf("%d %s%n", round, "text");
+        System.out.printf("%d %-6s%n", round, "text");
+        PrintWriter out = new PrintWriter(new BufferedWriter(new OutputStreamWriter(System.out)));
+        out.println("line");
+        out.printf("%.2f%n", 0.5);
+        out.flush();
         expect(String.format("%5d|%-4s|%.2f|%08.3f|%,d|%x|%c|%b|%e|%%", 1, "a", 2.0, -1.5, 1000L, 255, 'c', true, 1.0),
                 "    1|a   |2.00|-001.500|1,000|ff|c|true|1.000000e+00|%");
         expect(String.format(Locale.ROOT, "%.1f", 0.25f) + String.format(Locale.US, "%.1f", 0.5), "0.30.5");
@@ -107,6 +121,8 @@ final class Texts {
         expect(BigInteger.TWO.modPow(BigInteger.TEN, BigInteger.valueOf(1001)).shiftLeft(1).toString(2), "101110");
         expect(new BigDecimal("1.10").add(BigDecimal.valueOf(2.5)).divide(BigDecimal.valueOf(7), MathContext.DECIMAL64)
                 .setScale(2, RoundingMode.HALF_UP).toPlainString(), "0.51");
+        expect(BigInteger.valueOf(7).pow(5).multiply(big).mod(BigInteger.valueOf(1_000_000_007)).signum(), 1);
+        expect(BigDecimal.ONE.divide(new BigDecimal(3), 3, RoundingMode.HALF_UP).multiply(BigDecimal.TEN), "3.330");
         expect(Math.round(Math.pow(Math.sqrt(2), 2) + Math.log(Math.exp(1)) + Math.sin(0) + Math.floor(0.5)), 3);
         expect(Long.toBinaryString(5) + Integer.toHexString(255) + Character.getNumericValue('7'), "101ff7");
     }

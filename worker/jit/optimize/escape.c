@@ -33,8 +33,9 @@ static bool is_candidate(const Escape *escape, const Node *node)
 
 static bool could_be_replaced(const Node *node)
 {
+    /* The collector must see a Reference in order to clear it. */
     if (node->operation == IR_NEW_OBJECT || node->operation == IR_BOX)
-        return true;
+        return node->bound->shape < SHAPE_SOFT_REFERENCE;
     return node->operation == IR_NEW_ARRAY && node_is_constant(node->inputs[0]) && node_is_constant(node->inputs[1]) &&
            (uint64_t)node->inputs[0]->value <= MAX_ARRAY_LENGTH;
 }

@@ -1,6 +1,7 @@
 package jdk.internal.cordon;
 
 import java.io.Serial;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,6 +20,8 @@ import jdk.internal.ref.CleanerFactory;
 final class WarmUp extends Thread {
     /** The VM finds these among the strings of the image, and takes them for properties that a run must not change. */
     private static final Set<String> NAMES_READ = new HashSet<>();
+
+    private static final Set<MethodType> ERASED_TYPES = new HashSet<>();
 
     private static final Set<String> SET_BY_EACH_RUN =
             Set.of("user.dir", "user.home", "java.io.tmpdir", "sun.java.command", "java.class.path", "java.vm.info");
@@ -94,11 +97,22 @@ final class WarmUp extends Thread {
             Method main = Launcher.findInJar(jar, loader).mainMethod;
             main.setAccessible(true);
             main.invoke(null, (Object) arguments);
+            keepMethodTypes();
         } catch (ReflectiveOperationException | RuntimeException | Error e) {
             failure = e;
         }
         setContextClassLoader(null);
         classPathOf(loader).closeLoaders();
+    }
+
+    /** The library caches the code for each shape of method handle with an erased type, and holds types weakly. */
+    private static void keepMethodTypes() {
+        for (Object each : ((Set<?>) Slot.of(MethodType.class, "internTable").get()).toArray()) {
+            MethodType type = (MethodType) each;
+            if (type == type.erase()) {
+                ERASED_TYPES.add(type);
+            }
+        }
     }
 
     /** The -D options that a run from the image may have although the library has read their names. */
