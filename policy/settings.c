@@ -143,6 +143,14 @@ void policy_override(Policy *policy, const Policy *layer)
     }
 }
 
+void policy_make_room_for_heap(Policy *policy, uint64_t heap, uint64_t most)
+{
+    /* Besides the heap: the young generation's copy room, class metadata, code and stacks. */
+    uint64_t fitting = heap + heap / 4 + 64 * MIB;
+    if (policy->limits.memory == LIMIT_UNSET && fitting > policy_default().limits.memory)
+        policy->limits.memory = MIN(fitting, most);
+}
+
 void policy_complete(Policy *policy, const Policy *ceiling)
 {
     Policy defaults = policy_default();

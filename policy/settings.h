@@ -41,6 +41,9 @@ MUST_CHECK Status setting_apply(const Setting *setting, Policy *policy, const ch
 /* Lays `layer` over `policy`: the limits that it sets replace, and its lists add. */
 void policy_override(Policy *policy, const Policy *layer);
 
+/* If memory is unset and the default is too small for a heap of -Xmx, sets it to what fits, up to `most`. */
+void policy_make_room_for_heap(Policy *policy, uint64_t heap, uint64_t most);
+
 /* Gives each unset limit its default, or the ceiling's value (unless NULL) where that is lower. */
 void policy_complete(Policy *policy, const Policy *ceiling);
 

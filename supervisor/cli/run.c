@@ -13,12 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Besides the heap: the young generation's copy room, class metadata, code and stacks. */
-static uint64_t memory_to_fit(uint64_t heap)
-{
-    return heap + heap / 4 + 64 * MIB;
-}
-
 static Status settle_policy(const Site *site, RunArguments *arguments, Policy *ceiling, Problem *problem)
 {
     Policy *policy = &arguments->job.policy;
@@ -26,9 +20,7 @@ static Status settle_policy(const Site *site, RunArguments *arguments, Policy *c
     if (arguments->policy_file)
         TRY(input_read_policy(arguments->policy_file, site->working_directory, policy, problem));
     policy_override(policy, &arguments->flags);
-    uint64_t heap = arguments->job.options.max_heap_size;
-    if (policy->limits.memory == LIMIT_UNSET && memory_to_fit(heap) > policy_default().limits.memory)
-        policy->limits.memory = memory_to_fit(heap);
+    policy_make_room_for_heap(policy, arguments->job.options.max_heap_size, LIMIT_NONE);
     if (!arguments->ceiling_file) {
         policy_complete(policy, NULL);
         return STATUS_OK;

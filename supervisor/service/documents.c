@@ -17,6 +17,9 @@ static Status check_shape(Reader text, Problem *problem)
         if (byte == '"') {
             in_string = !in_string;
         } else if (in_string) {
+            if (text.left - index >= strlen("\\u0000") && byte == '\\' &&
+                memcmp(text.next + index, "\\u0000", strlen("\\u0000")) == 0)
+                return FAIL(problem, STATUS_MALFORMED, "a string holds \\u0000; send such a text as base64");
             index += byte == '\\';
         } else {
             bool opens = byte == '[' || byte == '{';

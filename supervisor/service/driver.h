@@ -20,8 +20,8 @@ typedef struct Driver {
     /* The owner fills these between driver_new and driver_start. What they point to lasts until the end. */
     Job job;
     Grants grants;
-    const Policy *granted; /* What must stay under the tenant's ceiling. NULL for a compiler, which is the service's. */
-    Image function_image;  /* To start from, if it has a size. The descriptor need last only until the start. */
+    const Job *granted;   /* What must stay under the tenant's ceiling. NULL for a compiler, which is the service's. */
+    Image function_image; /* To start from, if it has a size. The descriptor need last only until the start. */
     const Image *new_image; /* Or NULL. */
     bool opens_files;       /* Like the next, as in a WorkerPlan. */
     bool resets;

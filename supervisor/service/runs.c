@@ -269,7 +269,7 @@ static Status start_input(Run *run, Problem *problem)
     grants_add(&driver->grants, may_write ? REACH_OWN_WRITE : REACH_OWN_READ, input->folder.path);
     if (run->compiled.path)
         source_add_classes(&run->compiled, job, &driver->grants);
-    driver->granted = &job->policy;
+    driver->granted = job;
     driver->opens_files = true;
     driver->input = reader_of_buffer(&input->input);
     driver_start(driver);

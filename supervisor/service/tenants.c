@@ -1,6 +1,5 @@
 #include "supervisor/service/tenants.h"
 
-#include "policy/job.h"
 #include "supervisor/service/service.h"
 
 #include <search.h>
@@ -219,9 +218,11 @@ void tenant_free(Tenant *tenant)
     free(tenant);
 }
 
-Status tenant_grant_policy(const Tenant *tenant, json_t *document, bool clamp, Policy *policy, Problem *problem)
+Status tenant_grant_policy(const Tenant *tenant, json_t *document, bool clamp, Job *job, Problem *problem)
 {
+    Policy *policy = &job->policy;
     TRY(read_policy(document, policy, problem));
+    policy_make_room_for_heap(policy, job->options.max_heap_size, tenant->ceiling.limits.memory);
     policy_complete(policy, &tenant->ceiling);
     if (clamp)
         policy_clamp(policy, &tenant->ceiling);
@@ -231,17 +232,12 @@ Status tenant_grant_policy(const Tenant *tenant, json_t *document, bool clamp, P
     return STATUS_OK;
 }
 
-bool tenant_still_grants(const Tenant *tenant, const Policy *policy)
+bool tenant_still_grants(const Tenant *tenant, const Job *job)
 {
-    Job granted = job_default();
     Job clamped = job_default();
-    Policy own = granted.policy;
-    granted.policy = *policy; /* Borrowed, to copy and compare it. */
-    job_copy(&clamped, &granted);
+    job_copy(&clamped, job);
     policy_clamp(&clamped.policy, &tenant->ceiling);
-    bool is_same = job_equal(&clamped, &granted);
-    granted.policy = own;
-    job_free(&granted);
+    bool is_same = job_equal(&clamped, job);
     job_free(&clamped);
     return is_same;
 }

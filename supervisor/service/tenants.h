@@ -5,6 +5,7 @@
 #ifndef CORDON_SUPERVISOR_SERVICE_TENANTS_H
 #define CORDON_SUPERVISOR_SERVICE_TENANTS_H
 
+#include "policy/job.h"
 #include "shared/verdict.h"
 #include "supervisor/service/documents.h"
 
@@ -101,13 +102,12 @@ MUST_CHECK Status tenant_save(const char *name, json_t *record, Problem *problem
 /* Forgets a tenant that holds nothing any more. */
 void tenant_free(Tenant *tenant);
 
-/* The policy that `document` asks for, completed. With `clamp` it is cut down to the ceiling, and otherwise refused if
- * it is above. The caller frees `policy` whatever the result. */
-MUST_CHECK Status tenant_grant_policy(const Tenant *tenant, json_t *document, bool clamp, Policy *policy,
-                                      Problem *problem);
+/* Gives a job that has its options the policy that `document` asks for, completed. With `clamp` it is cut down to the
+ * ceiling, and otherwise refused if it is above. */
+MUST_CHECK Status tenant_grant_policy(const Tenant *tenant, json_t *document, bool clamp, Job *job, Problem *problem);
 
-/* Whether a policy that was granted is under the present ceiling. */
-bool tenant_still_grants(const Tenant *tenant, const Policy *policy);
+/* Whether the policy that a job was granted is under the present ceiling. */
+bool tenant_still_grants(const Tenant *tenant, const Job *job);
 
 /* Adds a token to a record that is yet to be saved, and returns its entry with the secret, for the one reply. */
 json_t *token_add(json_t *record, const char *scope);

@@ -93,7 +93,7 @@ static Status derive(Version *version, bool clamp, Problem *problem)
     job->form = LAUNCH_FUNCTION;
     text_replace(&job->main, text_copy(document_text(specification, "handler")));
     TRY(version_apply_options(job, json_object_get(specification, "options"), problem));
-    TRY(tenant_grant_policy(version->tenant, json_object_get(specification, "policy"), clamp, &job->policy, problem));
+    TRY(tenant_grant_policy(version->tenant, json_object_get(specification, "policy"), clamp, job, problem));
     add_lambda_variables(version);
     return STATUS_OK;
 }
@@ -208,7 +208,7 @@ Status version_plan_worker(Version *version, const char *activity, const DriverC
     site_complete_job(&service.site, job);
     text_replace(&job->working_directory, text_copy(job->temporary_directory));
     driver->function = version->name;
-    driver->granted = &version->job.policy;
+    driver->granted = &version->job;
     driver->function_image = version->image.file;
     driver->opens_files = !version->image.tenant;
     return STATUS_OK;

@@ -94,7 +94,7 @@ static void on_built(void *owner, const BuildResult *result)
 static bool start_build(Task *task)
 {
     Deploy *deploy = (Deploy *)task;
-    if (!tenant_still_grants(task->tenant, &deploy->version->job.policy)) {
+    if (!tenant_still_grants(task->tenant, &deploy->version->job)) {
         admission_release(task->tenant, false);
         reply_error(deploy->request, CODE_FORBIDDEN, "the tenant's ceiling was lowered");
         release(deploy);

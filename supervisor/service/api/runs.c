@@ -46,8 +46,8 @@ static Status read_run(Run *run, json_t *document, Problem *problem)
     TRY(document_expect(document, "inputs", JSON_ARRAY, true, problem));
     TRY(document_expect(document, "inputs_base64", JSON_ARRAY, true, problem));
     TRY(document_expect(document, "options", JSON_ARRAY, true, problem));
-    TRY(tenant_grant_policy(run->task.tenant, json_object_get(document, "policy"), false, &run->job.policy, problem));
     TRY(version_apply_options(&run->job, json_object_get(document, "options"), problem));
+    TRY(tenant_grant_policy(run->task.tenant, json_object_get(document, "policy"), false, &run->job, problem));
     TRY(add_files(run, json_object_get(document, "files"), false, problem));
     TRY(add_files(run, json_object_get(document, "files_base64"), true, problem));
     TRY(add_inputs(run, json_object_get(document, "inputs"), false, problem));

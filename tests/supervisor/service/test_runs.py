@@ -86,6 +86,7 @@ class Runs(Case):
         for body, fault in (
             ({}, "needs files"),
             ({"files": {"a": "", "a/b": ""}}, "clash"),
+            ({"files": {"a": "\0"}}, "send such a text as base64"),
             ({"files": {"a": 1}}, "files must be an object of strings"),
             ({"files_base64": {"a": "!"}}, "a is not base64"),
             ({"files": {"a": ""}, "input": []}, "did you mean 'inputs'"),

@@ -83,6 +83,9 @@ class Tenants(Case):
                 tenant.request("POST", "/v1/runs", {"files": {"a": ""}, "policy": policy}), 403, "ceiling"
             )
         self.assertEqual(tenant.deploy("f")["policy"]["limits"]["memory"], "32m")
+        large = self.service.tenant("large", policy={"limits": {"memory": "600m"}})
+        for heap, memory in (("-Xmx400m", "564m"), ("-Xmx1g", "600m")):
+            self.assertEqual(large.deploy("f", options=[heap], image=False)["policy"]["limits"]["memory"], memory)
 
     def test_no_grant_reaches_the_state_or_the_files_of_others(self) -> None:
         self.prepare("--user", "nobody")
