@@ -37,11 +37,23 @@ static void fill_with_entropy(void *bytes, size_t size)
     CHECK(getentropy(bytes, size) == 0);
 }
 
+/* Each reset takes its own, so that no call can work out another's numbers. */
+static uint64_t take_entropy(void)
+{
+    PROCESS_STATE static uint64_t words[32];
+    PROCESS_STATE static size_t left;
+    if (!left) {
+        fill_with_entropy(words, sizeof words);
+        left = COUNT_OF(words);
+    }
+    return words[--left];
+}
+
 /* SplitMix64, from the kernel's entropy. Programs make generators in loops, and none of these is for secrets. */
 static uint64_t next_seed(void)
 {
     if (!seed_state)
-        fill_with_entropy(&seed_state, sizeof seed_state);
+        seed_state = take_entropy();
     uint64_t bits = seed_state += 0x9e3779b97f4a7c15U;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;

@@ -8,8 +8,8 @@
 #include "worker/link/rewind.h"
 #include "worker/runtime/scheduler.h"
 
-/* How long calls take in all before the first hints are sent. It doubles with each image and each sending, so a
- * function that never stops teaching spends ever less of its time on it. */
+/* How long calls take in all before the first hints are sent. It doubles with every other image and with each sending,
+ * so a function that never stops teaching spends ever less of its time on it. */
 #define FIRST_PATIENCE (100 * MILLISECOND)
 #define MOST_HINT_BYTES (3 * MIB / 2)
 
@@ -59,7 +59,7 @@ static void send_hints(void)
 
 void improvement_observe(void)
 {
-    int64_t patience = doubled((int64_t)FIRST_PATIENCE, function_state->improvements + observer.sendings);
+    int64_t patience = doubled((int64_t)FIRST_PATIENCE, function_state->improvements / 2 + observer.sendings);
     observer.busy += clock_now() - function_state->resumed_at;
     if (observer.busy >= MAX(observer.next_sample, patience / 2))
         take_sample(patience);

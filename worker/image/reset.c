@@ -28,7 +28,7 @@ enum {
 
 typedef enum __attribute__((packed)) { RANGE_ANONYMOUS, RANGE_FILE, RANGE_FOREIGN } RangeKind;
 
-/* One of the kernel's mappings. A foreign one is shared or read-only, and no part of the state. */
+/* Adjacent mappings of one kind. A foreign one is shared or read-only, and no part of the state. */
 typedef struct {
     uintptr_t start;
     uintptr_t end;
@@ -60,7 +60,7 @@ PROCESS_STATE static Mark *mark;
 extern uint8_t vm_statics_start[];
 extern uint8_t vm_statics_end[];
 
-static const uint8_t zeros[PAGE_BYTES];
+_Alignas(64) static const uint8_t zeros[PAGE_BYTES];
 
 static uint64_t fault_count(void)
 {
@@ -78,7 +78,10 @@ static void give_back(uintptr_t start, uintptr_t end)
 
 static void add_range(uintptr_t start, uintptr_t end, RangeKind kind)
 {
-    if (mark->range_count++ < MOST_RANGES)
+    Range *last = mark->range_count - 1 < MOST_RANGES ? &mark->ranges[mark->range_count - 1] : NULL;
+    if (last && last->end == start && last->kind == kind)
+        last->end = end;
+    else if (mark->range_count++ < MOST_RANGES)
         mark->ranges[mark->range_count - 1] = (Range){.start = start, .end = end, .kind = kind};
 }
 
@@ -213,13 +216,20 @@ static bool take_survey(bool discards)
     return is_complete;
 }
 
-/* Returns whether it had changed. */
+/* Returns whether it had changed. A call changes few lines of most pages, and only those are written. */
 static bool restore_page(const Page *page)
 {
-    const uint8_t *original = page->original ? page->original : zeros;
-    if (memcmp((void *)page->address, original, PAGE_BYTES) == 0)
+    typedef uint64_t Pair __attribute__((vector_size(16), aligned(8)));
+    enum { PAIRS_PER_LINE = 4 };
+    Pair *now = (Pair *)page->address;
+    const Pair *then = (const Pair *)(page->original ? page->original : zeros);
+    if (memcmp(now, then, PAGE_BYTES) == 0)
         return false;
-    memcpy((void *)page->address, original, PAGE_BYTES);
+    for (const Pair *end = now + PAGE_BYTES / sizeof *now; now < end; now += PAIRS_PER_LINE, then += PAIRS_PER_LINE) {
+        Pair difference = (now[0] ^ then[0]) | (now[1] ^ then[1]) | (now[2] ^ then[2]) | (now[3] ^ then[3]);
+        if (difference[0] | difference[1])
+            memcpy(now, then, PAIRS_PER_LINE * sizeof *now);
+    }
     return true;
 }
 

@@ -34,7 +34,7 @@ typedef struct {
     size_t image_class_count;
     Buffer wishes;
     size_t new_classes;
-    bool has_learned; /* Something that the compiler would treat differently. */
+    bool has_linked; /* Or initialized. */
 } Learner;
 
 #define COUNT_IN(buffer, Type) ((buffer).size / sizeof(Type))
@@ -104,18 +104,17 @@ static Status apply_class(Learner *learner, Reader *in)
         return STATUS_OK;
     ClassState before = class->state;
     ahead_prepare(learner->thread, class, hint.state == CLASS_INITIALIZED, learner->initializes_library);
-    learner->has_learned |= class->state != before;
+    learner->has_linked |= class->state != before;
     return learner->thread->exception ? STATUS_UNSUPPORTED : STATUS_OK;
 }
 
-static void merge_count(Learner *learner, uint8_t *count, uint8_t hinted)
+static void merge_count(uint8_t *count, uint8_t hinted)
 {
-    learner->has_learned |= hinted && !*count;
     *count = MAX(*count, MIN(hinted, UINT8_MAX - 1));
 }
 
 /* The interpreter takes the first class of an interface call's profile for an inline cache. */
-static void merge_receiver(Learner *learner, Site *site, Class *class, uint8_t count)
+static void merge_receiver(Site *site, Class *class, uint8_t count)
 {
     size_t index = 0;
     while (index < PROFILED_CLASSES && site->seen.classes[index] && site->seen.classes[index] != metadata_id(class))
@@ -133,18 +132,18 @@ static void merge_receiver(Learner *learner, Site *site, Class *class, uint8_t c
     }
     if (index < PROFILED_CLASSES)
         site->seen.classes[index] = metadata_id(class);
-    merge_count(learner, &site->seen.counts[index], MAX(count, 1));
+    merge_count(&site->seen.counts[index], MAX(count, 1));
 }
 
 /* A class that the call made for itself counts among the others. */
-static void merge_profile(Learner *learner, Site *site, const ClassProfile *seen)
+static void merge_profile(const Learner *learner, Site *site, const ClassProfile *seen)
 {
     for (size_t index = 0; index <= PROFILED_CLASSES; index++) {
         Class *class = index < PROFILED_CLASSES ? find_class(learner, seen->classes[index]) : NULL;
         if (class)
-            merge_receiver(learner, site, class, seen->counts[index]);
+            merge_receiver(site, class, seen->counts[index]);
         else if (index == PROFILED_CLASSES || !learner->new_classes)
-            merge_count(learner, &site->seen.counts[PROFILED_CLASSES], seen->counts[index]);
+            merge_count(&site->seen.counts[PROFILED_CLASSES], seen->counts[index]);
     }
 }
 
@@ -152,13 +151,12 @@ static void merge_instruction(Learner *learner, Method *method, const Instructio
 {
     if (hint->is_linked && !instruction_is_linked(method, hint->bci)) {
         ahead_link(learner->thread, method, hint->bci);
-        learner->has_learned |= instruction_is_linked(method, hint->bci);
+        learner->has_linked |= instruction_is_linked(method, hint->bci);
     }
     Cell *cell = method->script->code + hint->bci;
-    learner->has_learned |= (hint->notes & ~cell->notes) != 0;
     cell->notes |= hint->notes;
     for (size_t side = 0; side < 2 && opcode_has_branch_counts(method->info->code.bytes[hint->bci]); side++)
-        merge_count(learner, &cell_branch(cell)->counts[side], hint->branch_counts[side]);
+        merge_count(&cell_branch(cell)->counts[side], hint->branch_counts[side]);
     Site *site = (Site *)script_site(method->script, hint->bci);
     if (site && hint->has_profile)
         merge_profile(learner, site, seen);
@@ -252,9 +250,7 @@ static bool grant(const Learner *learner, const Wish *wanted, uint32_t newest_be
     if (code && code->number > newest_before)
         return false;
     bool was_linking = learner->new_classes >= MANY_CLASSES && wanted->method->owner->trusted;
-    bool is_optimized = code && code->tier == TIER_OPTIMIZING;
-    bool optimizes = wanted->heat == HEAT_HOT ? !is_optimized || learner->has_learned
-                                              : wanted->heat == HEAT_QUICK && !is_optimized && !was_linking;
+    bool optimizes = wanted->heat == HEAT_HOT || (wanted->heat == HEAT_QUICK && !was_linking);
     if (code && !optimizes)
         return false;
     return tiering_compile_ahead(wanted->method, optimizes ? TIER_OPTIMIZING : TIER_QUICK, wanted->loop_bci,
@@ -285,7 +281,7 @@ static Status learn(Learner *learner, Reader hints, Problem *problem)
         if (status != STATUS_OK)
             return FAIL(problem, STATUS_MALFORMED, "the hints are cut short");
     }
-    if (!grant_wishes(learner) && !learner->new_classes && !learner->has_learned)
+    if (!grant_wishes(learner) && !learner->new_classes && !learner->has_linked)
         return FAIL(problem, STATUS_EMPTY, "the hints tell nothing new");
     return STATUS_OK;
 }

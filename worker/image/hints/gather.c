@@ -10,6 +10,7 @@ typedef struct {
     Buffer *out;
     size_t most;
     SampleHint counts;
+    bool wants_code;
 } Gatherer;
 
 static bool is_new(const Class *class)
@@ -127,6 +128,7 @@ static void add_method(Gatherer *gatherer, const Method *method)
     }
     memcpy(gatherer->out->bytes + start, &hint, sizeof hint);
     gatherer->counts.method_count++;
+    gatherer->wants_code |= hint.heat != HEAT_NONE;
 }
 
 static void add_methods(Gatherer *gatherer, const Class *class)
@@ -152,6 +154,6 @@ void hints_gather(Buffer *hints, size_t most)
             add_methods(&gatherer, class);
     }
     memcpy(hints->bytes + start, &gatherer.counts, sizeof gatherer.counts);
-    if (!gatherer.counts.class_count && !gatherer.counts.method_count)
+    if (!gatherer.counts.class_count && !gatherer.wants_code)
         hints->size = start;
 }

@@ -8,8 +8,8 @@
 #include "shared/text.h"
 #include "worker/runtime/thread.h"
 
-/* Adds a sample of what has changed since reset_mark, unless nothing has. It stops once `hints` has about `most` bytes.
- * Neither collects nor throws. */
+/* Adds a sample of what has changed since reset_mark, unless that is only profiles. It stops once `hints` has about
+ * `most` bytes. Neither collects nor throws. */
 void hints_gather(Buffer *hints, size_t most);
 
 /* In a VM from the same image: loads, links and compiles as the samples suggest. With `initializes_library` it also
