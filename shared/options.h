@@ -29,6 +29,7 @@ typedef char OptionTEXT[256]; /* -XX:Name=text; empty if not given */
     X(print_ir, FLAG, "PrintIR", NULL, false, "print the compiler's IR")                                               \
     X(perf_map, FLAG, "DumpPerfMapAtExit", NULL, false, "name compiled code in /tmp/perf-PID.map")                     \
     X(verify_ir, FLAG, "VerifyIR", NULL, false, "check the IR after each pass")                                        \
+    X(background_compilation, FLAG, "BackgroundCompilation", NULL, true, "optimize on another of --cpus")              \
     X(compile_only, TEXT, "CompileOnly", NULL, "", "compile only the methods that match")                              \
     X(compile_threshold, NUMBER, "CompileThreshold", NULL, OPTION_UNSET, "calls before a method is compiled")          \
     X(on_stack_replace_percentage, NUMBER, "OnStackReplacePercentage", NULL, OPTION_UNSET,                             \

@@ -23,7 +23,7 @@ enum { SPIN_ROUNDS = 400 };
 /* What a core is wanted for; and, in the same word, how it sleeps. */
 enum { ORDER_GANG = 1, ORDER_TASK = 2, ORDER_RING = 4, ORDERS = 7, SLEEPS_ON_FUTEX = 8, SLEEPS_IN_POLL = 16 };
 enum { CORE_OCCUPIED, CORE_IDLE, CORE_TASKED };
-enum { TASK_IDLE, TASK_RUNNING, TASK_AWAITED };
+enum { TASK_IDLE, TASK_RUNNING, TASK_DELEGATING };
 
 typedef struct {
     _Alignas(CACHE_LINE) _Atomic uint32_t orders;
@@ -35,9 +35,11 @@ typedef struct {
 
 unsigned cores_started = 1;
 _Thread_local unsigned core_own_index;
+_Thread_local Task *core_own_task;
 
 static Core cores[MOST_CORES];
 static int poll_bell;
+static void (*_Atomic alert_vm)(void);
 static void (*_Atomic carry_threads)(void);
 static struct {
     void (*work)(unsigned member, void *context);
@@ -163,14 +165,27 @@ void gang_run(unsigned size, void (*work)(unsigned member, void *context), void 
     await_gang();
 }
 
-/* Core zero comes last, since it watches the descriptors. A core that has been rung is about to be occupied. */
+/* A core that has been rung is about to be occupied. */
+static bool is_idle(const Core *core)
+{
+    return atomic_load(&core->use) == CORE_IDLE && !(atomic_load(&core->orders) & ORDER_RING);
+}
+
+bool cores_have_idle(void)
+{
+    bool found = false;
+    for (unsigned index = 0; index < cores_count(); index++)
+        found |= is_idle(&cores[index]);
+    return found;
+}
+
+/* Core zero comes last, since it watches the descriptors. */
 bool task_start(Task *task, void (*work)(void *context), void *context)
 {
     ASSERT(!task_is_running(task));
     for (unsigned index = cores_count(); index-- > 0;) {
         Core *core = &cores[index];
-        if (!(atomic_load(&core->orders) & ORDER_RING) &&
-            atomic_compare_exchange_strong(&core->use, &(uint32_t){CORE_IDLE}, CORE_TASKED)) {
+        if (is_idle(core) && atomic_compare_exchange_strong(&core->use, &(uint32_t){CORE_IDLE}, CORE_TASKED)) {
             *task = (Task){.state = TASK_RUNNING, .work = work, .context = context};
             core->task = task;
             give_order(core, ORDER_TASK);
@@ -185,21 +200,72 @@ bool task_is_running(const Task *task)
     return atomic_load(&task->state) != TASK_IDLE;
 }
 
+static void run_errand(Task *task)
+{
+    if (atomic_load(&task->state) != TASK_DELEGATING)
+        return;
+    task->work(task->context);
+    atomic_store(&task->state, TASK_RUNNING);
+    futex_wake(&task->state);
+}
+
 void task_await(Task *task)
 {
-    atomic_compare_exchange_strong(&task->state, &(uint32_t){TASK_RUNNING}, TASK_AWAITED);
-    futex_await_change(&task->state, TASK_AWAITED);
+    for (; task_is_running(task); run_errand(task))
+        futex_await_change(&task->state, TASK_RUNNING);
+}
+
+void tasks_serve(void)
+{
+    for (unsigned index = 0; index < cores_count(); index++) {
+        if (core_has_task(index))
+            run_errand(cores[index].task);
+    }
+}
+
+void tasks_set_alert(void (*alert)(void))
+{
+    alert_vm = alert;
+}
+
+static void announce(Task *task, uint32_t state)
+{
+    atomic_store(&task->state, state);
+    futex_wake(&task->state);
+    if (alert_vm)
+        alert_vm();
+}
+
+void task_delegate(void (*errand)(void *context), void *context)
+{
+    Task *task = core_own_task;
+    if (!task) {
+        errand(context);
+        return;
+    }
+    task->work = errand;
+    task->context = context;
+    announce(task, TASK_DELEGATING);
+    for (unsigned rounds = 0; rounds < SPIN_ROUNDS && atomic_load(&task->state) == TASK_DELEGATING; rounds++)
+        __builtin_ia32_pause();
+    for (uint64_t patience = MILLISECOND; atomic_load(&task->state) == TASK_DELEGATING;
+         patience = MIN(2 * patience, SECOND)) {
+        const struct timespec *timeout = as_timespec((int64_t)patience, &(struct timespec){0});
+        if (syscall(SYS_futex, &task->state, FUTEX_WAIT_PRIVATE, TASK_DELEGATING, timeout) != 0 && errno == ETIMEDOUT &&
+            alert_vm)
+            alert_vm();
+    }
 }
 
 static void serve_task(Core *core)
 {
     if (!take_order(core, ORDER_TASK))
         return;
-    Task *task = core->task;
+    Task *task = core_own_task = core->task;
     task->work(task->context);
+    core_own_task = NULL;
     atomic_store(&core->use, CORE_IDLE);
-    if (atomic_exchange(&task->state, TASK_IDLE) == TASK_AWAITED)
-        futex_wake(&task->state);
+    announce(task, TASK_IDLE);
 }
 
 static void serve_gang(Core *core)

@@ -61,6 +61,22 @@ MUST_CHECK bool task_start(Task *task, void (*work)(void *context), void *contex
 /* Once this is false, or task_await has returned, the caller sees what the task wrote, and its core is free. */
 bool task_is_running(const Task *task);
 void task_await(Task *task);
+/* Whether task_start is likely to succeed. */
+bool cores_have_idle(void);
+
+extern _Thread_local Task *core_own_task;
+
+static inline bool core_runs_task(void)
+{
+    return UNLIKELY(core_own_task != NULL);
+}
+
+/* Calls `errand` as the VM's own code, which may allocate but not collect. A task waits until tasks_serve or task_await
+ * has done that for it. */
+void task_delegate(void (*errand)(void *context), void *context);
+void tasks_serve(void);
+/* `alert` is called on a task's core when it has ended, and now and then while it waits in task_delegate. */
+void tasks_set_alert(void (*alert)(void));
 
 /* ---- Carriers. A core is idle, has a task, or is occupied by its carrier, as core zero is at first. ---- */
 

@@ -2,6 +2,7 @@
 
 #include "worker/host/host.h"
 #include "worker/interp/script.h"
+#include "worker/jit/background.h"
 #include "worker/jit/jit.h"
 #include "worker/jit/stubs.h"
 #include "worker/jit/tiering.h"
@@ -168,7 +169,7 @@ void code_discard(CompiledMethod *code)
             global_free(globals_weak(), metadata_at(object->global));
     }
     for (size_t i = 0; i < code->assumption_count; i++) {
-        if (code->assumptions[i].kind == ASSUME_LOADED)
+        if (code->assumptions[i].kind == ASSUME_LOADED && code->assumptions[i].value)
             global_free(globals_weak(), metadata_at((uint32_t)code->assumptions[i].value));
     }
     free_budget(code->budget);
@@ -363,8 +364,18 @@ static void note_cleared(Ref *slot, void *any_cleared)
     *(bool *)any_cleared |= !*slot;
 }
 
+static bool any_group_is_dead(void)
+{
+    const ClassGroup *group = class_groups();
+    while (group && (group->permanent || group->marked))
+        group = group->next;
+    return group;
+}
+
 void jit_forget_dead(void)
 {
+    if (any_group_is_dead())
+        background_cancel();
     bool freed = false;
     for (CompiledMethod **link = &arena->all; *link;) {
         CompiledMethod *code = *link;

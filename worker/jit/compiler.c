@@ -88,20 +88,36 @@ static void run_pass(Graph *graph, const Pass *pass)
     }
 }
 
-const char *compile(CompiledMethod *code)
+void compile_build(Graph *graph, CompiledMethod *code)
 {
     /* Scratch memory cannot be refused, so one compilation takes only a small share of the limit. */
     enum { MEMORY_SHARE = 16 };
+    graph_open(graph, code);
+    graph->memory_limit = MIN(graph->memory_limit, host_job()->policy.limits.memory / MEMORY_SHARE);
+    run_pass(graph, passes);
+}
+
+void compile_optimize(Graph *graph)
+{
+    for (const Pass *pass = passes + 1; pass < passes + COUNT_OF(passes); pass++)
+        run_pass(graph, pass);
+    if (!graph_has_failed(graph) && host_job()->options.print_ir)
+        print_graph(graph, HOST_STDOUT, "for code generation");
+    if (!graph->failure)
+        graph_generate(graph);
+}
+
+const char *compile_close(Graph *graph)
+{
+    constants_hand_over(graph);
+    pool_release(&graph->pool);
+    return graph->failure;
+}
+
+const char *compile(CompiledMethod *code)
+{
     Graph graph;
-    graph_open(&graph, code);
-    graph.memory_limit = MIN(graph.memory_limit, host_job()->policy.limits.memory / MEMORY_SHARE);
-    for (const Pass *pass = passes; pass < passes + COUNT_OF(passes); pass++)
-        run_pass(&graph, pass);
-    if (!graph_has_failed(&graph) && host_job()->options.print_ir)
-        print_graph(&graph, HOST_STDOUT, "for code generation");
-    if (!graph.failure)
-        graph_generate(&graph);
-    constants_hand_over(&graph);
-    pool_release(&graph.pool);
-    return graph.failure;
+    compile_build(&graph, code);
+    compile_optimize(&graph);
+    return compile_close(&graph);
 }

@@ -9,6 +9,8 @@ void jit_method_overridden(Method *method);
 /* The target of a mutable or volatile CallSite has changed. */
 void jit_call_site_changed(Ref call_site);
 
+/* At a safepoint: installs what other cores have compiled. */
+void jit_poll(void);
 /* A second carrier is about to start. */
 void jit_carriers_multiplied(void);
 

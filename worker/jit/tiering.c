@@ -3,8 +3,10 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "worker/host/cores.h"
 #include "worker/host/host.h"
 #include "worker/interp/script.h"
+#include "worker/jit/background.h"
 #include "worker/jit/compiler.h"
 #include "worker/jit/deoptimize.h"
 #include "worker/jit/jit.h"
@@ -155,9 +157,8 @@ static uint32_t locks_of_top_frame(const Thread *thread)
     return frame->caller.flags & FRAME_LOCKING ? monitor_depth(thread) - frame->lock_floor : 0;
 }
 
-static CompiledMethod *compile_with(Method *method, Tier tier, int32_t loop_bci, uint32_t loop_locks)
+static CompiledMethod *begin_code(Method *method, Tier tier, int32_t loop_bci, uint32_t loop_locks)
 {
-    int64_t start = clock_now();
     CompiledMethod *code = code_create(method, tier, loop_bci);
     code->is_general = tiering->is_preparing;
     code->loop_locks = loop_locks;
@@ -167,17 +168,60 @@ static CompiledMethod *compile_with(Method *method, Tier tier, int32_t loop_bci,
     if (!method->script->warm_at)
         method->script->warm_at = link_initialization_count() + 1;
     print_event(code, "", "");
-    const char *failure = compile(code);
+    return code;
+}
+
+static CompiledMethod *end_code(CompiledMethod *code, const char *failure)
+{
     if (failure) {
         print_event(code, "   COMPILE SKIPPED: ", failure);
         code_discard(code);
-        code = NULL;
-    } else {
-        code_install(code);
-        tiering_name_code(code);
+        return NULL;
     }
+    code_install(code);
+    tiering_name_code(code);
+    return code;
+}
+
+static CompiledMethod *compile_with(Method *method, Tier tier, int32_t loop_bci, uint32_t loop_locks)
+{
+    int64_t start = clock_now();
+    CompiledMethod *code = begin_code(method, tier, loop_bci, loop_locks);
+    code = end_code(code, compile(code));
     tiering->total_time += clock_now() - start;
     return code;
+}
+
+/* Returns whether the method's quick code is to run on, because another core optimizes it now or can do so soon. A
+ * function that is reset or imaged keeps no unfinished work. */
+static bool leave_to_background(Method *method)
+{
+    if (cores_count() == 1 || !options()->background_compilation || options()->compile_always || options()->print_ir ||
+        host_resets() || host_makes_image() || tiering->is_preparing)
+        return false;
+    if (!code_of(method, NO_LOOP) || method->script->tier_state != TIER_STATE_HOT || !may_compile(method))
+        return false;
+    BackgroundState state = background_state(method);
+    if (state == BACKGROUND_FREE) {
+        int64_t start = clock_now();
+        background_compile(begin_code(method, TIER_OPTIMIZING, NO_LOOP, 0));
+        tiering->total_time += clock_now() - start;
+    }
+    return state != BACKGROUND_ABSENT;
+}
+
+void tiering_background_done(CompiledMethod *code, const char *failure, bool still_holds, int64_t time)
+{
+    Script *script = code->method->script;
+    const CompiledMethod *replaced = code_of(code->method, NO_LOOP);
+    tiering->total_time += time;
+    /* Quick code that has been given up meanwhile has met what the profile did not know. */
+    if (!still_holds || !replaced || replaced->number > code->number)
+        end_code(code, "outdated");
+    else if (end_code(code, failure))
+        script->budget = LOOP_SLICE;
+    else
+        script->tier_state |= TIER_STATE_QUICK_ONLY;
 }
 
 /* Returns whether there is no need to compile: saved code has been installed, or is worth waiting for. It is tried at
@@ -237,7 +281,7 @@ static CompiledMethod *compile_entry(Thread *thread, Method *method, int32_t loo
 {
     if (tiering->linking)
         return NULL;
-    if (take_saved(thread, method, loop_bci))
+    if (take_saved(thread, method, loop_bci) || (loop_bci == NO_LOOP && leave_to_background(method)))
         return code_of(method, loop_bci);
     if (options()->compile_always) {
         tiering->linking = true;

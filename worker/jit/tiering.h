@@ -18,6 +18,9 @@ void tiering_loop_reached(Thread *thread, Step *step);
 void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason, Step *step);
 void tiering_compiled_loop_is_hot(Thread *thread, const CompiledFrame *frame, Step *step);
 
+/* Installs or discards what background_compile was given. `time` is what another core has spent on it. */
+void tiering_background_done(CompiledMethod *code, const char *failure, bool still_holds, int64_t time);
+
 /* Puts it in the perf map, if the job has one. */
 void tiering_name_code(const CompiledMethod *code);
 void tiering_code_retired(const CompiledMethod *code, const char *reason);

@@ -150,6 +150,8 @@ static bool search_supertypes(const Class *class, const Class *super)
 
 bool class_is_secondary_subtype(Class *class, const Class *super)
 {
+    if (core_runs_task()) /* Nothing waits for it before a table is freed. */
+        return search_supertypes(class, super);
     const LookupEntry *known = lookups_find(class, metadata_id(super));
     if (known)
         return known->value;

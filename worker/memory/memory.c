@@ -1,6 +1,7 @@
 /* Small blocks come from slabs of one size class each; larger ones are spans. */
 #include "worker/memory/memory.h"
 
+#include "worker/host/cores.h"
 #include "worker/memory/spans.h"
 
 #include <string.h>
@@ -149,6 +150,7 @@ static void *allocate(Arena arena, size_t size, bool fallible)
 
 void *memory_allocate(Arena arena, size_t size)
 {
+    CHECK(!core_runs_task());
     return allocate(arena, size, false);
 }
 

@@ -40,7 +40,7 @@ MUST_CHECK bool memory_try_charge_code(size_t size);
 void memory_refund_code(size_t size);
 
 /* A bump allocator whose blocks are freed together. `(Pool){.arena = ...}` is an empty pool. Chunks start small and
- * grow, so a pool that holds one small class stays small. */
+ * grow, so a pool that holds one small class stays small. A task (worker/host/cores.h) may allocate from its own. */
 typedef struct {
     uint8_t *next;
     uint8_t *end;

@@ -1,3 +1,4 @@
+#include "worker/host/cores.h"
 #include "worker/memory/ledger.h"
 #include "worker/memory/memory.h"
 
@@ -7,12 +8,26 @@ typedef struct PoolChunk {
 } PoolChunk;
 
 #define CHUNK_MAX (64 * KIB)
+/* A task waits for each of its chunks. */
+#define TASK_CHUNK_MAX (512 * KIB)
 
 /* What is left of a pool's last chunk is waste for as long as the pool lives, so lasting pools grow more slowly. */
 static size_t next_chunk_size(const Pool *pool)
 {
     size_t size = pool->arena == ARENA_SCRATCH ? MAX(pool->size, 2 * KIB) : MAX(pool->size / 4, 512);
-    return MIN(size, CHUNK_MAX);
+    return MIN(size, core_runs_task() ? TASK_CHUNK_MAX : CHUNK_MAX);
+}
+
+typedef struct {
+    Arena arena;
+    size_t size;
+    PoolChunk *chunk;
+} ChunkOrder;
+
+static void allocate_chunk(void *context)
+{
+    ChunkOrder *order = context;
+    order->chunk = memory_allocate(order->arena, order->size);
 }
 
 void *pool_allocate_slow(Pool *pool, size_t size)
@@ -22,7 +37,9 @@ void *pool_allocate_slow(Pool *pool, size_t size)
     size_t usual = next_chunk_size(pool);
     size_t needed = sizeof(PoolChunk) + size;
     size_t chunk_size = memory_block_size(needed > usual / 2 ? needed : usual);
-    PoolChunk *chunk = memory_allocate(pool->arena, chunk_size);
+    ChunkOrder order = {pool->arena, chunk_size, NULL};
+    task_delegate(allocate_chunk, &order);
+    PoolChunk *chunk = order.chunk;
     *chunk = (PoolChunk){.next = pool->chunks, .size = chunk_size};
     pool->chunks = chunk;
     pool->size += chunk_size;

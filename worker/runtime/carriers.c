@@ -39,8 +39,10 @@ void carrier_request_poll(unsigned index)
 
 void carriers_await_requests(void)
 {
-    carriers_fence();
-    for (unsigned rounds = 0; carriers_are_several() && atomic_load(&lock.requests);)
+    if (cores_count() == 1)
+        return;
+    atomic_thread_fence(memory_order_seq_cst);
+    for (unsigned rounds = 0; atomic_load(&lock.requests);)
         core_relax(&rounds);
 }
 

@@ -358,11 +358,35 @@ static void end_slice(Thread *thread)
     last_preempted = preempted;
 }
 
+static void alert_for_task(void)
+{
+    for (unsigned core = 0; core < cores_count(); core++) {
+        if (carriers[core].thread) {
+            carrier_request_poll(core);
+            return;
+        }
+    }
+    for (unsigned core = 0; carriers_are_several() && core < cores_count(); core++) {
+        if (!core_has_task(core)) {
+            core_ring(core);
+            return;
+        }
+    }
+}
+
+static void attend_to_tasks(void)
+{
+    tasks_serve();
+    jit_poll();
+}
+
 void thread_poll(Thread *thread)
 {
     thread->poll_limit = thread->stack.limit;
     if (carriers_are_several())
         carrier_offer_lock();
+    if (cores_count() > 1)
+        attend_to_tasks();
     heap_poll(thread);
     if (tick_is_pending)
         handle_tick();
@@ -506,8 +530,10 @@ static Thread *take_ready_thread(void)
     if (tick_is_pending)
         handle_tick();
     Thread *thread;
-    while (!(thread = next_thread()))
+    while (!(thread = next_thread())) {
+        tasks_serve();
         idle();
+    }
     queue_leave(thread);
     if (scheduler->ready.first)
         call_any_carrier();
@@ -565,6 +591,7 @@ static _Noreturn void carry(Thread *thread)
 _Noreturn void scheduler_run(void (*step)(Thread *thread))
 {
     step_thread = step;
+    tasks_set_alert(alert_for_task);
     /* A function's code is compiled before its calls, so it must suit them. */
     if (host_job()->options.start_all_carriers || host_job()->form == LAUNCH_FUNCTION)
         start_carriers();

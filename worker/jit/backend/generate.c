@@ -1,5 +1,6 @@
 #include "worker/jit/backend/generate.h"
 
+#include "worker/host/cores.h"
 #include "worker/jit/backend/emitter.h"
 
 /* How far a null check looks for an access that can fault in its place. */
@@ -144,6 +145,25 @@ static void lay_out(Emitter *emitter, Chain *code)
     chain_append(code, &emitter->slow_paths);
 }
 
+typedef struct {
+    Emitter *emitter;
+    Chain whole;
+    size_t size;
+} LinkedCode;
+
+static void place_code(void *context)
+{
+    LinkedCode *linked = context;
+    Emitter *emitter = linked->emitter;
+    CompiledMethod *code = emitter->graph->code;
+    if (!code_reserve(code, linked->size)) {
+        graph_fail(emitter->graph, "no memory for code");
+        return;
+    }
+    assembler_write(&emitter->assembler, &linked->whole, code_writable(code_address(code)), code_address(code));
+    finish_sites(emitter);
+}
+
 void graph_generate(Graph *graph)
 {
     Pool *pool = &graph->pool;
@@ -174,10 +194,6 @@ void graph_generate(Graph *graph)
     Chain whole = {0};
     emit_prologue(&emitter, &whole);
     lay_out(&emitter, &whole);
-    if (!code_reserve(code, assembler_link(&emitter.assembler, &whole))) {
-        graph_fail(graph, "no memory for code");
-        return;
-    }
-    assembler_write(&emitter.assembler, &whole, code_writable(code_address(code)), code_address(code));
-    finish_sites(&emitter);
+    size_t size = assembler_link(&emitter.assembler, &whole);
+    task_delegate(place_code, &(LinkedCode){&emitter, whole, size});
 }

@@ -1,7 +1,5 @@
 #include "worker/jit/backend/liveness.h"
 
-#include "worker/memory/ledger.h"
-
 #include "worker/jit/bitset.h"
 
 #define COLD_SHARE 0.01F
@@ -149,7 +147,7 @@ void liveness_analyze(Liveness *liveness, Graph *graph)
     liveness->words = (uint32_t)bitset_words(liveness->shared_count + 1);
     size_t set_words = (size_t)liveness->words * graph->block_count;
     if (set_words > MAX_SET_WORDS ||
-        (set_words > SMALL_SET_WORDS && !ledger_make_available(2 * set_words * sizeof(uint64_t)))) {
+        (set_words > SMALL_SET_WORDS && !graph_may_take(2 * set_words * sizeof(uint64_t)))) {
         graph_fail(graph, "too many live values");
         return;
     }

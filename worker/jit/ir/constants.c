@@ -18,7 +18,7 @@ Node *constant_of(Graph *graph, Kind kind, int64_t bits)
     node = node_new(graph, IR_CONSTANT, kind, 0, NULL);
     node->value = key.value;
     if (kind == KIND_REF && bits) {
-        node->bound = object_class(constant_object(graph, node));
+        node->bound = graph->objects[bits - 1].class;
         node->flags = NODE_NON_NULL | NODE_EXACT;
     }
     values_remember(graph, node);
@@ -118,12 +118,17 @@ bool counts_as_initialized(const Graph *graph, const Class *class)
            (!code->is_saved || !class->initialized_at || class->initialized_at < code->method->script->warm_at);
 }
 
+static uint32_t weak_global_for(Ref object)
+{
+    return metadata_id(global_new(globals_weak(), object));
+}
+
 void assume_loaded(Graph *graph, Class *class)
 {
     bool stays = graph->code->is_saved ? class_lasts(class) : class->group->permanent;
     Assumption *assumption = stays ? NULL : assume(graph, ASSUME_LOADED, 0, metadata_id(class));
-    if (assumption)
-        assumption->value = metadata_id(global_new(globals_weak(), *class->mirror));
+    if (assumption && !graph->is_detached)
+        assumption->value = weak_global_for(*class->mirror);
 }
 
 void assume_initialized(Graph *graph, Class *class)
@@ -156,25 +161,39 @@ Node *constant_method(Graph *graph, Method *method)
     return constant_int(graph, (int32_t)metadata_id(method));
 }
 
-static Node *embed(Graph *graph, Ref object, EmbeddedObject record)
+/* A mirror is known by its class, which a detached graph can tell too. */
+static Node *embed_known(Graph *graph, KnownObject known)
 {
-    if (!object)
-        return constant_null(graph);
+    bool is_mirror = known.class->shape == SHAPE_MIRROR && known.detail;
     uint32_t index = 0;
-    while (index < graph->object_count && graph->objects[index].object != object)
-        index++;
+    for (const KnownObject *other = graph->objects; index < graph->object_count; index++, other++) {
+        if (is_mirror ? other->class == known.class && other->detail == known.detail : other->object == known.object)
+            break;
+    }
     if (index == MAX_RECORDS)
         graph_fail(graph, "too many constants");
     if (index == graph->object_count)
-        *POOL_APPEND(&graph->pool, graph->objects, graph->object_count) = (KnownObject){record, object};
+        *POOL_APPEND(&graph->pool, graph->objects, graph->object_count) = known;
     return constant_of(graph, KIND_REF, index + 1);
+}
+
+static Node *embed(Graph *graph, Ref object, EmbeddedObject record)
+{
+    CHECK(!graph->is_detached);
+    if (!object)
+        return constant_null(graph);
+    return embed_known(graph, (KnownObject){record, object, object_class(object), code_shape_detail(object), 0});
+}
+
+static EmbeddedObject record_of_global(const Ref *global)
+{
+    return (EmbeddedObject){.global = metadata_id(global), .source = metadata_id(global), .parent = NO_PARENT};
 }
 
 Node *constant_in_global(Graph *graph, const Ref *global)
 {
-    uint32_t id = metadata_id(global);
     if (!graph->code->is_saved)
-        return embed(graph, *global, (EmbeddedObject){.global = id, .source = id, .parent = NO_PARENT});
+        return embed(graph, *global, record_of_global(global));
     Node *constant = embed(graph, *global, (EmbeddedObject){.parent = FOUND_BY_ASSUMPTION});
     if (*global)
         constant_global(graph, constant);
@@ -184,6 +203,10 @@ Node *constant_in_global(Graph *graph, const Ref *global)
 Node *constant_mirror(Graph *graph, Class *class)
 {
     assume_loaded(graph, class);
+    if (graph->is_detached)
+        return embed_known(graph, (KnownObject){.record = record_of_global(class->mirror),
+                                                .class = core_class(CORE_CLASS),
+                                                .detail = metadata_id(class)});
     if (graph->code->is_saved)
         assume_source(graph, ASSUME_MIRROR, class, 0, class->mirror);
     return constant_in_global(graph, class->mirror);
@@ -208,15 +231,61 @@ Node *constant_in_object(Graph *graph, const Node *object, uint32_t offset, Basi
 
 Ref constant_object(const Graph *graph, const Node *constant)
 {
+    CHECK(!graph->is_detached);
     return constant->value ? graph->objects[constant->value - 1].object : 0;
+}
+
+uint32_t constant_detail(const Graph *graph, const Node *constant)
+{
+    return graph->objects[constant->value - 1].detail;
 }
 
 uint32_t constant_global(Graph *graph, const Node *constant)
 {
     KnownObject *known = &graph->objects[constant->value - 1];
     if (!known->record.global)
-        known->record.global = metadata_id(global_new(globals_weak(), known->object));
+        known->record.global = graph->is_detached ? known->stand_by : weak_global_for(known->object);
     return known->record.global;
+}
+
+void constants_detach(Graph *graph)
+{
+    for (KnownObject *known = graph->objects; known < graph->objects + graph->object_count; known++)
+        known->stand_by = known->record.global ? 0 : weak_global_for(known->object);
+    graph->is_detached = true;
+}
+
+static bool still_holds(const Graph *graph, const Assumption *assumption)
+{
+    if (assumption->kind == ASSUME_INITIALIZED)
+        return class_at(assumption->subject)->state == CLASS_INITIALIZED;
+    if (assumption->kind == ASSUME_NOT_OVERRIDDEN)
+        return !method_at(assumption->subject)->overridden;
+    if (assumption->kind != ASSUME_VALUE) /* A call site's target is such a value too. */
+        return true;
+    Value value = variable_read(object_address(graph->objects[assumption->object].object) + assumption->subject,
+                                assumption->type);
+    if (assumption->type == TYPE_REFERENCE)
+        return value.ref == (assumption->value ? graph->objects[assumption->value - 1].object : 0);
+    return (type_slots(assumption->type) == 2 ? value.j : value.i) == (int64_t)assumption->value;
+}
+
+bool constants_attach(Graph *graph, bool is_wanted)
+{
+    bool holds = is_wanted;
+    graph->is_detached = false;
+    for (KnownObject *known = graph->objects; known < graph->objects + graph->object_count; known++) {
+        known->object = *(const Ref *)metadata_at(known->record.global ? known->record.global : known->stand_by);
+        holds &= known->object != 0;
+        if (!known->record.global)
+            global_free(globals_weak(), metadata_at(known->stand_by));
+    }
+    for (Assumption *fact = graph->assumptions; holds && fact < graph->assumptions + graph->assumption_count; fact++) {
+        if (fact->kind == ASSUME_LOADED && !fact->value)
+            fact->value = weak_global_for(*class_at(fact->subject)->mirror);
+        holds = still_holds(graph, fact);
+    }
+    return holds;
 }
 
 void constants_hand_over(Graph *graph)

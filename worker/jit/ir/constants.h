@@ -1,5 +1,5 @@
 /* worker/jit/ir/constants.h: constants, and the assumptions that come with them.
- * Nothing collects during a compilation, so equal objects are one node and different nodes are different objects. */
+ * Nothing collects while a graph is built, so equal objects are one node and different nodes are different objects. */
 #ifndef CORDON_WORKER_JIT_IR_CONSTANTS_H
 #define CORDON_WORKER_JIT_IR_CONSTANTS_H
 
@@ -36,8 +36,10 @@ Node *constant_mirror(Graph *graph, Class *class);
 /* What a variable of the constant `object` holds now, assumed to stay. */
 Node *constant_in_object(Graph *graph, const Node *object, uint32_t offset, BasicType type);
 
-/* The object of a reference constant, or null. */
+/* The object of a reference constant, or null. Only for the builder. */
 Ref constant_object(const Graph *graph, const Node *constant);
+/* The length of a constant array, or the ClassId behind a constant mirror. */
+uint32_t constant_detail(const Graph *graph, const Node *constant);
 /* The id of the global from which code reads a reference constant other than null. */
 uint32_t constant_global(Graph *graph, const Node *constant);
 
@@ -53,6 +55,11 @@ void assume_loaded(Graph *graph, Class *class);
 void assume_initialized(Graph *graph, Class *class);
 void assume_not_overridden(Graph *graph, Method *method);
 void assume_target(Graph *graph, const Node *call_site);
+
+/* Between these two, the passes after the builder leave the heap alone, and anything may happen to it but that a class
+ * is unloaded. The second returns whether the code `is_wanted` and all its assumptions still hold. */
+void constants_detach(Graph *graph);
+MUST_CHECK bool constants_attach(Graph *graph, bool is_wanted);
 
 /* Moves the embedded objects and assumptions to the graph's code, which frees them even if it is never installed. */
 void constants_hand_over(Graph *graph);

@@ -445,7 +445,7 @@ static bool look_through(Test *test)
 static Node *class_behind(Graph *graph, const Node *mirror)
 {
     if (node_is_constant(mirror) && mirror->bound == core_class(CORE_CLASS))
-        return constant_class(graph, mirror_class(constant_object(graph, mirror)));
+        return constant_class(graph, class_at(constant_detail(graph, mirror)));
     return mirror->operation == IR_MIRROR ? mirror->inputs[0] : NULL;
 }
 

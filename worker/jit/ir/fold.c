@@ -239,7 +239,7 @@ static Node *fold_array_length(Graph *graph, Node *array)
     if (array->operation == IR_NEW_ARRAY)
         return array->inputs[0];
     if (node_is_constant(array) && array->value && class_is_array(array->bound))
-        return constant_int(graph, array_length(constant_object(graph, array)));
+        return constant_int(graph, (int32_t)constant_detail(graph, array));
     return NULL;
 }
 

@@ -51,6 +51,18 @@ bool graph_has_failed(Graph *graph)
     return graph->failure;
 }
 
+static void make_available(void *size)
+{
+    if (ledger_make_available(*(size_t *)size))
+        *(size_t *)size = 0;
+}
+
+bool graph_may_take(size_t size)
+{
+    task_delegate(make_available, &size);
+    return size == 0;
+}
+
 void block_set_dominator(Block *block, Block *dominator)
 {
     const Block *far = dominator->far_dominator;

@@ -240,10 +240,13 @@ struct Loop {
     bool has_inner;
 };
 
-/* An embedded object while its Ref is known. */
+/* An embedded object, with all that passes may know of it. */
 typedef struct {
     EmbeddedObject record;
-    Ref object;
+    Ref object; /* Not while the graph is detached. */
+    Class *class;
+    uint32_t detail;   /* Its code_shape_detail. */
+    uint32_t stand_by; /* While it is detached: a weak global, if the record had none. */
 } KnownObject;
 
 typedef struct {
@@ -267,6 +270,7 @@ typedef struct {
     Assumption *assumptions;
     uint32_t object_count;
     uint32_t assumption_count;
+    bool is_detached;      /* See constants_detach. */
     bool expands_division; /* Division by a constant becomes multiplication: best done once signs are known. */
     bool irregular_locks;  /* Some UNLOCK's object is not the one that its LOCK names. */
 } Graph;
@@ -288,6 +292,8 @@ void graph_open(Graph *graph, CompiledMethod *code);
 void graph_fail(Graph *graph, const char *reason);
 /* Also fails the graph if it has outgrown its memory. */
 bool graph_has_failed(Graph *graph);
+/* Whether the memory limit has room for a large block in a graph's pool. */
+MUST_CHECK bool graph_may_take(size_t size);
 
 /* Whether the code must be atomic and ordered for other cores. If not, it is marked as unfit for them. */
 bool graph_needs_atomics(Graph *graph);

@@ -43,7 +43,7 @@ static void emit_box(Emitter *emitter, const Node *node)
     load_constant(emitter, result, node->inputs[1]);
     asm_instruction(assembler, X86_LEA | width, SCRATCH, based(value, -BOX_CACHE_LOW));
     asm_alu_immediate(assembler, ALU_CMP, width, direct(SCRATCH),
-                      array_length(constant_object(emitter->graph, node->inputs[1])));
+                      (int32_t)constant_detail(emitter->graph, node->inputs[1]));
     asm_branch(assembler, CC_NOT_BELOW, uncached);
     asm_instruction(assembler, X86_LEA | WIDE, result, in_object(result, array_data_offset(TYPE_REFERENCE)));
     asm_instruction(assembler, X86_LOAD, result, indexed(result, SCRATCH, type_size_shift(TYPE_REFERENCE), 0));
