@@ -41,6 +41,9 @@ WARNINGS := -w
 endif
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(OPTIMIZE) -g -fno-pie -MMD -MP $(CFLAGS)
 LINK = $(CC) $(OPTIMIZE) -no-pie -Wl,-z,noexecstack,-z,relro,-z,now,--build-id=sha1 $(LDFLAGS)
+# The kernel caches a file in pieces as large as its writes, and maps the linker's small ones slowly. A copy starts as
+# fast as an installed program does.
+REWRITE = dd if=$@ of=$@.new bs=1M status=none && chmod --reference=$@ $@.new && mv $@.new $@
 LIBRARIES := -ljansson -lcap -lmd -lz -lm
 
 find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
@@ -90,10 +93,12 @@ objects: $(ALL_OBJECTS)
 $(BUILD)/cordon: $(call objects,supervisor/main.c) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a \
 		| $(BUILD)/cordon-network $(BUILD)/cordon-worker
 	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES)
+	@$(REWRITE)
 
 # zlib is always static here, since the streams of an image point into its tables.
 $(BUILD)/cordon-worker: $(call objects,worker/main.c) $(WORKER_OBJECTS) $(BUILD)/libcommon.a worker/statics.ld
 	$(LINK) $(STATIC) -o $@ $(filter-out %.ld,$^) -T worker/statics.ld $(LIBRARIES:-lz=-l:libz.a)
+	@$(REWRITE)
 
 # The same VM for a run that is granted libraries, which only a dynamic program can load.
 $(BUILD)/cordon-worker-jni: $(call objects,worker/main.c) $(JNI_WORKER_OBJECTS) $(BUILD)/libcommon.a worker/statics.ld

@@ -67,6 +67,7 @@ void launcher_start(Thread *thread, const Job *job)
     Ref launcher =
         java_call_static(thread, LAUNCHER_CLASS, finders[job->form], "(Ljava/lang/String;)L" LAUNCHER_CLASS ";", &name)
             .ref;
+    host_end_launch();
     if (thread->exception)
         return;
     ROOT(thread, launcher);

@@ -5,7 +5,7 @@
 /* Both ends are the same build, so plain fields travel as their bytes. */
 #define PLAIN_FIELDS(X) \
     X(form) X(system_assertions) X(trains) X(keeps_class_path) X(options) X(policy.limits) X(policy.paths_are_pinned)
-#define TEXT_FIELDS(X) X(main) X(class_path) X(working_directory) X(temporary_directory) X(java_home)
+#define TEXT_FIELDS(X) X(main) X(class_path) X(working_directory) X(temporary_directory) X(java_home) X(lone_jar)
 #define LAUNCH_LISTS(X) X(arguments) X(properties) X(assertions) X(vm_arguments)
 #define POLICY_LISTS(X) \
     X(policy.read) X(policy.write) X(policy.connect) X(policy.env) X(policy.allow) X(policy.deny) X(policy.libraries)

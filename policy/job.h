@@ -38,6 +38,7 @@ typedef struct {
     char *working_directory;   /* Absolute. The broker resolves relative paths against it. */
     char *temporary_directory; /* Absolute, private, and removed afterwards. */
     char *java_home;
+    char *lone_jar; /* The real path of the jar that is the whole class path, if the worker is handed it; else empty. */
 } Job;
 
 /* The default options and policy, and empty text. */

@@ -22,6 +22,7 @@ enum {
     DESCRIPTOR_NETWORK_BROKER,
     DESCRIPTOR_IMAGE,     /* The image to start from, read-only; closed if there is none. */
     DESCRIPTOR_NEW_IMAGE, /* The file that the job is to write an image to; closed if it is not. */
+    DESCRIPTOR_LONE_JAR,  /* See Job.lone_jar. */
     DESCRIPTOR_COUNT      /* The sealed copies of the policy's libraries follow, in order. */
 };
 

@@ -154,6 +154,7 @@ static Status open_and_spawn(const WorkerPlan *plan, Launched *launched, Link *l
     descriptors[DESCRIPTOR_CODE] = launched->code;
     descriptors[DESCRIPTOR_IMAGE] = plan->image ? plan->image->descriptor : -1;
     descriptors[DESCRIPTOR_NEW_IMAGE] = plan->new_image ? plan->new_image->descriptor : -1;
+    descriptors[DESCRIPTOR_LONE_JAR] = *plan->job->lone_jar ? plan->lone_jar : -1;
     return spawn(plan, descriptors, launched, problem);
 }
 

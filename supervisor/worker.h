@@ -30,6 +30,7 @@ typedef struct {
     bool opens_files;       /* Surely and at once, so the file broker can start while the worker does. */
     bool resets;            /* A function that returns to its first state after every call. */
     bool keeps_secrets;     /* This process holds more than this job, so the file broker must not be a copy of it. */
+    int lone_jar;           /* Its descriptor, if the job names one. */
     const Image *image;     /* To start from, or NULL. */
     const Image *new_image; /* The draft for a job that makes an image, or NULL. */
     bool wants_stacks;      /* At a time limit the worker gets a moment more, to note its threads. */

@@ -6,8 +6,10 @@
 #include "supervisor/cli/console.h"
 #include "supervisor/cli/input.h"
 #include "supervisor/cli/records.h"
+#include "supervisor/files/lone_jar.h"
 #include "supervisor/images/library.h"
 #include "supervisor/images/program.h"
+#include "supervisor/process.h"
 #include "supervisor/source/compile.h"
 
 #include <stdio.h>
@@ -113,19 +115,22 @@ static Outcome launch(const Site *site, RunArguments *arguments, const char *new
     Compiled compiled = {0};
     if (arguments->is_source)
         outcome = source_compile(site, job, grants, &compiled);
+    int jar = new_image || job->form == LAUNCH_CLASS_FILE ? -1 : lone_jar_open(job, grants);
     WorkerPlan plan = {site->programs,
                        job,
                        grants,
                        .measure_at_end = arguments->report_file != NULL,
                        .wants_stacks = true,
                        .names_code = job->options.perf_map,
-                       .opens_files = job->form != LAUNCH_VERSION,
+                       .opens_files = job->form != LAUNCH_VERSION && jar < 0,
+                       .lone_jar = jar,
                        .profile = arguments->profile_file ? &records->profile : NULL,
                        .heap_dump = records->heap_dump};
     if (outcome.verdict == VERDICT_OK && new_image)
         outcome = make_image(site, (ProgramRecipe){new_image, &arguments->warm_ups, &words}, plan, grants);
     else if (outcome.verdict == VERDICT_OK)
         outcome = run_from_image(site, arguments, plan);
+    descriptor_close(&jar);
     source_remove(&compiled);
     string_list_free(&words);
     return outcome;

@@ -95,26 +95,41 @@ static void add_libraries(Grants *grants, const StringList *libraries)
         add_resolved(grants, REACH_READ, system_paths[index]);
 }
 
+/* With `given`, all that hides anything. */
+static void add_given_and_hidden(Grants *grants, const Grants *given, const Job *job)
+{
+    for (size_t index = 0; index < given->count; index++)
+        add_resolved(grants, given->items[index].reach, given->items[index].path);
+    char *other_runs = scratch_prefix_of(job->temporary_directory);
+    add_resolved(grants, REACH_HIDDEN_PREFIX, other_runs);
+    free(other_runs);
+    grants_add(grants, REACH_HIDDEN, "/proc"); /* It would show the broker, the supervisor and all else. */
+}
+
+bool grants_let_read(const Grants *given, const Job *job, const char *path)
+{
+    Grants grants = {0};
+    add_given_and_hidden(&grants, given, job);
+    bool lets = grants_access(&grants, path) >= ACCESS_READ;
+    grants_free(&grants);
+    return lets;
+}
+
 Grants grants_resolve(const Grants *given, const Job *job)
 {
     const Policy *policy = &job->policy;
     bool may_read = policy_allows(policy, CAPABILITY_FILE_READ);
     bool may_write = may_read && policy_allows(policy, CAPABILITY_FILE_WRITE);
     Grants grants = {0};
-    for (size_t index = 0; index < given->count; index++)
-        add_resolved(&grants, given->items[index].reach, given->items[index].path);
+    add_given_and_hidden(&grants, given, job);
     if (may_read) {
         add_from_policy(&grants, REACH_READ, policy, &policy->read);
         add_from_policy(&grants, may_write ? REACH_WRITE : REACH_READ, policy, &policy->write);
     }
     add_resolved(&grants, may_write ? REACH_OWN_WRITE : REACH_OWN_READ, job->temporary_directory);
-    char *other_runs = scratch_prefix_of(job->temporary_directory);
-    add_resolved(&grants, REACH_HIDDEN_PREFIX, other_runs);
-    free(other_runs);
     add_jdk(&grants, job->java_home);
     add_libraries(&grants, &policy->libraries);
     grants_add(&grants, REACH_WAYPOINT, job->working_directory);
-    grants_add(&grants, REACH_HIDDEN, "/proc"); /* It would show the broker, the supervisor and all else. */
     return grants;
 }
 

@@ -37,6 +37,9 @@ void grants_free(Grants *grants);
  * resolved, so this reads the file system. */
 Grants grants_resolve(const Grants *given, const Job *job);
 
+/* Whether `given` alone lets the job's guest read a resolved path. It looks at fewer files than grants_resolve. */
+bool grants_let_read(const Grants *given, const Job *job, const char *path);
+
 /* The next three take resolved grants and a resolved path. */
 Access grants_access(const Grants *grants, const char *path);
 

@@ -1,4 +1,5 @@
 /* The file broker's client. */
+#include "policy/resolve.h"
 #include "worker/host/state.h"
 
 #include <errno.h>
@@ -78,8 +79,48 @@ int host_ask_broker(int broker, const void *request, size_t size, BrokerReply *r
     return descriptor >= 0 ? descriptor : -EMFILE; /* The kernel drops a descriptor for which we have no room. */
 }
 
+/* The jar that the supervisor has opened answers for itself, until the launch ends or the broker is first asked. */
+static struct {
+    bool is_over;
+    bool is_taken;
+    struct stat status; /* Zero until asked for. */
+} lone_jar;
+
+void host_end_launch(void)
+{
+    if (*host_state.job.lone_jar && !lone_jar.is_over && !lone_jar.is_taken)
+        close(DESCRIPTOR_LONE_JAR);
+    lone_jar.is_over = true;
+}
+
+static bool answer_for_lone_jar(FileRequest request, const char *path, BrokerReply *reply, int *result)
+{
+    const Job *job = &host_state.job;
+    Resolution place;
+    if (lone_jar.is_over || !*job->lone_jar || !resolve_by_spelling(&place, job->working_directory, path) ||
+        place.needs_directory || !text_equal(place.path, job->lone_jar) ||
+        (!lone_jar.status.st_mode && host_fstat(DESCRIPTOR_LONE_JAR, &lone_jar.status) != 0))
+        return false;
+    *result = 0;
+    if (request.operation == FILE_STAT) {
+        reply->status = lone_jar.status;
+    } else if (request.operation == FILE_REALPATH) {
+        snprintf(reply->text, sizeof reply->text, "%s", job->lone_jar);
+    } else if (request.operation == FILE_OPEN && request.flags == O_RDONLY && !lone_jar.is_taken) {
+        lone_jar.is_taken = true;
+        *result = DESCRIPTOR_LONE_JAR;
+    } else {
+        return false;
+    }
+    return true;
+}
+
 static int ask(FileRequest request, const char *path, const char *other, BrokerReply *reply)
 {
+    int result;
+    if (answer_for_lone_jar(request, path, reply, &result))
+        return result;
+    host_end_launch();
     char packet[FILE_REQUEST_MAX_SIZE];
     size_t path_size = strlen(path) + 1;
     size_t other_size = strlen(other) + 1;

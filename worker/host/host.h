@@ -168,6 +168,9 @@ const char *host_deny(Capability capability, const char *target);
 
 /* ---- Files. Each call waits for the file broker, some microseconds, and is otherwise like its system call. ---- */
 
+/* The main class has been found. From here on, every question about a file goes to the broker. */
+void host_end_launch(void);
+
 /* Returns a descriptor. Opens regular files and pipes (non-blocking) but no device; and directories read-only,
  * which the caller lists with getdents64. Close it with close. */
 int host_open(const char *path, int flags, mode_t mode);

@@ -83,6 +83,7 @@ final class Platform {
         expect(Files.readAllLines(path), List.of(Files.readString(path).split("\n")));
         Files.delete(path);
         expect(Files.exists(path), false);
+        expect(new File("lines.txt").getName(), new File("./lines.txt").getCanonicalFile().getName());
         expect(ByteBuffer.allocate(8).putLong(1).flip().getLong(), 1);
     }
 

@@ -32,6 +32,19 @@ made=$(image_files -printf %i)
 expect ok 'Hello, world' -cp classes Hello
 same "$(image_files -printf %i)" "$made"
 
+# ---- A class path of one jar is handed over open, but only if the file broker would open it ----
+
+"$jdk/bin/jar" "${quickly[@]}" -cfe hello.jar Hello -C classes Hello.class
+ln -s hello.jar link.jar
+cp hello.jar "$images"
+ln -s "$images" folder
+for path in hello.jar ./hello.jar "$PWD/hello.jar" link.jar; do
+    expect ok 'Hello, world' -jar "$path"
+done
+for path in "$images/hello.jar" folder/hello.jar; do
+    expect rejected '' -jar "$path"
+done
+
 # ---- A warm-up that captures something of its run makes no image ----
 
 for capture in 'entropy=entropy' 'seed=a random seed' 'pid=the process id' 'host=host names' 'file=an open file'; do
@@ -44,7 +57,7 @@ done
 
 # ---- One that is cut short, damaged or from another build is replaced. A warm-up that does little will do. ----
 
-"$jdk/bin/jar" "${quickly[@]}" -cfe "$images/warm-up.jar" Hello -C classes Hello.class
+cp hello.jar "$images/warm-up.jar"
 for harm in 'truncate --size 1000000' 'overwrite 2000000' 'overwrite 16'; do
     if [[ $harm == truncate* ]]; then
         $harm "$image"
