@@ -8,7 +8,9 @@
 #define TEXT_FIELDS(X) X(main) X(class_path) X(working_directory) X(temporary_directory) X(java_home) X(lone_jar)
 #define LAUNCH_LISTS(X) X(arguments) X(properties) X(assertions) X(vm_arguments)
 #define POLICY_LISTS(X) \
-    X(policy.read) X(policy.write) X(policy.connect) X(policy.env) X(policy.allow) X(policy.deny) X(policy.libraries)
+    X(policy.read)      \
+    X(policy.write)     \
+    X(policy.connect) X(policy.env) X(policy.allow) X(policy.deny) X(policy.collector) X(policy.libraries)
 #define LIST_FIELDS(X) LAUNCH_LISTS(X) POLICY_LISTS(X)
 
 Job job_default(void)

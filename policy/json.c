@@ -167,6 +167,8 @@ static json_t *export_setting(const Setting *setting, const Policy *policy)
         return is_number ? json_integer((json_int_t)limit) : json_string(limit_format(setting->unit, limit).text);
     }
     const StringList *list = setting_list(setting, policy);
+    if (setting->kind == SETTING_COLLECTOR)
+        return list->count ? json_string(list->items[list->count - 1]) : NULL;
     json_t *entries = list->count > 0 ? json_array() : NULL;
     for (size_t index = 0; index < list->count; index++) {
         const char *entry = list->items[index];

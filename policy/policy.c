@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <stdio.h>
+#include <strings.h>
 
 Policy policy_default(void)
 {
@@ -12,8 +13,8 @@ Policy policy_default(void)
 
 void policy_free(Policy *policy)
 {
-    StringList *lists[] = {&policy->read,  &policy->write, &policy->connect,  &policy->env,
-                           &policy->allow, &policy->deny,  &policy->libraries};
+    StringList *lists[] = {&policy->read,  &policy->write, &policy->connect,   &policy->env,
+                           &policy->allow, &policy->deny,  &policy->libraries, &policy->collector};
     for (size_t index = 0; index < COUNT_OF(lists); index++)
         string_list_free(lists[index]);
 }
@@ -43,6 +44,21 @@ static bool allows(const Policy *policy, Capability capability, const char *meth
 bool policy_allows(const Policy *policy, Capability capability)
 {
     return allows(policy, capability, "");
+}
+
+CollectorKind collector_named(const char *name)
+{
+    static const char *const names[COLLECTOR_COUNT] = {"serial", "parallel", "parnew", "cms", "g1"};
+    CollectorKind kind = 0;
+    while (kind < COLLECTOR_COUNT && strcasecmp(name, names[kind]) != 0)
+        kind++;
+    return kind;
+}
+
+CollectorKind policy_collector(const Policy *policy)
+{
+    const StringList *names = &policy->collector;
+    return names->count ? collector_named(names->items[names->count - 1]) : COLLECTOR_SERIAL;
 }
 
 bool policy_allows_native(const Policy *policy, Capability capability, const char *class_name, const char *method)

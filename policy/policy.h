@@ -3,6 +3,7 @@
 #define CORDON_POLICY_POLICY_H
 
 #include "policy/capability.h"
+#include "shared/collector.h"
 #include "shared/text.h"
 #include "shared/units.h"
 
@@ -37,6 +38,7 @@ typedef struct {
     StringList env;     /* NAME=VALUE, or NAME to pass on the caller's value. */
     StringList allow;   /* Capability names, and method patterns such as java.util.zip.* */
     StringList deny;
+    StringList collector; /* Names, of which the last counts. */
     StringList libraries; /* Entries as policy/library.h has them. */
     /* A ceiling has admitted `read` and `write` as they are. One that has come to lead through a link grants nothing.
      */
@@ -46,6 +48,11 @@ typedef struct {
 /* The default limits and no grants. */
 Policy policy_default(void);
 void policy_free(Policy *policy);
+
+/* The one that it names, or the serial one. An option of the VM can choose another. */
+CollectorKind policy_collector(const Policy *policy);
+/* COLLECTOR_COUNT for a name that is none's. */
+CollectorKind collector_named(const char *name);
 
 /* The native gate's question. `class_name` is in internal form (java/util/zip/Inflater). A deny entry wins over an
  * allow entry. The answer never changes during a run, so ask once, when the native is bound. */

@@ -24,6 +24,7 @@ const Setting policy_settings[] = {
     LIST("natives.allow", "--allow", SETTING_ALLOW, allow),
     LIST("natives.deny", "--deny", SETTING_DENY, deny),
     LIST("natives.libraries", "--library", SETTING_LIBRARY, libraries),
+    LIST("collector", "--collector", SETTING_COLLECTOR, collector),
     LIMITS(AS_SETTING){0},
 };
 
@@ -124,6 +125,10 @@ Status setting_apply(const Setting *setting, Policy *policy, const char *value, 
     case SETTING_CONNECT: TRY(network_rule_parse(value, &rule, problem)); break;
     case SETTING_ALLOW:
     case SETTING_DENY: TRY(check_native(setting, value, problem)); break;
+    case SETTING_COLLECTOR:
+        if (collector_named(value) == COLLECTOR_COUNT)
+            return FAIL(problem, STATUS_MALFORMED, "'%s' is not serial, parallel, parnew, cms or g1", value);
+        break;
     case SETTING_VARIABLE:
         if (value[0] == '=')
             return FAIL(problem, STATUS_MALFORMED, "a variable needs a name");
@@ -158,6 +163,8 @@ void policy_complete(Policy *policy, const Policy *ceiling)
         if (setting->kind == SETTING_LIMIT && setting_limit(setting, policy) == LIMIT_UNSET)
             *limit_in(setting, policy) =
                 MIN(setting_limit(setting, &defaults), ceiling ? setting_limit(setting, ceiling) : LIMIT_NONE);
+    if (ceiling && !policy->collector.count)
+        string_list_add_all(&policy->collector, &ceiling->collector);
 }
 
 /* `path` is resolved. */
@@ -203,6 +210,7 @@ static bool admit_entry(const Setting *setting, char **slot, const Policy *ceili
     switch (setting->kind) {
     case SETTING_PATH: return pin_if_within(slot, granted, &ceiling->write);
     case SETTING_CONNECT: return is_connection_within(entry, granted);
+    case SETTING_COLLECTOR:
     case SETTING_DENY: return true;
     /* A value that the policy supplies itself reveals nothing of the host's. */
     case SETTING_VARIABLE: return strchr(entry, '=') || string_list_contains(granted, entry);

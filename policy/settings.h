@@ -12,6 +12,7 @@ typedef enum {
     SETTING_ALLOW,
     SETTING_DENY,
     SETTING_LIBRARY,
+    SETTING_COLLECTOR,
 } SettingKind;
 
 typedef struct {
@@ -44,7 +45,8 @@ void policy_override(Policy *policy, const Policy *layer);
 /* If memory is unset and the default is too small for a heap of -Xmx, sets it to what fits, up to `most`. */
 void policy_make_room_for_heap(Policy *policy, uint64_t heap, uint64_t most);
 
-/* Gives each unset limit its default, or the ceiling's value (unless NULL) where that is lower. */
+/* Gives each unset limit its default, or the ceiling's value (unless NULL) where that is lower. A policy
+ * that names no collector gets the ceiling's. */
 void policy_complete(Policy *policy, const Policy *ceiling);
 
 /* Returns STATUS_DENIED if a complete policy asks for more than a complete ceiling, and otherwise gives it the

@@ -58,15 +58,54 @@ static Status store(const Option *option, void *field, const char *value, Proble
     UNREACHABLE();
 }
 
+/* ParNew is a part of CMS, so their flags go together. */
+static unsigned chosen_collectors(const VmOptions *options)
+{
+    return (unsigned)options->use_serial_gc << COLLECTOR_SERIAL |
+           (unsigned)options->use_parallel_gc << COLLECTOR_PARALLEL |
+           (unsigned)(options->use_parnew_gc && !options->use_cms_gc) << COLLECTOR_PARNEW |
+           (unsigned)options->use_cms_gc << COLLECTOR_CMS | (unsigned)options->use_g1_gc << COLLECTOR_G1;
+}
+
+CollectorKind vm_options_collector(const VmOptions *options, CollectorKind otherwise)
+{
+    return chosen_collectors(options) ? (CollectorKind)__builtin_ctz(chosen_collectors(options)) : otherwise;
+}
+
+static Status check_together(const VmOptions *options, const char *word, Problem *problem)
+{
+    if (__builtin_popcount(chosen_collectors(options)) > 1)
+        return FAIL(problem, STATUS_MALFORMED, "%s: another garbage collector is selected already", word);
+    if (options->initiating_occupancy > 100 || options->cms_initiating_occupancy > 100)
+        return FAIL(problem, STATUS_MALFORMED, "%s: a percentage is at most 100", word);
+    if (options->max_pause_milliseconds == 0)
+        return FAIL(problem, STATUS_MALFORMED, "%s: the goal is at least 1", word);
+    return STATUS_OK;
+}
+
+/* `selection` follows "-Xlog:gc". */
+static Status parse_gc_log(VmOptions *options, const char *word, const char *selection, Problem *problem)
+{
+    bool is_detailed = *selection == '*';
+    const char *rest = selection + is_detailed;
+    rest = text_after(rest, "=info") ? text_after(rest, "=info") : rest;
+    if (*rest && !text_equal(rest, ":stdout"))
+        return FAIL(problem, STATUS_MALFORMED, "%s: the logs are -Xlog:gc and -Xlog:gc*, which go to stdout", word);
+    *(is_detailed ? &options->print_gc_details : &options->print_gc) = true;
+    return STATUS_OK;
+}
+
 Status vm_options_parse(VmOptions *options, const char *word, Problem *problem)
 {
+    if (text_after(word, "-Xlog:gc"))
+        return parse_gc_log(options, word, text_after(word, "-Xlog:gc"), problem);
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {
         const char *value = value_in(option, word);
         if (!value)
             continue;
         if (store(option, (char *)options + option->offset, value, problem) != STATUS_OK)
             return FAIL(problem, STATUS_MALFORMED, "%s: %s", word, problem->text);
-        return STATUS_OK;
+        return check_together(options, word, problem);
     }
     return STATUS_NOT_FOUND;
 }

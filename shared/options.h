@@ -3,6 +3,7 @@
 #ifndef CORDON_SHARED_OPTIONS_H
 #define CORDON_SHARED_OPTIONS_H
 
+#include "shared/collector.h"
 #include "shared/status.h"
 
 /* The value of a NUMBER that was not given, where the VM chooses. A SIZE that was not given is 0. */
@@ -21,7 +22,7 @@ typedef char OptionTEXT[256]; /* -XX:Name=text; empty if not given */
     X(initial_heap_size, SIZE, "InitialHeapSize", "-Xms", 0, "first heap size")                                        \
     X(young_size, SIZE, "NewSize", "-Xmn", 0, "size of the young generation")                                          \
     X(stack_size, SIZE, "JavaStackSize", "-Xss", 0, "largest stack of a thread")                                       \
-    X(print_gc, FLAG, "PrintGC", "-verbose:gc", false, "log each collection")                                          \
+    X(print_gc, FLAG, "PrintGC", "-verbose:gc", false, "log each collection; also -Xlog:gc")                           \
     X(verbose_class, FLAG, "TraceClassLoading", "-verbose:class", false, "log each class loaded")                      \
     X(enable_preview, FLAG, "EnablePreview", "--enable-preview", false, "accept the preview features of Java 25")      \
     X(print_compilation, FLAG, "PrintCompilation", NULL, false, "log each compiled method")                            \
@@ -48,7 +49,19 @@ typedef char OptionTEXT[256]; /* -XX:Name=text; empty if not given */
     X(no_image, FLAG, "BootWithoutImage", "-Xshare:off", false, "start the class library afresh")                      \
     X(heap_dump_on_out_of_memory, FLAG, "HeapDumpOnOutOfMemoryError", NULL, false, "write the heap as HPROF, once")    \
     X(heap_dump_path, TEXT, "HeapDumpPath", NULL, "", "the file or folder for that")                                   \
-    X(use_serial_gc, FLAG, "UseSerialGC", NULL, true, "the serial generational collector")
+    X(use_serial_gc, FLAG, "UseSerialGC", NULL, false, "the serial collector, which is the default")                   \
+    X(use_parallel_gc, FLAG, "UseParallelGC", NULL, false, "parallel copying and compaction")                          \
+    X(use_parnew_gc, FLAG, "UseParNewGC", NULL, false, "parallel copying, serial compaction")                          \
+    X(use_cms_gc, FLAG, "UseConcMarkSweepGC", NULL, false, "parallel copying, concurrent mark and sweep")              \
+    X(use_g1_gc, FLAG, "UseG1GC", NULL, false, "regions, concurrent marking and a pause goal")                         \
+    X(parallel_gc_threads, NUMBER, "ParallelGCThreads", NULL, OPTION_UNSET, "cores that work in a pause")              \
+    X(concurrent_gc_threads, NUMBER, "ConcGCThreads", NULL, OPTION_UNSET, "0 keeps concurrent work off other cores")   \
+    X(max_pause_milliseconds, NUMBER, "MaxGCPauseMillis", NULL, OPTION_UNSET, "goal for young and mixed pauses")       \
+    X(gc_time_ratio, NUMBER, "GCTimeRatio", NULL, OPTION_UNSET, "goal for run time over young collections' time")      \
+    X(initiating_occupancy, NUMBER, "InitiatingHeapOccupancyPercent", NULL, OPTION_UNSET, "when G1 starts marking")    \
+    X(cms_initiating_occupancy, NUMBER, "CMSInitiatingOccupancyFraction", NULL, OPTION_UNSET, "when CMS does")         \
+    X(region_size, SIZE, "G1HeapRegionSize", NULL, 0, "size of G1's regions")                                          \
+    X(print_gc_details, FLAG, "PrintGCDetails", "-Xlog:gc*", false, "log each collection in detail")
 
 typedef struct {
 #define AS_FIELD(field, kind, ...) Option##kind field;
@@ -60,6 +73,9 @@ extern const VmOptions vm_options_default;
 
 /* Applies one command-line word. Returns STATUS_OK; STATUS_NOT_FOUND if it is no VM option; or STATUS_MALFORMED. */
 MUST_CHECK Status vm_options_parse(VmOptions *options, const char *word, Problem *problem);
+
+/* The collector that the options choose, or else `otherwise`. */
+CollectorKind vm_options_collector(const VmOptions *options, CollectorKind otherwise);
 
 /* Lists the options on stdout, for --help. */
 void vm_options_print_help(void);

@@ -1,4 +1,4 @@
-/* The memory, memory pool and collector beans. They have the names that HotSpot gives to those of its serial
+/* The memory, memory pool and collector beans. They have the names that HotSpot gives to those of the same
  * collector, which tools know, and a bean's name is what tells these natives which it is. */
 #include "classlib-bridge/management/rows.h"
 #include "worker/gc/collect.h"
@@ -15,26 +15,48 @@
 #define MANAGERS "[Ljava/lang/management/MemoryManagerMXBean;"
 #define COLLECTOR "Ljava/lang/management/GarbageCollectorMXBean;"
 
-enum { NO_THRESHOLD = -1, MANAGER_COUNT = COLLECTION_KIND_COUNT + 2 };
+/* The managers are the collectors, by CollectionKind, and these. */
+enum { METADATA_MANAGER = COLLECTION_KIND_COUNT, CODE_MANAGER, MANAGER_COUNT };
+enum { NO_THRESHOLD = -1 };
 
-static const char *const pool_names[PART_COUNT] = {"Eden Space", "Survivor Space", "Tenured Gen", "Metaspace",
-                                                   "CodeCache"};
-/* The collectors come first, by CollectionKind. */
-static const char *const manager_names[MANAGER_COUNT] = {"Copy", "MarkSweepCompact", "Metaspace Manager",
-                                                         "CodeCacheManager"};
-static const unsigned managed_parts[MANAGER_COUNT] = {
-    1 << PART_EDEN | 1 << PART_SURVIVOR,
-    1 << PART_EDEN | 1 << PART_SURVIVOR | 1 << PART_OLD,
-    1 << PART_METADATA,
-    1 << PART_CODE,
-};
+static const char *pool_name(unsigned part)
+{
+    return part <= PART_OLD ? collect_design()->pools[part] : part == PART_METADATA ? "Metaspace" : "CodeCache";
+}
 
-static unsigned index_of(Ref name, const char *const *names, size_t count)
+/* NULL for one that this collector does not have. */
+static const char *manager_name(unsigned manager)
+{
+    if (manager < COLLECTION_KIND_COUNT)
+        return collect_design()->beans[manager];
+    return manager == METADATA_MANAGER ? "Metaspace Manager" : "CodeCacheManager";
+}
+
+static unsigned managed_parts(unsigned manager)
+{
+    unsigned young = 1 << PART_EDEN | 1 << PART_SURVIVOR;
+    const unsigned parts[MANAGER_COUNT] = {
+        [COLLECTION_YOUNG] = young | (collect_design()->old == OLD_REGIONS) << PART_OLD,
+        [COLLECTION_CONCURRENT] = 1 << PART_OLD,
+        [COLLECTION_FULL] = young | 1 << PART_OLD,
+        [METADATA_MANAGER] = 1 << PART_METADATA,
+        [CODE_MANAGER] = 1 << PART_CODE,
+    };
+    return parts[manager];
+}
+
+/* The manager at `index` among the beans, or MANAGER_COUNT past their end. */
+static unsigned manager_at(unsigned index)
+{
+    return index + (index >= COLLECTION_CONCURRENT && !manager_name(COLLECTION_CONCURRENT));
+}
+
+static unsigned index_of(Ref name, const char *(*name_at)(unsigned), size_t count)
 {
     char text[32];
     string_encode(name, ENCODING_UTF8, text, sizeof text);
     for (unsigned index = 0; index < count; index++) {
-        if (text_equal(text, names[index]))
+        if (name_at(index) && text_equal(text, name_at(index)))
             return index;
     }
     UNREACHABLE();
@@ -42,29 +64,30 @@ static unsigned index_of(Ref name, const char *const *names, size_t count)
 
 static MemoryPart part_of(Ref pool)
 {
-    return index_of(object_load(pool, FIELD_OFFSET(POOL_CLASS, "name")), pool_names, PART_COUNT);
+    return index_of(object_load(pool, FIELD_OFFSET(POOL_CLASS, "name")), pool_name, PART_COUNT);
 }
 
 static unsigned manager_of(Ref manager)
 {
-    return index_of(object_load(manager, FIELD_OFFSET(MANAGER_CLASS, "name")), manager_names, MANAGER_COUNT);
+    return index_of(object_load(manager, FIELD_OFFSET(MANAGER_CLASS, "name")), manager_name, MANAGER_COUNT);
 }
 
 static Ref new_pool(Thread *thread, unsigned part)
 {
     Value arguments[] = {{0},
-                         {.ref = string_of(thread, pool_names[part])},
+                         {.ref = string_of(thread, pool_name(part))},
                          {.i = part <= PART_OLD},
                          {.j = NO_THRESHOLD},
                          {.j = NO_THRESHOLD}};
     return thread->exception ? 0 : java_construct(thread, POOL_CLASS, "(Ljava/lang/String;ZJJ)V", arguments);
 }
 
-static Ref new_manager(Thread *thread, unsigned manager)
+static Ref new_manager(Thread *thread, unsigned index)
 {
+    unsigned manager = manager_at(index);
     const char *class =
         manager < COLLECTION_KIND_COUNT ? "com/sun/management/internal/GarbageCollectorExtImpl" : MANAGER_CLASS;
-    Value arguments[] = {{0}, {.ref = string_of(thread, manager_names[manager])}};
+    Value arguments[] = {{0}, {.ref = string_of(thread, manager_name(manager))}};
     return thread->exception ? 0 : java_construct(thread, class, "(Ljava/lang/String;)V", arguments);
 }
 
@@ -86,7 +109,7 @@ NATIVE(all_pools)
 
 NATIVE(all_managers)
 {
-    return new_beans(thread, MANAGERS, MANAGER_COUNT, new_manager);
+    return new_beans(thread, MANAGERS, MANAGER_COUNT - !manager_name(COLLECTION_CONCURRENT), new_manager);
 }
 
 /* Those of the beans that MemoryImpl's `getter` has cached whose bits are in `chosen`. */
@@ -102,15 +125,15 @@ static Value some_beans(Thread *thread, const char *getter, const char *descript
 
 NATIVE(pools_of_manager)
 {
-    return some_beans(thread, "getMemoryPools", "()" POOLS, managed_parts[manager_of(arguments[0].ref)]);
+    return some_beans(thread, "getMemoryPools", "()" POOLS, managed_parts(manager_of(arguments[0].ref)));
 }
 
 NATIVE(managers_of_pool)
 {
     MemoryPart part = part_of(arguments[0].ref);
     unsigned chosen = 0;
-    for (unsigned manager = 0; manager < MANAGER_COUNT; manager++)
-        chosen |= (managed_parts[manager] >> part & 1) << manager;
+    for (unsigned index = 0; manager_at(index) < MANAGER_COUNT; index++)
+        chosen |= (managed_parts(manager_at(index)) >> part & 1) << index;
     return some_beans(thread, "getMemoryManagers", "()" MANAGERS, chosen);
 }
 
@@ -155,9 +178,12 @@ NATIVE(pool_usage_after_collection)
 {
     MemoryPart part = part_of(arguments[0].ref);
     const CollectionRecord *kinds = collect_statistics()->kinds;
-    bool young = part != PART_OLD && kinds[COLLECTION_YOUNG].last_end > kinds[COLLECTION_FULL].last_end;
-    return part > PART_OLD ? NO_VALUE
-                           : new_usage(thread, kinds[young ? COLLECTION_YOUNG : COLLECTION_FULL].after[part]);
+    CollectionKind last = COLLECTION_FULL;
+    for (CollectionKind kind = 0; kind < COLLECTION_FULL; kind++) {
+        if (managed_parts(kind) >> part & 1 && kinds[kind].last_end > kinds[last].last_end)
+            last = kind;
+    }
+    return part > PART_OLD ? NO_VALUE : new_usage(thread, kinds[last].after[part]);
 }
 
 static const CollectionRecord *record_of(Ref collector)
@@ -205,8 +231,9 @@ NATIVE(last_collection)
 NATIVE(announce_collection)
 {
     unsigned kind = manager_of(arguments[0].ref);
-    const char *const texts[] = {manager_names[kind], kind == COLLECTION_YOUNG ? "end of minor GC" : "end of major GC",
-                                 collect_cause_name(record_of(arguments[0].ref)->last_cause)};
+    static const char *const actions[] = {"end of minor GC", "end of concurrent GC pause", "end of major GC"};
+    const char *const texts[] = {manager_name(kind), actions[kind],
+                                 collect_cause_name(record_of(arguments[0].ref)->last_cause, kind)};
     Value now = java_call_static(thread, "java/lang/System", "currentTimeMillis", "()J", NULL);
     Ref words = thread->exception ? 0 : string_array_of(thread, texts, COUNT_OF(texts));
     if (!words)

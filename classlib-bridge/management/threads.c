@@ -154,8 +154,10 @@ static void add_found(Search *search, Ref object)
 static void add_if_owned(Ref object, void *context)
 {
     Search *search = context;
-    if (object_is_instance(object, search->synchronizer) && synchronizer_owner(object) == search->owner->object)
+    if (object_is_instance(object, search->synchronizer) && synchronizer_owner(object) == search->owner->object) {
+        snapshot_keep(&object);
         add_found(search, object);
+    }
 }
 
 static void search_locks(Search *search)

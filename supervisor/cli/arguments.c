@@ -359,6 +359,7 @@ void run_arguments_print_help(void)
          "  --connect HOST:PORT              a name, *.name, address or CIDR block\n"
          "  --env NAME[=VALUE]               set a variable, or pass it on\n"
          "  --allow NAME, --deny NAME        a capability, or methods such as java.util.zip.*\n"
+         "  --collector NAME                 serial (the default), parallel, parnew, cms or g1\n"
          "  --library PATH[@sha256:DIGEST]   a JNI library, which leaves only the kernel wall\n"
          "\nFiles:\n"
          "  --policy FILE                    limits and grants as JSON; flags override it\n"

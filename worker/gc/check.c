@@ -1,8 +1,7 @@
-/* Borrows the mark bitmap to record where objects start. */
+/* A bitmap records where objects start. It is the marker's own, unless the collector marks concurrently. */
 #include "worker/gc/check.h"
 
-#include "worker/gc/spaces.h"
-#include "worker/gc/trace.h"
+#include "worker/gc/walk.h"
 #include "worker/host/host.h"
 
 #include <stdio.h>
@@ -24,6 +23,24 @@ static _Noreturn void fail(const Checker *checker, const char *problem, const vo
     host_finish(VERDICT_CRASH, 0, NULL, message);
 }
 
+static void check_starts(const Checker *checker, Ref first, size_t words)
+{
+    for (size_t word = align_up(first, BLOCK_WORDS); word < first + words; word += BLOCK_WORDS) {
+        if (spaces->starts[word >> BLOCK_SHIFT] != first)
+            fail(checker, "a wrong start for a card", &spaces->starts[word >> BLOCK_SHIFT]);
+    }
+}
+
+static size_t check_gap(const Checker *checker, Ref gap, const Space *space)
+{
+    size_t words = MAX(object_header(gap)->mark, 1);
+    if (words > space->top - gap)
+        fail(checker, "an impossible gap", object_header(gap));
+    if (space == OLD_SPACE)
+        check_starts(checker, gap, words);
+    return words;
+}
+
 static size_t check_header(const Checker *checker, Ref object, const Space *space)
 {
     const ObjectHeader *header = object_header(object);
@@ -34,32 +51,33 @@ static size_t check_header(const Checker *checker, Ref object, const Space *spac
     size_t words = object_words(object, object_class(object));
     if (words == 0 || words > space->top - object)
         fail(checker, "an impossible size", header);
-    if (space <= OLD_SPACE) {
-        for (size_t word = align_up(object, BLOCK_WORDS); word < object + words; word += BLOCK_WORDS) {
-            if (spaces->starts[word >> BLOCK_SHIFT] != object)
-                fail(checker, "a wrong start for a card", &spaces->starts[word >> BLOCK_SHIFT]);
-        }
-    }
+    if (space <= OLD_SPACE)
+        check_starts(checker, object, words);
     return words;
 }
 
 static void record_objects(Checker *checker, const Space *space)
 {
-    for (Ref object = space->first; object < space->top;) {
-        if ((space == EDEN_SPACE || space == IMAGE_SPACE) && !OBJECT_FIELD(uint64_t, object, 0)) {
-            object++;
-            continue;
+    for (Ref at = space->first; at < space->top;) {
+        if (awaits_sweep(at)) {
+            at = next_marked(at, MIN(space->top, spaces->unswept.end));
+        } else if (!object_header(at)->class) {
+            at += (Ref)check_gap(checker, at, space);
+        } else {
+            size_t words = check_header(checker, at, space);
+            spaces->checked[at >> BLOCK_SHIFT] |= mark_bit(at);
+            checker->holder = at;
+            at += (Ref)words;
         }
-        size_t words = check_header(checker, object, space);
-        set_mark(object);
-        checker->holder = object;
-        object += (Ref)words;
     }
 }
 
+/* After concurrent marking, this also finds each reference to an object that was missed. */
 static ALWAYS_INLINE void check_slot(Ref *slot, void *context)
 {
-    if (*slot && (*slot >= spaces->all[SPACE_COUNT - 1].limit || !is_marked(*slot)))
+    Ref object = *slot;
+    if (object &&
+        (object >= spaces->all[SPACE_COUNT - 1].limit || !(spaces->checked[object >> BLOCK_SHIFT] & mark_bit(object))))
         fail(context, "a reference to no object", slot);
 }
 
@@ -71,6 +89,10 @@ static bool card_is_dirty(const void *address)
 static ALWAYS_INLINE void check_field(Ref *slot, void *context)
 {
     const Checker *checker = context;
+    /* The image's dead keep their references to each other. */
+    if (*slot < IMAGE_SPACE->top && awaits_sweep(*slot) && checker->holder < IMAGE_SPACE->top &&
+        !is_marked(checker->holder))
+        return;
     check_slot(slot, context);
     if (!is_young(*slot) || is_young(checker->holder) || card_is_dirty(slot))
         return;
@@ -107,6 +129,12 @@ static void check_roots(Checker *checker)
         fail(checker, "a young reference that global_set did not write", NULL);
 }
 
+void check_initialize(void)
+{
+    if (spaces->old_kind != OLD_COMPACTED)
+        spaces->checked = spaces_add_table((size_t)(spaces->spare - (uint8_t *)spaces->marks));
+}
+
 void check_heap(const char *when)
 {
     Checker checker = {.when = when, .place = "the heap"};
@@ -114,7 +142,8 @@ void check_heap(const char *when)
     for (const Space *space = spaces->all; space < end; space++)
         record_objects(&checker, space);
     for (const Space *space = spaces->all; space < end; space++) {
-        for (Ref object = space->first; (object = next_marked(object, space->top)) < space->top; object++) {
+        for (Ref object = space->first; (object = next_bit(spaces->checked, 0, object, space->top)) < space->top;
+             object++) {
             checker.holder = object;
             trace_all(object, object_class(object), check_field, &checker);
         }
@@ -123,6 +152,6 @@ void check_heap(const char *when)
     for (const Space *space = spaces->all; space < end; space++) {
         size_t first = space->first >> BLOCK_SHIFT;
         size_t blocks = (align_up(space->top, BLOCK_WORDS) >> BLOCK_SHIFT) - first;
-        memset(spaces->marks + first, 0, blocks * sizeof(uint64_t));
+        memset(spaces->checked + first, 0, blocks * sizeof(uint64_t));
     }
 }

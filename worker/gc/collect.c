@@ -1,92 +1,49 @@
 #include "worker/gc/collect.h"
 
-#include "worker/gc/check.h"
+#include "worker/gc/candidates.h"
 #include "worker/gc/compact.h"
+#include "worker/gc/cycle.h"
+#include "worker/gc/goal.h"
+#include "worker/gc/log.h"
 #include "worker/gc/mark.h"
+#include "worker/gc/old.h"
+#include "worker/gc/pause.h"
 #include "worker/gc/references.h"
 #include "worker/gc/sizing.h"
-#include "worker/gc/spaces.h"
-#include "worker/host/host.h"
 #include "worker/jit/jit.h"
 #include "worker/link/link.h"
-#include "worker/memory/ledger.h"
-#include "worker/runtime/carriers.h"
 
-#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 
-#define NANOSECONDS_PER_MILLISECOND 1000000
-/* HotSpot's SoftRefLRUPolicyMSPerMB. */
-#define SOFT_MILLISECONDS_PER_FREE_MIB 1000
-
-typedef struct {
-    CollectionStatistics statistics;
-    size_t free_after_full;
-    int64_t last_processor_time[COLLECTION_KIND_COUNT];
-    bool verify;
-} Collector;
-
-MODULE_STATE(Collector, collector, STATE_COLLECTOR);
-
-typedef struct {
-    CollectionKind kind;
-    CollectionCause cause;
-    int64_t start;
-    int64_t start_processor_time;
-    size_t used_before;
-} Pause;
-
-static const char *const cause_names[] = {
-    [CAUSE_ALLOCATION] = "Allocation Failure",
-    [CAUSE_SYSTEM_GC] = "System.gc()",
-    [CAUSE_METADATA] = "Metadata GC Threshold",
-    [CAUSE_STRESS] = "CollectEvery",
-};
-
-static int64_t uptime(int64_t now)
+static bool has_regions(void)
 {
-    return now - collector->statistics.start_time;
+    return spaces->old_kind == OLD_REGIONS;
 }
 
-void collect_initialize(const VmOptions *options)
+static bool has_candidates(void)
 {
-    CollectionStatistics *statistics = &collector->statistics;
-    *statistics = (CollectionStatistics){0};
-    statistics->start_time = clock_now();
-    statistics->verbose = options->print_gc;
-    for (size_t kind = 0; kind < COLLECTION_KIND_COUNT; kind++)
-        statistics->kinds[kind].last_end = statistics->start_time;
-    collector->verify = options->verify_heap;
-    collector->free_after_full = sizing_free();
-    if (statistics->verbose)
-        host_printf(HOST_STDOUT, "[0.000s][info][gc] Using Serial\n");
+    return has_regions() && candidates_exist();
 }
 
-CollectionStatistics *collect_statistics(void)
+const Design *collect_design(void)
 {
-    return &collector->statistics;
+    return &designs[spaces->collector];
 }
 
-static PartUsage current_usage(MemoryPart part)
+const char *collect_cause_name(CollectionCause cause, CollectionKind kind)
 {
-    if (part == PART_METADATA)
-        return (PartUsage){memory_used(ARENA_METADATA), ledger_charged(ACCOUNT_METADATA), 0};
-    if (part == PART_CODE)
-        return (PartUsage){ledger_charged(ACCOUNT_CODE), ledger_charged(ACCOUNT_CODE), 0};
-    const Space *space = (const Space *[]){EDEN_SPACE, survivor_space(), OLD_SPACE}[part];
-    return (PartUsage){space_used(space), space_size(space), space_max_size(space)};
-}
-
-const char *collect_cause_name(CollectionCause cause)
-{
-    return cause_names[cause];
-}
-
-PartUsage collect_usage(MemoryPart part)
-{
-    PartUsage usage = current_usage(part);
-    PartUsage *peak = &collector->statistics.peak[part];
-    *peak = (PartUsage){MAX(peak->used, usage.used), MAX(peak->committed, usage.committed), usage.max};
-    return usage;
+    static const char *const names[] = {
+        [CAUSE_ALLOCATION] = "Allocation Failure", [CAUSE_LARGE_OBJECT] = "Allocation Failure",
+        [CAUSE_SYSTEM_GC] = "System.gc()",         [CAUSE_METADATA] = "Metadata GC Threshold",
+        [CAUSE_FINAL_REMARK] = "CMS Final Remark", [CAUSE_STRESS] = "CollectEvery",
+        [CAUSE_INITIAL_MARK] = "CMS Initial Mark", [CAUSE_CYCLE] = "No GC",
+    };
+    if (!has_regions() || cause > CAUSE_LARGE_OBJECT)
+        return names[cause];
+    if (kind == COLLECTION_FULL)
+        return "G1 Compaction Pause";
+    return cause == CAUSE_ALLOCATION ? "G1 Evacuation Pause" : "G1 Humongous Allocation";
 }
 
 uint64_t collect_count_classes(const ClassGroup *group)
@@ -97,82 +54,146 @@ uint64_t collect_count_classes(const ClassGroup *group)
     return count;
 }
 
-static Pause begin_pause(CollectionKind kind, CollectionCause cause)
+void collect_unload(void)
 {
-    carriers_stop();
-    for (unsigned core = 0; core < cores_count(); core++) {
-        AllocationBuffer *buffer = carrier_buffer(core);
-        if (buffer->end == EDEN_SPACE->top)
-            EDEN_SPACE->top = (Ref)buffer->top;
-        *buffer = (AllocationBuffer){0};
-    }
-    for (MemoryPart part = 0; part < PART_COUNT; part++)
-        collector->statistics.kinds[kind].before[part] = collect_usage(part);
-    if (collector->verify)
-        check_heap("before a collection");
-    return (Pause){kind, cause, clock_now(), clock_processor_time(), spaces_used()};
+    jit_forget_dead();
+    for (const ClassGroup *group = class_groups(); group; group = group->next)
+        collect_statistics()->unloaded_classes += group->marked ? 0 : collect_count_classes(group);
+    class_groups_unload();
 }
 
-static void log_pause(const Pause *pause, int64_t now)
+/* ---- Full collections ---- */
+
+static int64_t begin_phase(const Pause *pause, const char *name)
 {
-    const CollectionStatistics *statistics = &collector->statistics;
-    uint64_t number = statistics->kinds[COLLECTION_YOUNG].count + statistics->kinds[COLLECTION_FULL].count;
-    host_printf(HOST_STDOUT, "[%.3fs][info][gc] GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %.3fms\n",
-                (double)uptime(now) / 1e9, number, pause->kind == COLLECTION_YOUNG ? "Young" : "Full",
-                cause_names[pause->cause], pause->used_before / MIB, spaces_used() / MIB, heap_committed_size() / MIB,
-                (double)(now - pause->start) / NANOSECONDS_PER_MILLISECOND);
+    log_line(TAGS_PHASES_START, pause->number, "%s", name);
+    return clock_now();
 }
 
-static void end_pause(const Pause *pause)
+static void mark_and_compact(const Pause *pause, bool clear_soft_references)
 {
-    CollectionStatistics *statistics = &collector->statistics;
-    int64_t now = clock_now();
-    if (statistics->verbose)
-        log_pause(pause, now);
-    statistics->kinds[pause->kind].count++;
-    statistics->kinds[pause->kind].total_time += now - pause->start;
-    statistics->kinds[pause->kind].last_start = pause->start;
-    statistics->kinds[pause->kind].last_end = now;
-    statistics->kinds[pause->kind].last_cause = pause->cause;
-    statistics->freed_bytes += pause->used_before - spaces_used();
-    for (MemoryPart part = 0; part < PART_COUNT; part++)
-        statistics->kinds[pause->kind].after[part] = collect_usage(part);
-    references_finish(uptime(now) / NANOSECONDS_PER_MILLISECOND);
-    /* What a young collection breaks, the check before the next one finds; twice would double a stress run. */
-    if (collector->verify && (pause->cause != CAUSE_STRESS || pause->kind == COLLECTION_FULL))
-        check_heap("after a collection");
-}
-
-/* Sizing goes by processor time, which other processes on a busy host do not stretch. */
-static PauseCost measure(const Pause *pause)
-{
-    int64_t now = clock_processor_time();
-    int64_t *last = &collector->last_processor_time[pause->kind];
-    PauseCost cost = {now - pause->start_processor_time, now - *last};
-    *last = now;
-    return cost;
-}
-
-void collect_young(CollectionCause cause)
-{
-    Pause pause = begin_pause(COLLECTION_YOUNG, cause);
-    AgeTable ages;
-    copy_young(sizing_tenuring_age(), &ages);
-    sizing_after_young(&ages, measure(&pause));
-    end_pause(&pause);
+    static const char *const names[][2] = {{"Phase 1: Mark live objects", "Phase 2: Compact heap"},
+                                           {"Marking Phase", "Compaction Phase"}};
+    const char *const *phases = names[spaces->collector == COLLECTOR_PARALLEL];
+    unsigned members = collect_design()->compacts_in_parallel ? pause_members(spaces_used() >> WORD_SHIFT) : 1;
+    if (has_regions())
+        log_line(TAGS_TASK, pause->number, "Using %u workers of %u for full compaction", members, cores_count());
+    cycle_abandon();
+    int64_t start = begin_phase(pause, phases[0]);
+    mark_heap(members, clear_soft_references ? SOFT_CLEAR_ALL : sizing_soft_lifetime());
+    log_duration(TAGS_PHASES, pause->number, phases[0], clock_now() - start);
+    start = begin_phase(pause, phases[1]);
+    compact_heap(members);
+    old_reset();
+    log_duration(TAGS_PHASES, pause->number, phases[1], clock_now() - start);
 }
 
 void collect_full(CollectionCause cause, size_t wanted, bool clear_soft_references)
 {
-    Pause pause = begin_pause(COLLECTION_FULL, cause);
-    int64_t soft_lifetime = (int64_t)(collector->free_after_full / MIB) * SOFT_MILLISECONDS_PER_FREE_MIB;
-    mark_heap(clear_soft_references ? SOFT_CLEAR_ALL : soft_lifetime);
-    compact_heap();
-    jit_forget_dead();
-    for (const ClassGroup *group = class_groups(); group; group = group->next)
-        collector->statistics.unloaded_classes += group->marked ? 0 : collect_count_classes(group);
-    class_groups_unload();
-    sizing_after_full(wanted, measure(&pause));
-    collector->free_after_full = sizing_free();
-    end_pause(&pause);
+    char title[64];
+    (void)snprintf(title, sizeof title, "Pause Full (%s)", collect_cause_name(cause, COLLECTION_FULL));
+    Pause pause;
+    pause_start(&pause, COLLECTION_FULL, cause, pause_take_number(), title);
+    int64_t start = sizing_clock();
+    mark_and_compact(&pause, clear_soft_references);
+    spaces->has_husks = false;
+    collect_unload();
+    sizing_after_full(wanted, start);
+    pause_finish(&pause);
+}
+
+/* ---- Young collections ---- */
+
+bool collect_can_begin_cycle(void)
+{
+    return spaces->old_kind != OLD_COMPACTED && !cycle_is_running() && !has_candidates();
+}
+
+bool collect_cycle_is_due(size_t size)
+{
+    return spaces->old_kind != OLD_COMPACTED && !cycle_is_running() && sizing_cycle_is_due(size);
+}
+
+static void name_young_pause(char *title, size_t size, CollectionCause cause, bool begins_cycle, bool is_mixed)
+{
+    const char *sort = begins_cycle ? " (Concurrent Start)" : is_mixed ? " (Mixed)" : " (Normal)";
+    (void)snprintf(title, size, "Pause Young%s (%s)", has_regions() ? sort : "",
+                   collect_cause_name(cause, COLLECTION_YOUNG));
+}
+
+/* A team cannot map memory, so all that it might need is mapped first. Where that fails, one core does the work. */
+static unsigned choose_members(size_t old_work)
+{
+    unsigned members = collect_design()->copies_in_parallel ? pause_members(sizing_expected_work() + old_work) : 1;
+    size_t most = ((spaces_used() - space_used(OLD_SPACE)) >> WORD_SHIFT) + old_work;
+    size_t covered = has_regions() ? OLD_SPACE->unused : OLD_SPACE->unused / 2;
+    size_t margin = has_regions() ? 2 * region_words() : SPACE_STEP >> WORD_SHIFT;
+    return members > 1 && old_space_try_reach(OLD_SPACE->top + most - MIN(most, covered) + margin) ? members : 1;
+}
+
+static void begin_cycle_in_own_pause(void)
+{
+    Pause pause;
+    pause_start(&pause, COLLECTION_FULL, CAUSE_INITIAL_MARK, pause_take_number(), "Pause Initial Mark");
+    pause.is_uncounted = true;
+    cycle_begin();
+    pause_finish(&pause);
+    cycle_announce(pause.number);
+}
+
+/* False after a promotion failure. */
+static bool run_young(CollectionCause cause)
+{
+    bool is_wanted = cause == CAUSE_LARGE_OBJECT || cause == CAUSE_METADATA || cause == CAUSE_STRESS;
+    bool begins_cycle = collect_can_begin_cycle() && (is_wanted || sizing_cycle_is_due(sizing_expected_promotion()));
+    bool is_mixed = has_candidates() && !cycle_is_running();
+    char title[96];
+    name_young_pause(title, sizeof title, cause, begins_cycle, is_mixed);
+    Pause pause;
+    pause_start(&pause, COLLECTION_YOUNG, cause, pause_take_number(), title);
+    int64_t start = sizing_clock();
+    cycle_finish_roots();
+
+    size_t eden_words = space_used(EDEN_SPACE) >> WORD_SHIFT;
+    size_t old_work =
+        is_mixed ? candidates_condemn(goal_old_work(eden_words), sizing_evacuation_room() >> WORD_SHIFT) : 0;
+    CopyOrder order = {choose_members(old_work), sizing_tenuring_age(), old_work != 0};
+    if (has_regions())
+        log_line(TAGS_TASK, pause.number, "Using %u workers of %u for evacuation", order.members, cores_count());
+    CopyResult result;
+    copy_young(order, &result);
+    if (result.has_failed) {
+        spaces->has_husks = true;
+        if (has_regions())
+            strcat(pause.title, " (Evacuation Failure: Allocation)");
+        else
+            log_line(TAGS_PROMOTION, pause.number, "Promotion failed");
+        pause_finish(&pause);
+        return false;
+    }
+
+    if (old_work)
+        candidates_free_condemned();
+    if (is_mixed && !has_candidates())
+        sizing_after_cycle();
+    if (begins_cycle && has_regions())
+        cycle_begin();
+    if (sizing_has_pause_goal())
+        goal_record(clock_now() - pause.start, goal_work(result.words, result.cards), old_work, eden_words);
+    sizing_after_young(&result, eden_words, start);
+    /* What a young collection breaks, the check before the next one finds; twice would double a stress run. */
+    pause.skips_check = cause == CAUSE_STRESS;
+    pause_finish(&pause);
+    if (begins_cycle && has_regions())
+        cycle_announce(pause_take_number());
+    else if (begins_cycle)
+        begin_cycle_in_own_pause();
+    return true;
+}
+
+bool collect_young(CollectionCause cause)
+{
+    if (!sizing_promotion_is_safe() || sizing_old_is_full(0))
+        cycle_finish_sweep();
+    return sizing_promotion_is_safe() && !sizing_old_is_full(0) && run_young(cause);
 }

@@ -1,12 +1,9 @@
-/* worker/gc/collect.h: one collection from start to finish, with its checks, its log line and its statistics. */
+/* worker/gc/collect.h: young and full collections from start to finish, and the statistics of all pauses. */
 #ifndef CORDON_WORKER_GC_COLLECT_H
 #define CORDON_WORKER_GC_COLLECT_H
 
-#include "shared/options.h"
+#include "worker/gc/design.h"
 #include "worker/gc/heap.h"
-
-typedef enum { COLLECTION_YOUNG, COLLECTION_FULL, COLLECTION_KIND_COUNT } CollectionKind;
-typedef enum { PART_EDEN, PART_SURVIVOR, PART_OLD, PART_METADATA, PART_CODE, PART_COUNT } MemoryPart;
 
 typedef struct {
     size_t used;
@@ -28,23 +25,32 @@ typedef struct {
 typedef struct {
     int64_t start_time;
     CollectionRecord kinds[COLLECTION_KIND_COUNT];
-    PartUsage peak[PART_COUNT]; /* As of the last collection or collect_usage. */
-    uint64_t freed_bytes;
+    PartUsage peak[PART_COUNT]; /* As of the last pause or collect_usage. */
+    uint64_t allocated_bytes;   /* But for those in eden now. */
     uint64_t unloaded_classes;
     bool verbose;
+    bool is_detailed;
 } CollectionStatistics;
 
-void collect_initialize(const VmOptions *options);
+const Design *collect_design(void);
 
-/* Each leaves the running thread's allocation buffer, the only one, empty. A young collection needs
- * sizing_promotion_is_safe. `wanted` is the size of the allocation that is waiting, if any. */
-void collect_young(CollectionCause cause);
+/* A young collection, which may be a mixed one or begin a concurrent cycle. If it returns false, a full collection is
+ * due instead or promotion has failed, and collect_full must follow at once. */
+MUST_CHECK bool collect_young(CollectionCause cause);
+/* `wanted` is the size of the allocation that is waiting, if any. */
 void collect_full(CollectionCause cause, size_t wanted, bool clear_soft_references);
+/* Whether a young collection should run now, to begin a cycle or finish one, before `size` more bytes become old. */
+bool collect_cycle_is_due(size_t size);
+/* Whether one could begin now. */
+bool collect_can_begin_cycle(void);
+
+/* After marking: frees the classes and the code that it did not reach. */
+void collect_unload(void);
 
 /* The caller may reset `peak` and set `verbose`. */
 CollectionStatistics *collect_statistics(void);
-const char *collect_cause_name(CollectionCause cause);
 PartUsage collect_usage(MemoryPart part);
+const char *collect_cause_name(CollectionCause cause, CollectionKind kind);
 /* Not counting array classes. */
 uint64_t collect_count_classes(const ClassGroup *group);
 

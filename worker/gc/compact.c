@@ -1,11 +1,16 @@
 /* An object's new address is its block's destination plus the marked words before it in the block. It needs nothing
- * from the object itself, so one pass both moves objects and updates their references. */
+ * from the object itself, so one pass both moves objects and updates their references.
+ *
+ * A team takes chunks in address order. A chunk cannot move until those have that lie where it is going; a member that
+ * would have to wait updates its references first, where they are. */
 #include "worker/gc/compact.h"
 
 #include "worker/gc/references.h"
-#include "worker/gc/spaces.h"
-#include "worker/gc/trace.h"
+#include "worker/gc/team.h"
+#include "worker/gc/walk.h"
 #include "worker/runtime/stack.h"
+
+enum { CHUNK_WORDS = 32 * 1024 };
 
 typedef struct {
     Ref *slot;
@@ -19,15 +24,26 @@ typedef struct {
     size_t update_capacity;
 } Compactor;
 
-/* The builtin is a library call unless the whole program is compiled for newer processors. */
-static ALWAYS_INLINE Ref count_bits(uint64_t bits)
-{
-    __asm__("popcnt %0, %0" : "+r"(bits) : : "cc");
-    return (Ref)bits;
-}
+/* The objects from `start` up to `end`, which one member slides to `destination`. */
+typedef struct {
+    Ref start;
+    Ref end;
+    Ref destination;
+    atomic_bool has_moved;
+} Chunk;
 
-/* Fills in the destinations, and returns the first word that is not live. */
-static Ref plan(void)
+typedef struct {
+    Ref first_moved;
+    Chunk *chunks; /* In address order, and then one with only the `destination` that they end at. */
+    size_t count;
+    _Atomic size_t next;
+} Slide;
+
+/* For each block, where its first live word goes. */
+#define DESTINATIONS ((Ref *)spaces->spare)
+
+/* Fills in the destinations and the end of the last. Returns the first word that is not live. */
+static Ref plan(Ref *top)
 {
     Ref destination = OLD_SPACE->start;
     Ref first_moved = 0;
@@ -38,23 +54,27 @@ static Ref plan(void)
             if (bits != UINT64_MAX && !first_moved)
                 first_moved = destination + (Ref)__builtin_ctzl(~bits);
             if (bits)
-                spaces->destinations[block] = destination;
+                DESTINATIONS[block] = destination;
             destination += count_bits(bits);
         }
         first_moved = first_moved ? first_moved : OLD_SPACE->top;
     }
+    *top = destination;
     return first_moved;
+}
+
+static ALWAYS_INLINE Ref destination_of(Ref object)
+{
+    ASSERT(is_marked(object));
+    uint64_t before = spaces->marks[object >> BLOCK_SHIFT] & (mark_bit(object) - 1);
+    return DESTINATIONS[object >> BLOCK_SHIFT] + count_bits(before);
 }
 
 static ALWAYS_INLINE void forward(Ref *slot, void *context)
 {
     const Compactor *compactor = context;
-    Ref object = *slot;
-    if (object < compactor->first_moved)
-        return;
-    ASSERT(is_marked(object));
-    uint64_t before = spaces->marks[object >> BLOCK_SHIFT] & (((uint64_t)1 << (object % BLOCK_WORDS)) - 1);
-    *slot = spaces->destinations[object >> BLOCK_SHIFT] + count_bits(before);
+    if (*slot >= compactor->first_moved)
+        *slot = destination_of(*slot);
 }
 
 static void forward_root(Ref *slot, void *context)
@@ -106,61 +126,122 @@ static NO_INLINE void extend_old_space(size_t end, Ref next_to_move)
     old_space_reach(end);
 }
 
-static Ref slide(const Space *space, Ref first_moved, Ref destination)
+/* Updates the objects of `source`, and if it `moves` moves them too. Returns where the next go. */
+static ALWAYS_INLINE Ref slide(Extent source, Ref first_moved, Ref destination, bool moves)
 {
     Compactor compactor = {.first_moved = first_moved};
-    Ref top = space->top;
-    for (Ref object = next_marked(space->first, top); object < top;) {
+    for (Ref object = next_marked(source.start, source.end); object < source.end;) {
         const Class *class = object_class(object);
         size_t words = object_words(object, class);
         if (object != destination) {
-            if (UNLIKELY(words > OLD_SPACE->end - destination))
+            if (moves && UNLIKELY(words > OLD_SPACE->end - destination))
                 extend_old_space(destination + words, object);
-            object_move(destination, object, words);
+            if (moves)
+                object_move(destination, object, words);
             old_space_record(destination, words);
         }
-        trace_all(destination, class, forward, &compactor);
+        trace_all(moves ? destination : object, class, forward, &compactor);
         destination += (Ref)words;
         object += (Ref)words;
         if (object >= first_moved)
-            object = next_marked(object, top);
+            object = next_marked(object, source.end);
     }
     return destination;
 }
 
-static ALWAYS_INLINE void drop_if_movable(Ref *slot, void *context)
+static NO_INLINE Ref update_and_move(Extent source, Ref first_moved, Ref destination)
 {
-    (void)context;
-    if (*slot >= OLD_SPACE->start)
-        *slot = 0;
+    return slide(source, first_moved, destination, true);
+}
+
+static void move_runs(Extent source, Ref destination)
+{
+    for (Extent run; (run.start = next_marked(source.start, source.end)) < source.end; source.start = run.end) {
+        run.end = next_unmarked(run.start, source.end);
+        if (run.start != destination)
+            object_move(destination, run.start, extent_words(run));
+        destination += extent_words(run);
+    }
+}
+
+/* Passes `*moved` over the chunks that have left the place of chunk `index`. Returns whether all have. */
+static bool place_is_clear(const Slide *all, size_t index, size_t *moved)
+{
+    for (; *moved < index && all->chunks[*moved].start < all->chunks[index + 1].destination; ++*moved) {
+        if (!all->chunks[*moved].has_moved)
+            return false;
+    }
+    return true;
+}
+
+static void slide_chunks(unsigned member, void *context)
+{
+    Slide *all = context;
+    size_t moved = 0;
+    for (size_t index; (index = all->next++) < all->count;) {
+        Chunk *chunk = &all->chunks[index];
+        Extent source = {chunk->start, chunk->end};
+        if (chunk->end <= all->first_moved || place_is_clear(all, index, &moved)) {
+            update_and_move(source, all->first_moved, chunk->destination);
+        } else {
+            slide(source, all->first_moved, chunk->destination, false);
+            for (unsigned rounds = 0; !place_is_clear(all, index, &moved);)
+                core_relax(&rounds);
+            move_runs(source, chunk->destination);
+        }
+        chunk->has_moved = true;
+    }
+}
+
+/* The first place from `word` on that is known not to lie inside a live object. */
+static Ref chunk_border(const Space *space, size_t word)
+{
+    if (word >= space->top)
+        return space->top;
+    if (space != OLD_SPACE || !is_marked((Ref)word))
+        return next_unmarked((Ref)word, space->top);
+    return object_end(spaces->starts[word >> BLOCK_SHIFT]);
+}
+
+/* The mark stack, which is empty, has room for the list many times over. */
+static void slide_in_team(unsigned members, Ref first_moved, Ref top)
+{
+    Slide all = {.first_moved = first_moved, .chunks = (Chunk *)spaces->mark_stack};
+    for (const Space *space = OLD_SPACE; space < spaces->all + SPACE_COUNT; space++) {
+        for (Ref start, end = space->first; (start = next_marked(end, space->top)) < space->top;) {
+            end = chunk_border(space, align_up((size_t)start + CHUNK_WORDS, BLOCK_WORDS));
+            all.chunks[all.count++] = (Chunk){start, end, destination_of(start), false};
+        }
+    }
+    all.chunks[all.count].destination = top;
+    team_run(members, slide_chunks, &all);
 }
 
 /* Only a slot that refers to a later object is written, and its page has been copied already. */
 static void update_image(Compactor *compactor)
 {
-    for (Ref object = IMAGE_SPACE->first; object < IMAGE_SPACE->top;) {
-        if (!object_header(object)->class) {
-            object++;
-            continue;
-        }
-        const Class *class = object_class(object);
+    FOR_EACH_OBJECT(object, IMAGE_SPACE->first, IMAGE_SPACE->top) {
         if (is_marked(object))
-            trace_all(object, class, forward, compactor);
+            trace_all(object, object_class(object), forward, compactor);
         else
-            trace_all(object, class, drop_if_movable, NULL);
-        object += (Ref)object_words(object, class);
+            trace_all(object, object_class(object), drop_if_movable, NULL);
     }
     memset(CARDS, CARD_CLEAN, IMAGE_SPACE->top >> BLOCK_SHIFT);
 }
 
-void compact_heap(void)
+void compact_heap(unsigned members)
 {
-    Compactor compactor = {.first_moved = plan()};
+    Ref top;
+    Compactor compactor = {.first_moved = plan(&top)};
     forward_roots(&compactor);
     update_image(&compactor);
-    Ref top = OLD_SPACE->start;
-    for (const Space *space = OLD_SPACE; space < spaces->all + SPACE_COUNT; space++)
-        top = slide(space, compactor.first_moved, top);
+    if (members > 1 && old_space_try_reach(top)) {
+        slide_in_team(members, compactor.first_moved, top);
+    } else {
+        Ref destination = OLD_SPACE->start;
+        for (const Space *space = OLD_SPACE; space < spaces->all + SPACE_COUNT; space++)
+            destination = update_and_move((Extent){space->first, space->top}, compactor.first_moved, destination);
+    }
 
     memset(CARDS + (OLD_SPACE->start >> BLOCK_SHIFT), CARD_CLEAN,
            align_up(MAX(top, OLD_SPACE->top) - OLD_SPACE->start, BLOCK_WORDS) >> BLOCK_SHIFT);

@@ -4,6 +4,6 @@
 
 /* Slides the objects that mark_heap found to the start of the old space, in address order, and updates every reference.
  * Leaves the young spaces empty and the cards and the bitmap clear. */
-void compact_heap(void);
+void compact_heap(unsigned members);
 
 #endif

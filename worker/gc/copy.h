@@ -1,5 +1,5 @@
 /* worker/gc/copy.h: the young collection, which copies what is alive in eden and one survivor space into the other,
- * or into the old space. */
+ * or into the old space. A mixed collection also empties the old regions that are condemned. */
 #ifndef CORDON_WORKER_GC_COPY_H
 #define CORDON_WORKER_GC_COPY_H
 
@@ -13,8 +13,21 @@ typedef struct {
     size_t promoted[AGE_MAX + 1];
 } AgeTable;
 
-/* Promotes objects that have reached `tenuring_age`, which is at most AGE_MAX, and those that find no room. The ledger
- * must be able to pay for promoting all of them. */
-void copy_young(unsigned tenuring_age, AgeTable *ages);
+typedef struct {
+    unsigned members;      /* Of the team. Several can promote only into what is mapped already. */
+    unsigned tenuring_age; /* At most AGE_MAX. Objects that find no room are promoted younger. */
+    bool is_mixed;
+} CopyOrder;
+
+typedef struct {
+    AgeTable ages;
+    size_t words; /* Copied, from anywhere. */
+    size_t cards; /* Scanned. */
+    /* The old space ran out. Every reference is right, but objects lie in all the spaces with husks between them, and
+     * only a full collection may follow. */
+    bool has_failed;
+} CopyResult;
+
+void copy_young(CopyOrder order, CopyResult *result);
 
 #endif

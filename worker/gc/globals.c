@@ -86,7 +86,10 @@ Ref *global_new(GlobalSet *set, Ref value)
 
 void global_set(Ref *global, Ref value)
 {
+    /* The old value may be in the snapshot, and the new one may come from a weak place. */
+    snapshot_keep(global);
     *global = value;
+    snapshot_keep(global);
     Chunk *chunk = chunk_of(global);
     if (is_young(value) && !chunk->remembered) {
         chunk->remembered = true;
@@ -100,6 +103,8 @@ void global_free(GlobalSet *set, Ref *global)
     Chunk *chunk = chunk_of(global);
     unsigned bit = 1U << (global - chunk->slots);
     ASSERT(chunk->used & bit);
+    if (set != &globals->weak)
+        snapshot_keep(global);
     *global = 0;
     if (global_is_sealed(global))
         return;

@@ -1,11 +1,12 @@
 #include "worker/gc/heap.h"
 
 #include "worker/diagnose/diagnose.h"
-#include "worker/gc/collect.h"
+#include "worker/gc/cycle.h"
+#include "worker/gc/old.h"
+#include "worker/gc/pause.h"
 #include "worker/gc/references.h"
 #include "worker/gc/sizing.h"
-#include "worker/gc/spaces.h"
-#include "worker/gc/trace.h"
+#include "worker/gc/walk.h"
 #include "worker/host/host.h"
 #include "worker/memory/ledger.h"
 #include "worker/runtime/carriers.h"
@@ -17,6 +18,10 @@ enum {
     /* Full collections grow rarer as they grow dearer, so that large programs finish under stress. */
     STRESS_YOUNG_MIN = 8,
     STRESS_OLD_BYTES_PER_YOUNG = 16 * KIB,
+    /* Where there is a concurrent cycle, it takes about so many young collections, and several fit between full ones.
+     */
+    STRESS_CYCLE_PARTS = 6,
+    STRESS_YOUNG_MIN_WITH_CYCLES = 64,
 };
 
 /* What an allocator may need beyond the block itself. */
@@ -28,7 +33,6 @@ typedef struct {
     uint64_t stress_count;
     uint64_t stress_young_count; /* Since the last full collection. */
     bool unbuffered;             /* Every allocation takes the slow path, compiled code's too. */
-    bool busy;                   /* The spaces are changing, so the ledger must not reclaim from them. */
     bool collection_requested;
 } Heap;
 
@@ -36,7 +40,7 @@ MODULE_STATE(Heap, heap, STATE_HEAP);
 
 static void reclaim(size_t size)
 {
-    if (!heap->busy)
+    if (!spaces->is_changing)
         sizing_give_back(size);
 }
 
@@ -60,31 +64,24 @@ void heap_initialize(void)
         .max_metaspace = options->max_metaspace_size ? options->max_metaspace_size : SIZE_MAX,
         .collect_every = (uint64_t)options->collect_every,
         .unbuffered = options->collect_every || options->fail_allocation,
-        .busy = true,
     };
-    spaces->poison = options->collect_every > 0;
-    sizing_initialize(options);
-    collect_initialize(options);
+    spaces->is_changing = true;
+    sizing_initialize(vm_options_collector(options, policy_collector(&host_job()->policy)), options);
+    if (spaces->old_kind != OLD_COMPACTED)
+        cycle_initialize();
+    pause_initialize(options);
     ledger_fail_after((uint64_t)options->fail_allocation);
-    heap->busy = false;
+}
+
+void heap_keep_to_one_core(void)
+{
+    pause_keep_to_one_core();
 }
 
 static void collect_fully(CollectionCause cause, size_t wanted, bool clear_soft_references)
 {
-    heap->busy = true;
     collect_full(cause, wanted, clear_soft_references);
     heap->collection_requested = false;
-    heap->busy = false;
-}
-
-static bool try_collect_young(CollectionCause cause)
-{
-    if (!sizing_promotion_is_safe() || sizing_old_is_full(0))
-        return false;
-    heap->busy = true;
-    collect_young(cause);
-    heap->busy = false;
-    return true;
 }
 
 void heap_collect_fully(Thread *thread, CollectionCause cause)
@@ -98,7 +95,12 @@ void heap_poll(Thread *thread)
         return;
     heap->collection_requested = false;
     /* An overdraft for scratch memory has usually been repaid by now. */
-    if (sizing_is_under_pressure())
+    if (!sizing_is_under_pressure())
+        return;
+    /* A cycle frees classes and direct buffers too. If they double again before it has, a full collection does. */
+    if (collect_can_begin_cycle() && sizing_has_room_outside(ledger_budget() / 4) && collect_young(CAUSE_METADATA))
+        sizing_watch_outside();
+    else
         collect_fully(CAUSE_METADATA, 0, false);
 }
 
@@ -106,8 +108,11 @@ static void stress(void)
 {
     if (LIKELY(!heap->collect_every) || ++heap->stress_count % heap->collect_every)
         return;
-    if (heap->stress_young_count++ < STRESS_YOUNG_MIN + space_used(OLD_SPACE) / STRESS_OLD_BYTES_PER_YOUNG &&
-        try_collect_young(CAUSE_STRESS))
+    if (cycle_is_running())
+        cycle_hurry(STRESS_CYCLE_PARTS);
+    size_t least = spaces->old_kind == OLD_COMPACTED ? STRESS_YOUNG_MIN : STRESS_YOUNG_MIN_WITH_CYCLES;
+    if (heap->stress_young_count++ < least + space_used(OLD_SPACE) / STRESS_OLD_BYTES_PER_YOUNG &&
+        collect_young(CAUSE_STRESS))
         return;
     heap->stress_young_count = 0;
     collect_fully(CAUSE_STRESS, 0, false);
@@ -131,16 +136,15 @@ static Ref take_old(size_t words)
 {
     if (!sizing_has_room_for_objects(words_to_bytes(words)))
         return 0;
-    if (words > OLD_SPACE->end - OLD_SPACE->top) {
-        heap->busy = true;
+    cycle_halt();
+    spaces->is_changing = true;
+    if (words > OLD_SPACE->end - OLD_SPACE->top && words > OLD_SPACE->unused / 2)
         sizing_fit(words_to_bytes(words));
-        bool reached = old_space_try_reach(OLD_SPACE->top + words);
-        heap->busy = false;
-        if (!reached)
-            return 0;
-    }
-    Ref object = space_take(OLD_SPACE, words);
-    old_space_record(object, words);
+    Ref object = old_take_object(words);
+    spaces->is_changing = false;
+    if (!object)
+        return 0;
+    collect_statistics()->allocated_bytes += words_to_bytes(words);
     /* So that the stores that initialize a new instance need no barrier, wherever it is. */
     card_mark(object_address(object));
     return object;
@@ -162,10 +166,12 @@ static Ref take_or_collect(Thread *thread, size_t words)
     Ref object = 0;
     if (!sizing_is_large(size)) {
         object = take_young(&thread->buffer, words);
-        if (!object && try_collect_young(CAUSE_ALLOCATION))
+        if (!object && collect_young(CAUSE_ALLOCATION))
             object = take_young(&thread->buffer, words);
-    } else if (!sizing_old_is_full(size)) {
-        object = take_old(words);
+    } else if (!collect_cycle_is_due(size) || collect_young(CAUSE_LARGE_OBJECT)) {
+        if (sizing_old_is_full(size))
+            cycle_finish_sweep();
+        object = sizing_old_is_full(size) ? 0 : take_old(words);
     }
     if (!object)
         object = take_after_full_collection(thread, words, false);
@@ -176,6 +182,8 @@ static NO_INLINE Ref take_slowly(Thread *thread, size_t words, bool may_block)
 {
     stress();
     bool must_fail = ledger_injected_failure() || words_to_bytes(words) > sizing_max_heap();
+    if (cycle_is_running() && !must_fail)
+        cycle_pace(words + (heap->unbuffered ? 0 : BUFFER_WORDS));
     Ref object = must_fail ? 0 : take_or_collect(thread, words);
     if (!object && !must_fail && may_block && references_await_cleaners(thread))
         object = take_or_collect(thread, words);
@@ -279,13 +287,10 @@ size_t heap_object_size(Ref object)
 void heap_visit_objects(void (*visit)(Ref object, void *context), void *context)
 {
     carriers_stop();
+    cycle_halt();
     for (const Space *space = spaces->all; space < spaces->all + SPACE_COUNT; space++) {
-        for (Ref object = space->first; object < space->top;) {
-            bool is_gap = !object_header(object)->class;
-            if (!is_gap)
-                visit(object, context);
-            object += is_gap ? 1 : (Ref)object_words(object, object_class(object));
-        }
+        FOR_EACH_OBJECT(object, space->first, space->top)
+            visit(object, context);
     }
 }
 
@@ -306,6 +311,8 @@ static bool make_room(Thread *thread, Arena arena, size_t size, bool may_block)
     };
     stress();
     if (size <= ledger_budget() && !ledger_injected_failure()) {
+        if (cycle_is_running())
+            cycle_pace(size >> WORD_SHIFT);
         /* The second collection clears soft references, whose referents may have cleaners too. */
         for (int collections = 0; collections < 2 && !has_room(arena, size); collections++) {
             collect_fully(arena == ARENA_METADATA ? CAUSE_METADATA : CAUSE_ALLOCATION, 0, collections == 1);
@@ -329,6 +336,17 @@ bool heap_make_room_blocking(Thread *thread, Arena arena, size_t size)
     return make_room(thread, arena, size, true);
 }
 
+static size_t own_buffer_size(void)
+{
+    const Thread *thread = thread_current();
+    return words_to_bytes(thread->buffer.end - thread->buffer.top);
+}
+
+uint64_t heap_allocated_size(void)
+{
+    return collect_statistics()->allocated_bytes + space_used(EDEN_SPACE) - own_buffer_size();
+}
+
 size_t heap_max_size(void)
 {
     return sizing_max_heap();
@@ -341,8 +359,7 @@ size_t heap_committed_size(void)
 
 size_t heap_used_size(void)
 {
-    const Thread *thread = thread_current();
-    return spaces_used() - words_to_bytes(thread->buffer.end - thread->buffer.top);
+    return spaces_used() - own_buffer_size();
 }
 
 size_t heap_free_size(void)

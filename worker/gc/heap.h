@@ -26,11 +26,13 @@ Ref heap_new_mirror(Thread *thread, uint32_t words);
 /* A shallow copy with a fresh mark word. */
 Ref heap_clone(Thread *thread, Ref object);
 
-/* After writing `count` references from `first` without object_store, as with memmove. */
+/* After writing `count` references from `first` without object_store, as with memmove. Unless they are in a new
+ * object, snapshot_keep_all comes before. */
 void heap_references_written(const Ref *first, size_t count);
 
 size_t heap_object_size(Ref object);
-/* Calls `visit`, which must not allocate, for every object: for garbage that has not been collected too. */
+/* Calls `visit`, which must not allocate, for every object: for garbage that has not been collected too. One that
+ * is handed to the program needs snapshot_keep. */
 void heap_visit_objects(void (*visit)(Ref object, void *context), void *context);
 
 /* Makes sure that the ledger has `size` more bytes for `arena`, collecting and shrinking the heap if it must. Throws
@@ -43,12 +45,26 @@ Ref heap_new_object_blocking(Thread *thread, Class *class);
 Ref heap_new_array_blocking(Thread *thread, Class *array_class, int32_t length);
 MUST_CHECK bool heap_make_room_blocking(Thread *thread, Arena arena, size_t size);
 
-typedef enum { CAUSE_ALLOCATION, CAUSE_SYSTEM_GC, CAUSE_METADATA, CAUSE_STRESS } CollectionCause;
+typedef enum {
+    CAUSE_ALLOCATION,
+    CAUSE_LARGE_OBJECT,
+    CAUSE_SYSTEM_GC,
+    CAUSE_METADATA,
+    CAUSE_STRESS,
+    CAUSE_INITIAL_MARK,
+    CAUSE_FINAL_REMARK,
+    CAUSE_CYCLE,
+} CollectionCause;
 
 void heap_collect_fully(Thread *thread, CollectionCause cause);
 /* Runs the collection that an overdraft of the ledger asked for, if any. For thread_poll. */
 void heap_poll(Thread *thread);
 
+/* From now on no other core works for the collector, as a reset requires. */
+void heap_keep_to_one_core(void);
+
+/* Bytes, since the heap was initialized. */
+uint64_t heap_allocated_size(void);
 /* Runtime.maxMemory, totalMemory and freeMemory. */
 size_t heap_max_size(void);
 size_t heap_committed_size(void);

@@ -3,6 +3,7 @@
 #ifndef CORDON_WORKER_GC_OBJECT_H
 #define CORDON_WORKER_GC_OBJECT_H
 
+#include "worker/gc/snapshot.h"
 #include "worker/link/class.h"
 
 typedef struct {
@@ -66,6 +67,7 @@ static inline Ref object_load(Ref object, size_t offset)
 
 static inline void object_store(Ref object, size_t offset, Ref value)
 {
+    snapshot_keep(&OBJECT_FIELD(Ref, object, offset));
     OBJECT_FIELD(Ref, object, offset) = value;
     card_mark(object_address(object) + offset);
 }
@@ -73,6 +75,7 @@ static inline void object_store(Ref object, size_t offset, Ref value)
 /* Stores `value` if the variable holds `expected`, atomically. Returns what it held. */
 static inline Ref object_compare_exchange(Ref object, size_t offset, Ref expected, Ref value)
 {
+    snapshot_keep(&OBJECT_FIELD(Ref, object, offset));
     Ref old = __sync_val_compare_and_swap(&OBJECT_FIELD(Ref, object, offset), expected, value);
     card_mark(object_address(object) + offset);
     return old;

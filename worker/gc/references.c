@@ -7,6 +7,7 @@ typedef struct {
     Ref pending;
     ThreadQueue waiters;
     Class *soft_class; /* SoftReference, once an instance has been seen. */
+    uint32_t timestamp_offset;
     int64_t clock;
 } References;
 
@@ -24,27 +25,52 @@ ThreadQueue *references_waiters(void)
     return &references->waiters;
 }
 
+static uint32_t link_offset(void)
+{
+    return REFERENCE_FIELD("discovered");
+}
+
+static uint32_t next_offset(void)
+{
+    return REFERENCE_FIELD("next");
+}
+
+void references_prepare(void)
+{
+    CHECK(link_offset() && next_offset());
+}
+
 static Ref *link_of(Ref reference)
 {
-    return &OBJECT_FIELD(Ref, reference, REFERENCE_FIELD("discovered"));
+    return &OBJECT_FIELD(Ref, reference, link_offset());
 }
 
 static bool may_clear_soft(const Discovery *discovery, Ref reference)
 {
-    if (!references->soft_class) {
+    if (!__atomic_load_n(&references->soft_class, __ATOMIC_ACQUIRE)) {
+        if (discovery->is_concurrent)
+            return false;
         Class *class = object_class(reference);
         while (class->super->shape == SHAPE_SOFT_REFERENCE)
             class = class->super;
-        references->soft_class = class;
+        references->timestamp_offset = SOFT_FIELD("timestamp");
+        __atomic_store_n(&references->soft_class, class, __ATOMIC_RELEASE);
     }
-    return references->clock - OBJECT_FIELD(int64_t, reference, SOFT_FIELD("timestamp")) > discovery->soft_lifetime;
+    return references->clock - OBJECT_FIELD(int64_t, reference, references->timestamp_offset) >
+           discovery->soft_lifetime;
+}
+
+static void push(Ref *chain, Ref reference)
+{
+    *link_of(reference) = *chain ? *chain : reference;
+    *chain = reference;
 }
 
 bool references_discover(Discovery *discovery, Ref reference)
 {
     Shape shape = object_class(reference)->shape;
     /* An inactive FinalReference holds its referent for the finalizer. */
-    if (shape == SHAPE_FINAL_REFERENCE && object_load(reference, REFERENCE_FIELD("next")))
+    if (shape == SHAPE_FINAL_REFERENCE && object_load(reference, next_offset()))
         return false;
     if (shape == SHAPE_SOFT_REFERENCE && !may_clear_soft(discovery, reference))
         return false;
@@ -54,10 +80,8 @@ bool references_discover(Discovery *discovery, Ref reference)
     else if (shape == SHAPE_PHANTOM_REFERENCE)
         chain = &discovery->phantom;
     /* A marker whose stack overflowed may offer a reference again. */
-    if (!*link_of(reference)) {
-        *link_of(reference) = *chain ? *chain : reference;
-        *chain = reference;
-    }
+    if (!*link_of(reference))
+        push(chain, reference);
     return true;
 }
 
@@ -70,16 +94,46 @@ static Ref pop(Ref *chain)
     return reference;
 }
 
+static void merge_chain(Ref *into, Ref *from)
+{
+    if (!*into) {
+        *into = *from;
+        *from = 0;
+    }
+    while (*from)
+        push(into, pop(from));
+}
+
+void references_merge(Discovery *into, Discovery *from)
+{
+    merge_chain(&into->weak, &from->weak);
+    merge_chain(&into->final, &from->final);
+    merge_chain(&into->phantom, &from->phantom);
+}
+
+void references_abandon(Discovery *discovery)
+{
+    for (Ref *chain = &discovery->weak; *chain;)
+        pop(chain);
+    for (Ref *chain = &discovery->final; *chain;)
+        pop(chain);
+    for (Ref *chain = &discovery->phantom; *chain;)
+        pop(chain);
+}
+
 static void make_pending(Ref reference)
 {
-    object_store(reference, REFERENCE_FIELD("discovered"), references->pending);
+    object_store(reference, link_offset(), references->pending);
     references->pending = reference;
 }
 
-/* Updates the referent and returns true if it has been reached. */
+/* Updates the referent and returns true if it has been reached, or if the program has cleared it. */
 static bool referent_survives(Ref reference, const Tracer *tracer)
 {
-    Ref survivor = tracer->survivor(*trace_referent(reference), tracer->context);
+    Ref referent = *trace_referent(reference);
+    if (!referent)
+        return true;
+    Ref survivor = tracer->survivor(referent, tracer->context);
     if (survivor)
         object_store(reference, REFERENCE_FIELD("referent"), survivor);
     return survivor != 0;
@@ -103,7 +157,7 @@ static void finalize_unreached(Ref *chain, const Tracer *tracer)
     while (*chain) {
         Ref reference = pop(chain);
         if (!referent_survives(reference, tracer)) {
-            object_store(reference, REFERENCE_FIELD("next"), reference);
+            object_store(reference, next_offset(), reference);
             make_pending(reference);
         }
     }

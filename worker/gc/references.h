@@ -13,6 +13,7 @@ typedef struct {
     Ref phantom;
     /* A soft reference that has gone unused for this many milliseconds may be cleared. */
     int64_t soft_lifetime;
+    bool is_concurrent; /* A task may be the one that discovers, and the program may clear what is listed. */
 } Discovery;
 
 #define SOFT_KEEP_ALL INT64_MAX
@@ -28,6 +29,12 @@ typedef struct {
 
 /* Call after tracing the other fields of `reference`. If this returns false, trace the referent too. */
 MUST_CHECK bool references_discover(Discovery *discovery, Ref reference);
+/* Looks up the fields that it uses, which a task may not do. */
+void references_prepare(void);
+/* Moves the References of `from`. */
+void references_merge(Discovery *into, Discovery *from);
+/* Leaves them as they were before they were discovered. */
+void references_abandon(Discovery *discovery);
 /* Clears references and adds them to the pending list, and keeps alive what is to be finalized. */
 void references_process(Discovery *discovery, const Tracer *tracer);
 /* After a collection: advances SoftReference's clock and wakes the reference handler if it has work. */

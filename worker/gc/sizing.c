@@ -1,12 +1,17 @@
 #include "worker/gc/sizing.h"
 
-#include "worker/gc/spaces.h"
+#include "worker/gc/candidates.h"
+#include "worker/gc/check.h"
+#include "worker/gc/goal.h"
+#include "worker/gc/old.h"
 #include "worker/memory/spans.h"
+#include "worker/runtime/thread.h"
 
 #define HEAP_MAX (28 * GIB)
 #define HEAP_MIN (2 * MIB)
 #define YOUNG_MAX (1536 * MIB)
 #define EDEN_INITIAL (4 * MIB)
+#define EDEN_LEAST_GOAL MIB
 #define OLD_SLACK_INITIAL (48 * MIB)
 #define METADATA_SLACK (48 * MIB)
 #define NATIVE_SLACK (64 * MIB)
@@ -19,6 +24,10 @@ enum {
     FULL_TIME_PARTS = 16,
     /* Objects of an age at which this share survives are taken to be long-lived. */
     LASTING_PERCENT = 70,
+    /* HotSpot's defaults for Parallel's GCTimeRatio, G1's MaxGCPauseMillis, and SoftRefLRUPolicyMSPerMB. */
+    PARALLEL_TIME_RATIO = 99,
+    G1_PAUSE_MILLISECONDS = 200,
+    SOFT_MILLISECONDS_PER_FREE_MIB = 1000,
 };
 
 typedef struct {
@@ -28,6 +37,17 @@ typedef struct {
     size_t large_size;
     size_t old_slack;   /* The least that the old space may grow between full collections. */
     size_t old_trigger; /* A full collection is due when the old space holds this much. */
+    size_t cycle_trigger;
+    int64_t cycle_percent; /* Fixes that as a share of the heap, unless it is OPTION_UNSET. */
+    size_t free_after_marking;
+    int64_t young_time_parts;
+    bool has_pause_goal;
+    bool has_fixed_young;
+    /* By sizing_clock, when the last of each kind ended. */
+    int64_t young_end;
+    int64_t full_end;
+    size_t last_work;
+    double promoted_share; /* Of eden, by the last young collection. */
     /* Nanoseconds of collection since each generation last grew. */
     int64_t young_cost;
     int64_t full_cost;
@@ -104,7 +124,65 @@ bool sizing_promotion_is_safe(void)
 
 bool sizing_old_is_full(size_t size)
 {
-    return space_used(OLD_SPACE) + size > sizing->old_trigger;
+    /* Gaps are of no use to eden, and where they leave it next to nothing only a compaction helps. */
+    size_t gaps = words_to_bytes(OLD_SPACE->unused);
+    bool starves_eden = gaps && space_size(EDEN_SPACE) < MIN(gaps / 32, EDEN_LEAST_GOAL / 2);
+    return space_used(OLD_SPACE) + size > sizing->old_trigger || (starves_eden && !sizing->has_fixed_young);
+}
+
+bool sizing_cycle_is_due(size_t size)
+{
+    return space_used(OLD_SPACE) + size > sizing->cycle_trigger;
+}
+
+/* G1 keeps half for its mixed collections, which is when most of what it finds is freed. */
+size_t sizing_cycle_headroom(void)
+{
+    size_t used = space_used(OLD_SPACE);
+    size_t room = MIN(minus(sizing->old_trigger, used), MAX(used, sizing->old_slack));
+    return spaces->old_kind == OLD_REGIONS ? room / 2 : room / 4 * 3;
+}
+
+size_t sizing_evacuation_room(void)
+{
+    size_t young_size = spaces_size() - space_size(OLD_SPACE);
+    return minus(MIN(sizing->max_heap, planned_share()), space_used(OLD_SPACE) + young_size) / 2;
+}
+
+size_t sizing_expected_promotion(void)
+{
+    return (size_t)(sizing->promoted_share * (double)space_used(EDEN_SPACE));
+}
+
+size_t sizing_expected_work(void)
+{
+    return sizing->last_work;
+}
+
+bool sizing_has_pause_goal(void)
+{
+    return sizing->has_pause_goal;
+}
+
+int64_t sizing_soft_lifetime(void)
+{
+    return (int64_t)(sizing->free_after_marking / MIB) * SOFT_MILLISECONDS_PER_FREE_MIB;
+}
+
+/* Processor time, which other processes on a busy host do not stretch. With several cores it would count them all. */
+int64_t sizing_clock(void)
+{
+    return cores_count() > 1 ? clock_now() : clock_processor_time();
+}
+
+static size_t old_extent(void)
+{
+    return words_to_bytes(OLD_SPACE->top - OLD_SPACE->start);
+}
+
+static bool has_candidates(void)
+{
+    return spaces->old_kind == OLD_REGIONS && candidates_exist();
 }
 
 bool sizing_is_under_pressure(void)
@@ -127,7 +205,11 @@ void sizing_fit(size_t kept)
     /* Eden and two survivor spaces, and for the ledger also their promotion: eden and one more. */
     size_t by_heap = minus(sizing->max_heap, old_need) / (ratio + 2) * ratio;
     size_t by_ledger = minus(share, old_need) / (2 * ratio + 3) * ratio;
-    size_t eden = MAX(round_size(MIN(sizing->eden_target, MIN(by_heap, by_ledger))), SPACE_STEP);
+    size_t by_gaps = minus(MIN(sizing->max_heap, share), old_extent() + kept) / (ratio + 2) * ratio;
+    size_t wanted = sizing->eden_target;
+    if (sizing->has_pause_goal && !sizing->has_fixed_young)
+        wanted = MIN(wanted, MAX(words_to_bytes(goal_eden_words(has_candidates())), EDEN_LEAST_GOAL));
+    size_t eden = MAX(round_size(MIN(MIN(wanted, by_gaps), MIN(by_heap, by_ledger))), SPACE_STEP);
     size_t survivor = round_size(eden / ratio);
     size_t old = align_down(minus(MIN(sizing->max_heap, share), eden + 2 * survivor), SPACE_STEP);
 
@@ -166,11 +248,14 @@ static unsigned choose_tenuring_age(const AgeTable *ages)
 
 /* Fresh memory is not free: the kernel clears it, and under a hypervisor that can take longer than collecting it. So
  * `size` doubles only once collections at that size have cost as much as the new memory will. The price starts at a
- * millisecond for each MiB, and rises with the size, since a large footprint costs the operator too. */
+ * millisecond for each MiB, and rises with the size, since a large footprint costs the operator too; but
+ * not for those who have chosen a collector for large heaps. */
 static size_t grown(size_t size, int64_t *cost, int64_t pause)
 {
     enum { NANOSECONDS_PER_MIB = 1000000, PRICE_DOUBLES_AT_MIB = 32 };
-    size_t price = size / MIB * NANOSECONDS_PER_MIB * (PRICE_DOUBLES_AT_MIB + size / MIB) / PRICE_DOUBLES_AT_MIB;
+    size_t price = size / MIB * NANOSECONDS_PER_MIB;
+    if (spaces->collector == COLLECTOR_SERIAL)
+        price = price * (PRICE_DOUBLES_AT_MIB + size / MIB) / PRICE_DOUBLES_AT_MIB;
     *cost += pause;
     if ((size_t)*cost < price || spaces->poison)
         return size;
@@ -178,14 +263,33 @@ static size_t grown(size_t size, int64_t *cost, int64_t pause)
     return 2 * size;
 }
 
-void sizing_after_young(const AgeTable *ages, PauseCost cost)
+typedef struct {
+    int64_t pause;
+    int64_t period; /* Since the end of the last collection of the same kind. */
+} PauseCost;
+
+static PauseCost measure(int64_t start, int64_t *last_end)
 {
-    if (cost.pause * YOUNG_TIME_PARTS > cost.period)
+    int64_t now = sizing_clock();
+    PauseCost cost = {now - start, now - *last_end};
+    *last_end = now;
+    return cost;
+}
+
+void sizing_after_young(const CopyResult *result, size_t eden_words, int64_t start)
+{
+    PauseCost cost = measure(start, &sizing->young_end);
+    if (cost.pause > cost.period / sizing->young_time_parts)
         sizing->eden_target =
             MIN(grown(sizing->eden_target, &sizing->young_cost, cost.pause), space_max_size(EDEN_SPACE));
+    size_t promoted = 0;
+    for (size_t age = 0; age <= AGE_MAX; age++)
+        promoted += result->ages.promoted[age];
+    sizing->promoted_share = (double)MIN(promoted, eden_words) / (double)MAX(eden_words, 1);
+    sizing->last_work = goal_work(result->words, result->cards);
     sizing_fit(0);
-    sizing->tenuring_age = choose_tenuring_age(ages);
-    sizing->last_ages = *ages;
+    sizing->tenuring_age = choose_tenuring_age(&result->ages);
+    sizing->last_ages = result->ages;
 }
 
 static size_t watch(Account account, size_t slack)
@@ -195,26 +299,73 @@ static size_t watch(Account account, size_t slack)
     return trigger;
 }
 
-static void set_triggers(size_t wanted)
+void sizing_watch_outside(void)
 {
-    size_t live = space_used(OLD_SPACE) + wanted;
-    size_t free = minus(sizing_free(), wanted);
-    sizing->old_trigger = live + MIN(MAX(live, sizing->old_slack), free / 4 * 3);
     sizing->metadata_trigger = watch(ACCOUNT_METADATA, METADATA_SLACK);
     sizing->native_trigger = watch(ACCOUNT_NATIVE, NATIVE_SLACK);
 }
 
-void sizing_after_full(size_t wanted, PauseCost cost)
+static void set_triggers(size_t wanted)
 {
+    size_t live = space_used(OLD_SPACE) + wanted;
+    size_t free = minus(sizing_free(), wanted);
+    size_t growth = MAX(live, sizing->old_slack);
+    sizing->free_after_marking = sizing_free();
+    sizing->old_trigger = live + MIN(growth, free / 4 * 3);
+    sizing->cycle_trigger = SIZE_MAX;
+    /* With less free than this, one cycle would follow another and each would end in a full collection. */
+    if (spaces->old_kind != OLD_COMPACTED && free > sizing->max_heap / 16) {
+        sizing->old_trigger = live + free / 8 * 7;
+        sizing->cycle_trigger = sizing->cycle_percent == OPTION_UNSET
+                                    ? live + MIN(growth, free / 2)
+                                    : sizing->max_heap / 100 * (size_t)sizing->cycle_percent;
+    }
+    sizing_watch_outside();
+}
+
+static void shrink_old_space(void)
+{
+    size_t wanted = align_up(MIN(sizing->old_trigger, sizing->cycle_trigger), HUGE_PAGE_BYTES);
+    space_resize(OLD_SPACE, MIN(space_size(OLD_SPACE), wanted));
+}
+
+void sizing_after_full(size_t wanted, int64_t start)
+{
+    PauseCost cost = measure(start, &sizing->full_end);
     if (wanted && cost.pause * FULL_TIME_PARTS > cost.period)
         sizing->old_slack = MIN(grown(sizing->old_slack, &sizing->full_cost, cost.pause), sizing->max_heap);
     wanted = sizing_has_room_for_objects(wanted) ? wanted : 0;
     set_triggers(wanted);
-    space_resize(OLD_SPACE, MIN(space_size(OLD_SPACE), align_up(sizing->old_trigger, HUGE_PAGE_BYTES)));
+    shrink_old_space();
     sizing_fit(wanted);
 }
 
-void sizing_initialize(const VmOptions *options)
+void sizing_after_cycle(void)
+{
+    if (has_candidates())
+        return;
+    set_triggers(0);
+    old_trim(
+        (minus(MIN(sizing->old_trigger, sizing->cycle_trigger), space_used(OLD_SPACE)) + sizing_cycle_headroom()) >>
+        WORD_SHIFT);
+    shrink_old_space();
+}
+
+static void read_goals(const VmOptions *options)
+{
+    bool is_g1 = spaces->collector == COLLECTOR_G1;
+    bool is_parallel = spaces->collector == COLLECTOR_PARALLEL;
+    sizing->young_time_parts = is_parallel ? PARALLEL_TIME_RATIO + 1 : YOUNG_TIME_PARTS;
+    if (options->gc_time_ratio != OPTION_UNSET)
+        sizing->young_time_parts = options->gc_time_ratio + 1;
+    sizing->cycle_percent = is_g1 ? options->initiating_occupancy : options->cms_initiating_occupancy;
+    bool is_given = options->max_pause_milliseconds != OPTION_UNSET;
+    sizing->has_pause_goal = is_g1 || (is_given && spaces->collector != COLLECTOR_SERIAL);
+    if (sizing->has_pause_goal)
+        goal_initialize(is_given ? options->max_pause_milliseconds : G1_PAUSE_MILLISECONDS);
+}
+
+void sizing_initialize(CollectorKind collector, const VmOptions *options)
 {
     size_t max_heap = MIN(ledger_budget(), HEAP_MAX);
     if (options->max_heap_size)
@@ -223,13 +374,24 @@ void sizing_initialize(const VmOptions *options)
     size_t young = options->young_size ? MIN(options->young_size, max_heap) : max_heap / 2;
     size_t eden = MAX(MIN(young, YOUNG_MAX) / (ratio + 2) * ratio, SPACE_STEP);
     /* Promotion may take the old space a little past the heap's bound, until the young spaces have shrunk. */
-    spaces_initialize(max_heap + HUGE_PAGE_BYTES + 4 * SPACE_STEP, eden, MAX(eden / ratio, SPACE_STEP));
+    spaces_initialize(collector, max_heap + HUGE_PAGE_BYTES + 4 * SPACE_STEP, eden, MAX(eden / ratio, SPACE_STEP));
+    spaces->is_changing = true;
+    spaces->poison = options->collect_every > 0;
+    if (spaces->old_kind == OLD_REGIONS) {
+        regions_initialize(options->region_size, max_heap);
+        candidates_initialize();
+    }
+    old_reset();
+    if (options->verify_heap)
+        check_initialize();
 
     size_t initial_eden = MAX(EDEN_INITIAL, options->initial_heap_size / 4);
     bool age_given = options->max_tenuring_threshold != OPTION_UNSET;
     *sizing = (Sizing){
         .max_heap = MIN(max_heap, ledger_share()),
         .survivor_ratio = ratio,
+        .has_fixed_young = options->young_size != 0,
+        .last_work = SIZE_MAX / 2,
         .eden_target = options->young_size ? eden : MIN(eden, initial_eden),
         /* A compaction that is short of memory overdraws by one young object, which the reserve must cover. */
         .large_size = MIN(ledger_budget() / 64, 8 * MIB),
@@ -238,9 +400,14 @@ void sizing_initialize(const VmOptions *options)
     };
     if (options->pretenure_size_threshold)
         sizing->large_size = MIN(sizing->large_size, options->pretenure_size_threshold);
+    if (spaces->old_kind == OLD_REGIONS)
+        sizing->large_size = MIN(sizing->large_size, words_to_bytes(regions_humongous_words()));
+    sizing->young_end = sizing->full_end = cores_count() > 1 ? clock_now() : 0;
+    read_goals(options);
     sizing->tenuring_age = sizing->max_tenuring_age;
     set_triggers(0);
     sizing_fit(0);
     if (options->initial_heap_size)
         space_resize(OLD_SPACE, minus(MIN(options->initial_heap_size, sizing_free()), spaces_size()));
+    spaces->is_changing = false;
 }

@@ -3,7 +3,10 @@
  * The heap may use whatever the ledger has left, and gives back on demand what it does not use. Eden starts small
  * enough to stay in the cache and doubles when collecting it has cost more than growing it would. It is kept small
  * enough that all young objects could be promoted, so it shrinks as the old space fills; where they could not, a full
- * collection runs instead. A young collection therefore never fails halfway. Nothing here moves an object. */
+ * collection runs instead. So promotion fails only where the old space's free words are in too small pieces.
+ *
+ * CMS and G1 begin a concurrent cycle where the others would collect fully, or earlier if memory is short. They fall
+ * back to a full collection when nearly all that was free has gone. Nothing here moves an object. */
 #ifndef CORDON_WORKER_GC_SIZING_H
 #define CORDON_WORKER_GC_SIZING_H
 
@@ -11,7 +14,7 @@
 #include "worker/gc/copy.h"
 
 /* Lays out the spaces too. */
-void sizing_initialize(const VmOptions *options);
+void sizing_initialize(CollectorKind collector, const VmOptions *options);
 
 size_t sizing_max_heap(void);
 /* Bytes that objects could still take, garbage not counted. */
@@ -28,15 +31,27 @@ bool sizing_old_is_full(size_t size);
 /* Whether metadata or native memory has grown so much that a full collection is due. */
 bool sizing_is_under_pressure(void);
 
-/* In nanoseconds of processor time. */
-typedef struct {
-    int64_t pause;
-    int64_t period; /* Since the end of the last collection of the same kind. */
-} PauseCost;
+/* Counts that growth from now. */
+void sizing_watch_outside(void);
+/* Whether a concurrent cycle is due before the old space takes `size` more bytes. */
+bool sizing_cycle_is_due(size_t size);
+/* Bytes that the old space may take while one runs. */
+size_t sizing_cycle_headroom(void);
+/* Bytes that a mixed collection may copy out of old regions. */
+size_t sizing_evacuation_room(void);
+/* What a young collection would promote now, in bytes, and copy and scan, in the units of goal.h. */
+size_t sizing_expected_promotion(void);
+size_t sizing_expected_work(void);
+bool sizing_has_pause_goal(void);
+/* See references.h. */
+int64_t sizing_soft_lifetime(void);
 
-/* `wanted` is the size of the allocation that is waiting. */
-void sizing_after_young(const AgeTable *ages, PauseCost cost);
-void sizing_after_full(size_t wanted, PauseCost cost);
+/* What pauses are timed by. Each `start` below is a reading. `wanted` is the size of the allocation that is waiting. */
+int64_t sizing_clock(void);
+void sizing_after_young(const CopyResult *result, size_t eden_words, int64_t start);
+void sizing_after_full(size_t wanted, int64_t start);
+/* After a sweep, and again after the last mixed collection. */
+void sizing_after_cycle(void);
 
 /* Sizes the young spaces for what is free now, keeping `kept` bytes for the old space. */
 void sizing_fit(size_t kept);

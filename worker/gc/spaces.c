@@ -21,14 +21,23 @@ static void map_table(uintptr_t address, size_t size)
     ledger_grow_table(ACCOUNT_HEAP, address, &mapped, size);
 }
 
-void spaces_initialize(size_t old_max, size_t eden_max, size_t survivor_max)
+void *spaces_add_table(size_t size)
 {
+    uintptr_t address = spaces->tables_end;
+    map_table(address, size);
+    spaces->tables_end += align_up(size, PAGE_BYTES);
+    return (void *)address;
+}
+
+void spaces_initialize(CollectorKind collector, size_t old_max, size_t eden_max, size_t survivor_max)
+{
+    *spaces = (Spaces){.all[SPACE_IMAGE] = *IMAGE_SPACE, .collector = collector, .old_kind = designs[collector].old};
     const size_t sizes[SPACE_COUNT] = {0, old_max, survivor_max, eden_max, survivor_max};
     size_t offset = MAX(align_up(words_to_bytes(IMAGE_SPACE->top), HUGE_PAGE_BYTES), HEAP_NULL_GUARD);
     for (size_t index = SPACE_OLD; index < SPACE_COUNT; index++) {
         Ref start = (Ref)(offset >> WORD_SHIFT);
         Ref limit = start + (Ref)(align_up(sizes[index], SPACE_STEP) >> WORD_SHIFT);
-        spaces->all[index] = (Space){start, start, start, start, limit, start};
+        spaces->all[index] = (Space){start, start, start, start, limit, start, 0};
         offset += align_up(sizes[index], HUGE_PAGE_BYTES);
     }
     CHECK(offset <= HEAP_LIMIT / 256 * POISON_BYTE);
@@ -36,23 +45,64 @@ void spaces_initialize(size_t old_max, size_t eden_max, size_t survivor_max)
 
     size_t starts_size = align_up((spaces->young_start >> BLOCK_SHIFT) * sizeof(Ref), PAGE_BYTES);
     size_t marks_size = table_size(sizeof(uint64_t));
-    size_t destinations_size = table_size(sizeof(Ref));
+    size_t spare_size = table_size(sizeof(Ref));
+    if (spaces->old_kind == OLD_REGIONS) {
+        size_t snapshot_size = (spaces->young_start >> 3) + (spaces->young_start >> SNAPSHOT_SUMMARY_SHIFT);
+        spare_size = MAX(spare_size, align_up(snapshot_size, PAGE_BYTES) + PAGE_BYTES);
+    }
     size_t stack_size = align_up(old_max / 256, PAGE_BYTES);
     map_table(CARDS_BASE, table_size(1));
     size_t in_image = starts_size_below(IMAGE_SPACE->top);
-    map_table(COLLECTOR_BASE + in_image, starts_size - in_image + marks_size + destinations_size + stack_size);
+    spaces->tables_end = COLLECTOR_BASE + in_image;
+    spaces_add_table(starts_size - in_image + marks_size + spare_size + stack_size);
     uint8_t *tables = (uint8_t *)COLLECTOR_BASE;
     spaces->starts = (Ref *)tables;
-    spaces->marks = (uint64_t *)(tables + starts_size);
-    spaces->destinations = (Ref *)(tables + starts_size + marks_size);
-    spaces->mark_stack = (uint64_t *)(tables + starts_size + marks_size + destinations_size);
+    spaces->checked = spaces->marks = (uint64_t *)(tables + starts_size);
+    spaces->spare = tables + starts_size + marks_size;
+    spaces->spare_size = spare_size;
+    spaces->mark_stack = (uint64_t *)(spaces->spare + spare_size);
     spaces->mark_stack_length = stack_size / sizeof(uint64_t);
+}
+
+void table_clear(void *start, size_t size)
+{
+    CHECK(madvise(start, align_up(size, PAGE_BYTES), MADV_DONTNEED) == 0);
 }
 
 void spaces_clear_marks(void)
 {
-    size_t size = (size_t)((uint8_t *)(spaces->mark_stack + spaces->mark_stack_length) - (uint8_t *)spaces->marks);
-    CHECK(madvise(spaces->marks, size, MADV_DONTNEED) == 0);
+    table_clear(spaces->marks,
+                (size_t)((uint8_t *)(spaces->mark_stack + spaces->mark_stack_length) - (uint8_t *)spaces->marks));
+}
+
+void marks_clear(Extent extent)
+{
+    for (Ref word = extent.start; word < extent.end; word = (word | (BLOCK_WORDS - 1)) + 1) {
+        size_t count = MIN(extent.end - word, BLOCK_WORDS);
+        spaces->marks[word >> BLOCK_SHIFT] &= ~(UINT64_MAX >> (BLOCK_WORDS - count) << word % BLOCK_WORDS);
+    }
+}
+
+size_t marks_count(Extent extent)
+{
+    size_t count = 0;
+    for (size_t word = extent.start; word < extent.end; word += BLOCK_WORDS)
+        count += count_bits(spaces->marks[word >> BLOCK_SHIFT]);
+    return count;
+}
+
+void gap_release_pages(Extent gap)
+{
+    uintptr_t start = align_up((uintptr_t)object_address(gap.start + 2), PAGE_BYTES);
+    uintptr_t end = align_down((uintptr_t)object_address(gap.end), PAGE_BYTES);
+    if (start < end)
+        table_clear((void *)start, end - start);
+}
+
+void spaces_poison(Extent dead)
+{
+    if (spaces->poison)
+        memset(object_address(dead.start + 1), POISON_BYTE, words_to_bytes(extent_words(dead) - 1));
 }
 
 size_t spaces_used(void)
@@ -145,7 +195,7 @@ void space_empty(Space *space)
     Ref start = original_start(space);
     if (space->start != start) {
         unmap_words(space->start, space->end);
-        *space = (Space){start, start, start, start, space->limit, start};
+        *space = (Space){start, start, start, start, space->limit, start, 0};
         return;
     }
     Ref top = space->top;

@@ -9,24 +9,49 @@ static void *metadata_field(Ref object, uint32_t offset)
     return id ? metadata_at(id) : NULL;
 }
 
+static uint32_t class_offset(void)
+{
+    return FIELD_OFFSET("java/lang/Class", "vmclass");
+}
+
+static uint32_t words_offset(void)
+{
+    return FIELD_OFFSET("java/lang/Class", "vmwords");
+}
+
+static uint32_t group_offset(void)
+{
+    return FIELD_OFFSET("java/lang/ClassLoader", "vmgroup");
+}
+
+static uint32_t referent_offset(void)
+{
+    return REFERENCE_FIELD("referent");
+}
+
+void trace_prepare(void)
+{
+    CHECK(class_offset() && words_offset() && group_offset() && referent_offset());
+}
+
 Class *trace_mirrored_class(Ref mirror)
 {
-    return metadata_field(mirror, FIELD_OFFSET("java/lang/Class", "vmclass"));
+    return metadata_field(mirror, class_offset());
 }
 
 uint32_t *trace_mirror_words(Ref mirror)
 {
-    return &OBJECT_FIELD(uint32_t, mirror, FIELD_OFFSET("java/lang/Class", "vmwords"));
+    return &OBJECT_FIELD(uint32_t, mirror, words_offset());
 }
 
 ClassGroup *trace_loader_group(Ref loader)
 {
-    return metadata_field(loader, FIELD_OFFSET("java/lang/ClassLoader", "vmgroup"));
+    return metadata_field(loader, group_offset());
 }
 
 Ref *trace_referent(Ref reference)
 {
-    return &OBJECT_FIELD(Ref, reference, REFERENCE_FIELD("referent"));
+    return &OBJECT_FIELD(Ref, reference, referent_offset());
 }
 
 void trace_thread_roots(RefVisitor visit, void *context)

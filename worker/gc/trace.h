@@ -15,6 +15,8 @@ uint32_t *trace_mirror_words(Ref mirror);
 /* The group of a loader's classes, or NULL. */
 ClassGroup *trace_loader_group(Ref loader);
 Ref *trace_referent(Ref reference);
+/* Looks up the fields that these use, which a task may not do. */
+void trace_prepare(void);
 
 static inline bool shape_is_reference(Shape shape)
 {

@@ -282,6 +282,7 @@ const char *reset_mark(void)
     static int probe;
     CHECK((uint8_t *)&probe >= vm_statics_start && (uint8_t *)&probe < vm_statics_end);
     ASAN_UNPOISON_MEMORY_REGION(vm_statics_start, (size_t)(vm_statics_end - vm_statics_start));
+    heap_keep_to_one_core();
     if (code_has_unsealed())
         code_seal();
     for (Arena arena = 0; arena < ARENA_COUNT; arena++)

@@ -372,6 +372,7 @@ AASTORE: {
     Ref value = (Ref)sp[0];
     if (value && UNLIKELY(!class_is_subtype(object_class(value), object_class((Ref)sp[2])->component)))
         SLOW(slow_bad_array_store(thread, object_class(value)));
+    snapshot_keep(element);
     *element = value;
     card_mark(element);
     sp += 3;
@@ -490,6 +491,9 @@ GET_SHORT: GET_FIELD(int16_t, int)
 GET_WORD: GET_FIELD(int32_t, int)
 GET_WIDE: GET_FIELD(int64_t, long)
 GET_REFERENCE: sp[0] = object_load(NON_NULL(sp[0]), cell_operand(pc)) | SLOT_REFERENCE; NEXT(3);
+GET_REFERENT:
+    snapshot_keep(&OBJECT_FIELD(Ref, NON_NULL(sp[0]), cell_operand(pc)));
+    goto GET_REFERENCE;
 PUT_BOOLEAN: PUT_FIELD(int8_t, int, sp[0] & 1)
 PUT_BYTE: PUT_FIELD(int8_t, int, sp[0])
 PUT_SHORT: PUT_FIELD(int16_t, int, sp[0])

@@ -111,6 +111,8 @@ static bool link_field_access(Thread *thread, Method *method, uint32_t bci)
         quicken(instruction, bytes[0] == OP_GETSTATIC ? OP_GET_STATIC : OP_PUT_STATIC, metadata_id(field));
     else if (field->access & ACC_VOLATILE && bytes[0] == OP_PUTFIELD)
         quicken(instruction, OP_PUT_VOLATILE, metadata_id(field));
+    else if (bytes[0] == OP_GETFIELD && field_is_referent(field))
+        quicken(instruction, OP_GET_REFERENT, field->offset);
     else
         quicken(instruction, field_opcode(bytes[0], field->type), field->offset);
     return true;

@@ -33,6 +33,7 @@ enum {
     X(GET_WORD)                                                                       \
     X(GET_WIDE)                                                                       \
     X(GET_REFERENCE)                                                                  \
+    X(GET_REFERENT)                                                                   \
     X(PUT_BOOLEAN)                                                                    \
     X(PUT_BYTE)                                                                       \
     X(PUT_SHORT)                                                                      \

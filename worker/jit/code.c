@@ -146,6 +146,7 @@ CompiledMethod *code_create(Method *method, Tier tier, int32_t loop_bci)
     CompiledMethod *code = memory_allocate(ARENA_METADATA, sizeof *code);
     *code = (CompiledMethod){
         .method = method, .tier = tier, .loop_bci = loop_bci, .number = ++arena->created, .budget = new_budget()};
+    code->has_snapshot_barrier = snapshot_is_used();
     return code;
 }
 
@@ -270,6 +271,14 @@ void jit_carriers_multiplied(void)
     }
 }
 
+void jit_require_snapshot_barrier(void)
+{
+    for (CompiledMethod *code = arena->all; code; code = code->next) {
+        if (!code->has_snapshot_barrier && code->state != CODE_INVALID)
+            invalidate(code, "no snapshot barrier");
+    }
+}
+
 static void invalidate_dependents(AssumptionKind kind, uint32_t subject, const char *reason)
 {
     for (CompiledMethod *code = arena->all; code; code = code->next) {
@@ -357,6 +366,14 @@ void code_keep_alive(CompiledMethod *code, RefVisitor visit, void *context)
     if (!code->on_stack)
         visit_weak_references(code, visit, context);
     code->on_stack = true;
+}
+
+void jit_forget_frames(void)
+{
+    for (CompiledMethod *code = arena->all; code; code = code->next) {
+        if (code->on_stack)
+            code->on_stack = false;
+    }
 }
 
 static void note_cleared(Ref *slot, void *any_cleared)

@@ -19,7 +19,12 @@ void jit_class_uninitialized(Class *class);
 /* The field is no constant from now on, whatever its modifiers say. */
 void jit_field_varies(Field *field);
 
-/* In a full collection, after weak globals are cleared and before class_groups_unload: drops the compiled code and
+/* G1 begins to mark: invalidates the code that has no snapshot barrier. */
+void jit_require_snapshot_barrier(void);
+
+/* Before the stacks are searched for the code that is in use. */
+void jit_forget_frames(void);
+/* At the end of marking, after weak globals are cleared and before class_groups_unload: drops the compiled code and
  * profiles that mention a dead group or object, and frees code that no frame uses. */
 void jit_forget_dead(void);
 

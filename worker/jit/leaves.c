@@ -34,9 +34,11 @@ static void copy_bytes(Ref source, size_t source_offset, Ref target, size_t targ
 
 static void copy_references(Ref source, size_t source_offset, Ref target, size_t target_offset, size_t size)
 {
+    const Ref *first = (const Ref *)(object_address(target) + target_offset);
+    snapshot_keep_all(first, size / sizeof(Ref));
     copy_bytes(source, source_offset, target, target_offset, size);
     if (size)
-        heap_references_written((const Ref *)(object_address(target) + target_offset), size / sizeof(Ref));
+        heap_references_written(first, size / sizeof(Ref));
 }
 
 #define LEAF_AS_ROW(name, leaf) {.function = (void (*)(void))leaf},

@@ -204,7 +204,7 @@ SavedResult saved_try_install(Thread *thread, CompiledMethod *code)
     Standing standing = HOLDS;
     for (size_t i = 0; i < COUNT_OF(checks) && standing == HOLDS; i++)
         standing = check_all(&trial, code, checks[i]);
-    if (code->needs_one_carrier && carriers_are_several())
+    if ((code->needs_one_carrier && carriers_are_several()) || (!code->has_snapshot_barrier && snapshot_has_begun()))
         standing = IS_BROKEN;
     if (standing == HOLDS) {
         fill_globals(code, trial.objects);

@@ -21,7 +21,8 @@ typedef enum {
     STUB_RESUME, /* Undoes STUB_REQUEST. */
     /* Called by compiled code. */
     STUB_LEAF,
-    STUB_COPY, /* In place of STUB_LEAF for LEAF_COPY_BYTES: makes short copies itself. */
+    STUB_COPY,  /* In place of STUB_LEAF for LEAF_COPY_BYTES: makes short copies itself. */
+    STUB_SHADE, /* snapshot_shade_all for the slot at SCRATCH, which may be one of null. Keeps the other registers. */
     STUB_COUNT,
 } Stub;
 

@@ -251,6 +251,12 @@ static inline bool class_is_primitive(const Class *class)
     return !class->file && !class->component;
 }
 
+/* The one field that does not keep its object alive. */
+static inline bool field_is_referent(const Field *field)
+{
+    return field->info->name == SYMBOL("referent") && field->owner->name == SYMBOL("java/lang/ref/Reference");
+}
+
 static inline bool method_is_constructor(const Method *method)
 {
     return method->info->member.name == SYMBOL("<init>");

@@ -11,6 +11,7 @@ void group_open(ClassGroup *group, Loader *loader, bool permanent)
     group->loader = loader;
     group->pool.arena = ARENA_METADATA;
     group->permanent = permanent;
+    group->marked = true; /* For a concurrent marking that is under way. */
     linker->groups = group;
 }
 

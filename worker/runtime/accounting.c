@@ -55,7 +55,7 @@ void accounting_seal(void)
 
 static int64_t bytes_allocated(void)
 {
-    return (int64_t)(collect_statistics()->freed_bytes + heap_used_size());
+    return (int64_t)heap_allocated_size();
 }
 
 Usage accounting_process_usage(void)

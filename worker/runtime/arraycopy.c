@@ -27,6 +27,7 @@ int32_t array_copy_references(Ref source, int32_t source_index, Ref target, int3
         return fitting;
     }
     if (count > 0) {
+        snapshot_keep_all(to, (size_t)count);
         elements_move(to, from, (size_t)count * sizeof(Ref));
         heap_references_written(to, (size_t)count);
     }

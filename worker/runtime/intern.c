@@ -83,7 +83,9 @@ static Ref find(Text text, uint32_t hash)
 {
     const Entry *entry = find_in(&tables->sealed, text, hash);
     entry = entry ? entry : find_in(table, text, hash);
-    return entry ? entry_string(*entry) : 0;
+    Ref string = entry ? entry_string(*entry) : 0;
+    snapshot_keep(&string);
+    return string;
 }
 
 static void insert(Entry entry)

@@ -1,9 +1,11 @@
-/* The collector alone, under a stand-in for the rest of the VM, against a model of the object graph. */
+/* The collectors alone, under a stand-in for the rest of the VM, against a model of the object graph. */
 #include "tests/support/unit.h"
 #include "worker/diagnose/diagnose.h"
+#include "worker/gc/candidates.h"
 #include "worker/gc/collect.h"
+#include "worker/gc/copy.h"
+#include "worker/gc/cycle.h"
 #include "worker/gc/references.h"
-#include "worker/gc/spaces.h"
 #include "worker/host/host.h"
 #include "worker/jit/jit.h"
 #include "worker/link/link.h"
@@ -18,7 +20,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { ROOTS = 64, EDGES = 2, OBJECTS_MAX = 1 << 20, NODE_FIELDS = 8, REFERENT = 8, DISCOVERED = 12 };
+enum { CORES = 3, ROOTS = 64, EDGES = 2, OBJECTS_MAX = 1 << 20, NODE_FIELDS = 8, REFERENT = 8, DISCOVERED = 12 };
 
 static Job job;
 static Thread main_thread;
@@ -110,6 +112,14 @@ void jit_forget_dead(void)
 {
 }
 
+void jit_forget_frames(void)
+{
+}
+
+void jit_require_snapshot_barrier(void)
+{
+}
+
 ClassGroup *class_groups(void)
 {
     return &group;
@@ -158,6 +168,9 @@ static Class *new_class(Shape shape, BasicType element, uint32_t words, Referenc
 
 static void start_afresh(size_t limit, VmOptions options)
 {
+    static Problem problem;
+    CU_ASSERT_FATAL(cores_count() > 1 || cores_start(CORES, &problem) == STATUS_OK);
+    cycle_halt();
     CU_ASSERT_EQUAL(munmap((void *)VM_BASE, JIMAGE_BASE - VM_BASE), 0);
     job.options = options;
     main_thread = (Thread){.is_running = true};
@@ -177,6 +190,23 @@ static VmOptions checked_options(void)
 {
     VmOptions options = vm_options_default;
     options.verify_heap = true;
+    return options;
+}
+
+/* Each collector with one core, and then each but the serial one with all. */
+enum { SETUP_COUNT = 2 * COLLECTOR_COUNT - 1 };
+
+static VmOptions setup_options(int setup)
+{
+    bool is_alone = setup < COLLECTOR_COUNT;
+    int collector = is_alone ? setup : setup - COLLECTOR_COUNT + 1;
+    VmOptions options = checked_options();
+    options.use_parallel_gc = collector == COLLECTOR_PARALLEL;
+    options.use_parnew_gc = collector == COLLECTOR_PARNEW;
+    options.use_cms_gc = collector == COLLECTOR_CMS;
+    options.use_g1_gc = collector == COLLECTOR_G1;
+    options.parallel_gc_threads = is_alone ? 1 : CORES;
+    options.concurrent_gc_threads = !is_alone;
     return options;
 }
 
@@ -266,25 +296,114 @@ static void mutate_and_compare(uint64_t seed, uint32_t count)
 
 TEST(collections_keep_the_graph)
 {
-    for (int64_t age = 0; age <= 15; age += 5) {
-        VmOptions options = checked_options();
-        options.max_tenuring_threshold = age;
+    for (int setup = 0; setup < SETUP_COUNT; setup++) {
+        VmOptions options = setup_options(setup);
+        options.max_tenuring_threshold = setup % 4 * 5;
         options.young_size = MIB;
         start_afresh(32 * MIB, options);
-        mutate_and_compare((uint64_t)age, 200000);
+        mutate_and_compare((uint64_t)setup, 100000);
     }
 }
 
 TEST(collecting_constantly_keeps_the_graph)
 {
-    VmOptions options = checked_options();
-    options.collect_every = 7;
-    start_afresh(32 * MIB, options);
-    mutate_and_compare(1, 10000);
-    Ref stale = heap_new_object(&main_thread, node_class);
-    heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
-    CU_ASSERT(heap_new_object(&main_thread, node_class) != stale && object_class(stale) != node_class);
-    CU_ASSERT_EQUAL(main_thread.buffer.top, main_thread.buffer.end);
+    for (int setup = 0; setup < COLLECTOR_COUNT; setup++) {
+        VmOptions options = setup_options(setup);
+        options.collect_every = 7;
+        start_afresh(32 * MIB, options);
+        mutate_and_compare(1, 5000);
+        Ref stale = heap_new_object(&main_thread, node_class);
+        heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
+        CU_ASSERT(heap_new_object(&main_thread, node_class) != stale && object_class(stale) != node_class);
+        CU_ASSERT_EQUAL(main_thread.buffer.top, main_thread.buffer.end);
+    }
+}
+
+static Ref numbered_object(uint32_t number, int32_t length)
+{
+    Ref object = length ? heap_new_array(&main_thread, array_class, length) : heap_new_object(&main_thread, node_class);
+    CU_ASSERT_FATAL(object != 0);
+    object_header(object)->mark = number << MARK_HASH_SHIFT;
+    memset(edges[number], 0, sizeof edges[number]);
+    return object;
+}
+
+/* Old objects die at random, and the only reference to a live one keeps moving behind the marker's back. */
+static void churn_table(uint64_t seed)
+{
+    enum { ENTRIES = 20000, STEPS = 250000 };
+    static uint32_t expected[ENTRIES];
+    memset(expected, 0, sizeof expected);
+    roots[0] = heap_new_array(&main_thread, array_class, ENTRIES);
+    for (uint32_t number = 1; number < STEPS; number += 2) {
+        int32_t first = (int32_t)(unit_random(&seed) % ENTRIES);
+        int32_t second = (int32_t)(unit_random(&seed) % ENTRIES);
+        roots[1] = numbered_object(number, 2 + (int32_t)(unit_random(&seed) % (number % 4096 > 1 ? 100 : 200000)));
+        Ref entry = numbered_object(number + 1, 0);
+        connect_objects(entry, 0, roots[1]);
+        array_store(roots[0], first, entry);
+        expected[first] = number + 1;
+        Ref other = array_load(roots[0], second);
+        Ref third = array_load(roots[0], (first + second) % ENTRIES);
+        if (other && third) {
+            Ref moved = object_load(other, NODE_FIELDS);
+            connect_objects(other, 0, object_load(third, NODE_FIELDS));
+            connect_objects(third, 0, moved);
+        }
+    }
+    for (int32_t index = 0; index < ENTRIES; index++) {
+        Ref entry = array_load(roots[0], index);
+        CU_ASSERT_FATAL(number_of(entry) == expected[index] &&
+                        matches_model(entry, UINT32_MAX - (uint32_t)seed % 1000));
+    }
+}
+
+TEST(concurrent_cycles_free_the_old_space_and_lose_nothing)
+{
+    for (int setup = 0; setup < SETUP_COUNT; setup++) {
+        VmOptions options = setup_options(setup);
+        if (!options.use_cms_gc && !options.use_g1_gc)
+            continue;
+        options.young_size = MIB;
+        options.max_heap_size = 20 * MIB;
+        options.max_tenuring_threshold = 1;
+        start_afresh(32 * MIB, options);
+        churn_table((uint64_t)setup);
+        const CollectionRecord *kinds = collect_statistics()->kinds;
+        CU_ASSERT(words_to_bytes(spaces->old_allocated) > 3 * options.max_heap_size / 2);
+        /* CMS counts its remarks with the full collections. */
+        CU_ASSERT(options.use_g1_gc ? kinds[COLLECTION_CONCURRENT].count > 2 && !kinds[COLLECTION_FULL].count
+                                    : kinds[COLLECTION_FULL].count > 1);
+    }
+}
+
+TEST(a_failed_promotion_loses_nothing)
+{
+    enum { COUNT = 100000 };
+    for (int setup = 0; setup < SETUP_COUNT; setup++) {
+        VmOptions options = setup_options(setup);
+        options.young_size = 12 * MIB;
+        start_afresh(48 * MIB, options);
+        uint64_t seed = 1;
+        for (uint32_t number = 1; number < COUNT; number++) {
+            Ref object = numbered_object(number, number % 3 ? 0 : 20);
+            connect_objects(object, 0, roots[number % ROOTS]);
+            connect_objects(object, 1, random_object(&seed));
+            roots[number % ROOTS] = object;
+        }
+        CU_ASSERT_FATAL(!space_used(OLD_SPACE) && old_space_try_reach(OLD_SPACE->top + (MIB >> WORD_SHIFT)));
+        spaces->is_changing = true;
+        size_t taken = ledger_available();
+        CU_ASSERT_FATAL(ledger_try_charge(ACCOUNT_BUFFERS, taken));
+        CopyResult result;
+        copy_young((CopyOrder){.members = (unsigned)options.parallel_gc_threads}, &result);
+        CU_ASSERT(result.has_failed && result.words > 0);
+        ledger_refund(ACCOUNT_BUFFERS, taken);
+        spaces->has_husks = true;
+        heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
+        for (size_t i = 0; i < ROOTS; i++)
+            CU_ASSERT_FATAL(matches_model(roots[i], UINT32_MAX / 2 + (uint32_t)setup));
+    }
 }
 
 /* A list whose every node also holds a leaf, which piles up on the mark stack. Returns its length. */
@@ -301,18 +420,24 @@ static size_t fill_heap(void)
     }
 }
 
-TEST(a_full_heap_holds_most_of_the_limit_and_recovers)
+static void fill_heap_twice(VmOptions options)
 {
-    start_afresh(32 * MIB, checked_options());
+    start_afresh(16 * MIB, options);
     for (int round = 1; round <= 2; round++) {
         size_t length = fill_heap();
-        CU_ASSERT(length * 2 * heap_object_size(roots[0]) > 32 * MIB / 100 * 85);
+        CU_ASSERT(length * 2 * heap_object_size(roots[0]) > 16 * MIB / 100 * 82);
         CU_ASSERT_EQUAL(errors_thrown, round);
         for (; roots[0]; length--)
             roots[0] = object_load(roots[0], NODE_FIELDS + sizeof(Ref));
         CU_ASSERT_EQUAL(length, 0);
     }
     CU_ASSERT(ledger_peak() <= ledger_budget());
+}
+
+TEST(a_full_heap_holds_most_of_the_limit_and_recovers)
+{
+    for (int setup = 0; setup < SETUP_COUNT; setup++)
+        fill_heap_twice(setup_options(setup));
 }
 
 TEST(the_heap_obeys_its_own_bound)
@@ -368,7 +493,7 @@ TEST(weak_references_and_globals_let_go_of_the_dead_only)
         if (full)
             heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
         else
-            collect_young(CAUSE_ALLOCATION);
+            CU_ASSERT(collect_young(CAUSE_ALLOCATION));
         CU_ASSERT(!object_load(roots[0], REFERENT) && *references_pending() == roots[0] && !*weak[0]);
         CU_ASSERT(object_load(roots[1], REFERENT) == roots[2] && *weak[1] == (full ? roots[2] : 0));
     }

@@ -293,7 +293,7 @@ static void receive_parameters(Emitter *emitter, const Block *entry)
 void enter_block(Emitter *emitter, Block *block)
 {
     emitter->block = block;
-    emitter->marked_object = NULL;
+    emitter->marked_object = emitter->new_object = NULL;
     if (block->predecessor_count != 1 || block->predecessors[0]->next != block)
         emitter->scratch_array = NULL;
     if (!block->predecessor_count) {

@@ -70,6 +70,7 @@ typedef struct {
 
     /* An object that needs no card mark until the next safepoint: it is new, or has just had one. */
     const Node *marked_object;
+    const Node *new_object;    /* Made since the last safepoint, so no snapshot has it. */
     const Node *scratch_array; /* The array whose address is still in SCRATCH. */
     uint32_t most_argument_slots;
     bool checks_stack;

@@ -89,7 +89,7 @@ static void emit_block(Emitter *emitter, Block *block)
             continue;
         begin_node(emitter, node);
         if (node_has(node, IS_SAFEPOINT))
-            emitter->marked_object = NULL;
+            emitter->marked_object = emitter->new_object = NULL;
         emit_node(emitter, node);
         finish_node(emitter);
         if (!keeps_scratch(node))

@@ -189,6 +189,7 @@ static bool build_keep_alive(Builder *builder, const Call *call, const Intrinsic
 static bool build_refers_to(Builder *builder, const Call *call, const Intrinsic *intrinsic)
 {
     Node *referent = load_field(builder, call->arguments[0], boot_field("java/lang/ref/Reference", "referent"), true);
+    referent->flags |= NODE_PEEKS;
     push_truth(builder, (Test){IF_EQUAL, referent, call->arguments[1]});
     return true;
 }

@@ -140,6 +140,7 @@ enum {
     NODE_READS_ONLY = 1 << 6,  /* A leaf call that writes nothing in the heap. */
     NODE_HEAP_BASED = 1 << 7,  /* A raw access whose object is not null. */
     NODE_NO_OVERFLOW = 1 << 8, /* A division that is not the smallest number by -1. */
+    NODE_PEEKS = 1 << 15,      /* A load of a referent that is only compared, and so need not keep it alive. */
 };
 
 typedef struct Node Node;

@@ -145,6 +145,8 @@ enum {
     X86_INDIRECT = 0xff, /* With an Indirect in the register's place. */
     X86_CMOV = ESCAPE_0F | 0x40,
     X86_SET = ESCAPE_0F | 0x90 | BYTE_REGISTERS,
+    X86_BT = ESCAPE_0F | 0xa3, /* The register is the bit's number, here and in the next. */
+    X86_BTS = ESCAPE_0F | 0xab,
     X86_IMUL = ESCAPE_0F | 0xaf,
     X86_CMPXCHG = ESCAPE_0F | 0xb1,
     X86_MOVZX_BYTE = ESCAPE_0F | 0xb6 | BYTE_REGISTERS,

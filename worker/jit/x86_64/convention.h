@@ -46,4 +46,6 @@ static inline Operand in_metadata(Register id, size_t offset)
     return indexed(HEAP, id, 0, (int64_t)(VM_BASE + offset - HEAP_BASE));
 }
 
+#define SNAPSHOT_FIELD(field) in_metadata(NO_REGISTER, metadata_id(&heap_snapshot->field))
+
 #endif

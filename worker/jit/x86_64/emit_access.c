@@ -1,4 +1,4 @@
-/* worker/jit/x86_64/emit_access.c: loads, stores and atomic updates, with their card marks. */
+/* worker/jit/x86_64/emit_access.c: loads, stores and atomic updates, with their barriers. */
 #include "worker/jit/backend/emitter.h"
 
 static const int64_t cards_from_heap = (int64_t)(CARDS_BASE - HEAP_BASE);
@@ -70,6 +70,26 @@ static Operand address_of(Emitter *emitter, const Node *node, AddressParts parts
     return indexed(SCRATCH, parts.index, shift, array_data_offset(node->type));
 }
 
+/* See worker/gc/snapshot.h. Changes only the flags. */
+static void keep_in_snapshot(Emitter *emitter, Operand address)
+{
+    enum { COMPARE_BYTE_IMMEDIATE = 0x80 };
+    if (!snapshot_is_used())
+        return;
+    Assembler *assembler = &emitter->assembler;
+    Fragment *slow = asm_label(assembler);
+    Fragment *resume = asm_label(assembler);
+    asm_instruction(assembler, COMPARE_BYTE_IMMEDIATE, ALU_CMP, SNAPSHOT_FIELD(is_active));
+    asm_immediate(assembler, 0, 1);
+    asm_branch(assembler, CC_NOT_EQUAL, slow);
+    Chain *hot = begin_slow_path(emitter, slow, resume);
+    asm_plain(assembler, X86_PUSH, SCRATCH);
+    asm_instruction(assembler, X86_LEA | WIDE, SCRATCH, address);
+    asm_call_address(assembler, stub_address(STUB_SHADE));
+    asm_plain(assembler, X86_POP, SCRATCH);
+    end_slow_path(emitter, hot, resume);
+}
+
 static void emit_load(Emitter *emitter, const Node *node)
 {
     static const unsigned opcodes[TYPE_VOID] = {
@@ -88,6 +108,9 @@ static void emit_load(Emitter *emitter, const Node *node)
     AddressParts parts = use_address(emitter, node);
     Register result = define(emitter, ANY_OPERAND);
     Operand address = address_of(emitter, node, parts);
+    if (node->operation == IR_LOAD_FIELD && !(node->flags & NODE_PEEKS) && snapshot_is_used() &&
+        field_is_referent(node->field))
+        keep_in_snapshot(emitter, address);
     note_possible_fault(emitter);
     if (result >= XMM0)
         asm_vex(assembler, opcodes[type], result, NO_REGISTER, address);
@@ -125,6 +148,8 @@ static void emit_store(Emitter *emitter, const Node *node)
     AddressParts parts = use_address(emitter, node);
     Register source = is_immediate(value) && from_immediate[shift] ? NO_REGISTER : use_register(emitter, value);
     Operand address = address_of(emitter, node, parts);
+    if (node->type == TYPE_REFERENCE && node->inputs[0] != emitter->new_object)
+        keep_in_snapshot(emitter, address);
     note_possible_fault(emitter);
     if (source == NO_REGISTER) {
         asm_instruction(assembler, from_immediate[shift], 0, address);
@@ -162,6 +187,8 @@ void emit_atomic(Emitter *emitter, Node *node)
     Operand place = based(take_temporary(emitter, GENERAL_REGISTERS), 0);
     Register result = define(emitter, ANY_OPERAND & ~REGISTER_BIT(place.base));
     asm_instruction(assembler, X86_LEA | WIDE, place.base, raw_address(assembler, node, parts));
+    if (node->type == TYPE_REFERENCE)
+        keep_in_snapshot(emitter, place);
     asm_move(assembler, direct(SCRATCH), direct(first));
     asm_plain(assembler, X86_LOCK, NO_REGISTER);
     if (node->operation == IR_COMPARE_EXCHANGE)

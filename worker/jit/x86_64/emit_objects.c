@@ -29,7 +29,7 @@ static void emit_new_object(Emitter *emitter, const Class *class, Register resul
     store_word(assembler, in_object(result, offsetof(ObjectHeader, class)), NO_REGISTER, metadata_id(class));
     emit_slow_request(emitter, slow,
                       (CodeSite){.kind = SITE_NEW_OBJECT, .detail = metadata_id(class), .result = (uint8_t)result});
-    emitter->marked_object = emitter->node;
+    emitter->marked_object = emitter->new_object = emitter->node;
 }
 
 static void emit_box(Emitter *emitter, const Node *node)

@@ -115,6 +115,37 @@ static void write_copy(Assembler *assembler)
     asm_jump_address(assembler, stub_address(STUB_LEAF));
 }
 
+static void write_shade(Assembler *assembler)
+{
+    Fragment *done = asm_label(assembler);
+    asm_plain(assembler, X86_PUSH, RCX);
+    asm_instruction(assembler, X86_LEA | WIDE, RCX, based(HEAP, HEAP_NULL_GUARD));
+    asm_alu(assembler, ALU_CMP, WIDE, SCRATCH, direct(RCX));
+    asm_branch(assembler, CC_BELOW, done);
+    asm_instruction(assembler, X86_LOAD, SCRATCH, based(SCRATCH, 0));
+    asm_instruction(assembler, X86_TEST, SCRATCH, direct(SCRATCH));
+    asm_branch(assembler, CC_EQUAL, done);
+    asm_alu(assembler, ALU_CMP, 0, SCRATCH, SNAPSHOT_FIELD(young_start));
+    asm_branch(assembler, CC_NOT_BELOW, done);
+    asm_instruction(assembler, X86_LOAD, RCX, direct(SCRATCH));
+    asm_shift(assembler, SHIFT_SHR, 0, RCX, 6);
+    asm_shift(assembler, SHIFT_SHL, 0, RCX, 3);
+    asm_alu(assembler, ALU_ADD, WIDE, RCX, SNAPSHOT_FIELD(marks));
+    asm_move(assembler, direct(RCX), based(RCX, 0));
+    asm_instruction(assembler, X86_BT | WIDE, SCRATCH, direct(RCX));
+    asm_branch(assembler, CC_BELOW, done);
+    asm_move(assembler, direct(RCX), SNAPSHOT_FIELD(shaded));
+    asm_plain(assembler, X86_LOCK, NO_REGISTER);
+    asm_instruction(assembler, X86_BTS | WIDE, SCRATCH, based(RCX, 0));
+    asm_shift(assembler, SHIFT_SHR, 0, SCRATCH, SNAPSHOT_SUMMARY_SHIFT);
+    asm_alu(assembler, ALU_ADD, WIDE, SCRATCH, SNAPSHOT_FIELD(summary));
+    asm_instruction(assembler, X86_STORE_BYTE_IMMEDIATE, 0, based(SCRATCH, 0));
+    asm_immediate(assembler, CARD_DIRTY, 1);
+    asm_bind(assembler, done);
+    asm_plain(assembler, X86_POP, RCX);
+    asm_plain(assembler, X86_RETURN, NO_REGISTER);
+}
+
 static void write_stub(Assembler *assembler, Stub stub)
 {
     switch (stub) {
@@ -149,6 +180,7 @@ static void write_stub(Assembler *assembler, Stub stub)
         break;
     case STUB_LEAF: write_leaf_call(assembler); break;
     case STUB_COPY: write_copy(assembler); break;
+    case STUB_SHADE: write_shade(assembler); break;
     case STUB_COUNT: UNREACHABLE();
     }
 }
