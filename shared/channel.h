@@ -20,10 +20,11 @@ enum {
     DESCRIPTOR_ROOM_BELL,       /* Rung when `worker_wants_room` was set and the supervisor has popped something. */
     DESCRIPTOR_FILE_BROKER,
     DESCRIPTOR_NETWORK_BROKER,
-    DESCRIPTOR_IMAGE,     /* The image to start from, read-only; closed if there is none. */
-    DESCRIPTOR_NEW_IMAGE, /* The file that the job is to write an image to; closed if it is not. */
-    DESCRIPTOR_LONE_JAR,  /* See Job.lone_jar. */
-    DESCRIPTOR_COUNT      /* The sealed copies of the policy's libraries follow, in order. */
+    DESCRIPTOR_IMAGE,      /* The image to start from, read-only; closed if there is none. */
+    DESCRIPTOR_NEW_IMAGE,  /* The file that the job is to write an image to; closed if it is not. */
+    DESCRIPTOR_BASE_IMAGE, /* The boot image that those two borrow pages from; closed if there is none. */
+    DESCRIPTOR_LONE_JAR,   /* See Job.lone_jar. */
+    DESCRIPTOR_COUNT       /* The sealed copies of the policy's libraries follow, in order. */
 };
 
 typedef enum {

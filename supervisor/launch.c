@@ -99,7 +99,7 @@ static struct rlimit fixed_at(uint64_t limit, uint64_t extra)
 
 static uint64_t image_size(const WorkerPlan *plan)
 {
-    return plan->image ? plan->image->size : 0;
+    return (plan->image ? plan->image->size : 0) + (plan->base_image ? plan->base_image->size : 0);
 }
 
 static Status spawn(const WorkerPlan *plan, const int *descriptors, Launched *launched, Problem *problem)
@@ -153,6 +153,7 @@ static Status open_and_spawn(const WorkerPlan *plan, Launched *launched, Link *l
     descriptors[STDIN_FILENO] = descriptors[STDOUT_FILENO] = theirs[STDERR_FILENO];
     descriptors[DESCRIPTOR_CODE] = launched->code;
     descriptors[DESCRIPTOR_IMAGE] = plan->image ? plan->image->descriptor : -1;
+    descriptors[DESCRIPTOR_BASE_IMAGE] = plan->base_image ? plan->base_image->descriptor : -1;
     descriptors[DESCRIPTOR_NEW_IMAGE] = plan->new_image ? plan->new_image->descriptor : -1;
     descriptors[DESCRIPTOR_LONE_JAR] = *plan->job->lone_jar ? plan->lone_jar : -1;
     return spawn(plan, descriptors, launched, problem);

@@ -26,17 +26,18 @@ typedef struct {
     const char *programs; /* The folder that holds cordon-worker and cordon-network. */
     const Job *job;
     const Grants *grants;
-    bool measure_at_end;    /* Makes the peak memory of a short run known, at the cost of a round trip. */
-    bool opens_files;       /* Surely and at once, so the file broker can start while the worker does. */
-    bool resets;            /* A function that returns to its first state after every call. */
-    bool keeps_secrets;     /* This process holds more than this job, so the file broker must not be a copy of it. */
-    int lone_jar;           /* Its descriptor, if the job names one. */
-    const Image *image;     /* To start from, or NULL. */
-    const Image *new_image; /* The draft for a job that makes an image, or NULL. */
-    bool wants_stacks;      /* At a time limit the worker gets a moment more, to note its threads. */
-    bool names_code;        /* Writes the worker's perf map. */
-    Profile *profile;       /* Gets samples, unless it is NULL. */
-    HeapDump *heap_dump;    /* Gets the worker's heap dump, unless it is NULL. */
+    bool measure_at_end;     /* Makes the peak memory of a short run known, at the cost of a round trip. */
+    bool opens_files;        /* Surely and at once, so the file broker can start while the worker does. */
+    bool resets;             /* A function that returns to its first state after every call. */
+    bool keeps_secrets;      /* This process holds more than this job, so the file broker must not be a copy of it. */
+    int lone_jar;            /* Its descriptor, if the job names one. */
+    const Image *image;      /* To start from, or NULL. */
+    const Image *base_image; /* For a function: the one boot image that its images borrow pages from, or NULL. */
+    const Image *new_image;  /* The draft for a job that makes an image, or NULL. */
+    bool wants_stacks;       /* At a time limit the worker gets a moment more, to note its threads. */
+    bool names_code;         /* Writes the worker's perf map. */
+    Profile *profile;        /* Gets samples, unless it is NULL. */
+    HeapDump *heap_dump;     /* Gets the worker's heap dump, unless it is NULL. */
 } WorkerPlan;
 
 typedef struct Worker Worker;

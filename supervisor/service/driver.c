@@ -289,6 +289,7 @@ static const Image *image_for(const Driver *driver)
 void driver_start(Driver *driver)
 {
     Problem problem;
+    bool has_own_image = driver->function_image.size > 0 || driver->new_image;
     driver->started = monotonic_now();
     driver->worker = worker_start(&(WorkerPlan){.programs = service.site.programs,
                                                 .job = &driver->job,
@@ -298,6 +299,7 @@ void driver_start(Driver *driver)
                                                 .resets = driver->resets,
                                                 .keeps_secrets = true,
                                                 .image = image_for(driver),
+                                                .base_image = has_own_image ? images_of_library(IMAGE_BOOT) : NULL,
                                                 .new_image = driver->new_image,
                                                 .wants_stacks = true});
     if (images_check_current(&problem) != STATUS_OK)

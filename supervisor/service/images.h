@@ -18,7 +18,8 @@ const Image *images_of_library(ImageKind kind);
 /* Fails once the worker program or the JDK has been replaced, after which no image fits a new worker. */
 MUST_CHECK Status images_check_current(Problem *problem);
 
-/* What a function's image of `size` bytes is charged: the JDK's own image, which it repeats, is free to every worker.
+/* What a function's image of `size` bytes is charged: the JDK's own image, which it repeats in part, is free to every
+ * worker.
  */
 uint64_t images_charge_for(uint64_t size);
 

@@ -33,6 +33,8 @@ int host_jimage_descriptor(void);
 /* The image that the supervisor handed over, or -1; and the file for a job that makes one. */
 int host_image_descriptor(void);
 int host_new_image_descriptor(void);
+/* For a function: the image that both of those may borrow pages from, or -1. */
+int host_base_image_descriptor(void);
 
 /* Ends the run. `exit_code` counts for VERDICT_EXIT and VERDICT_EXCEPTION; VERDICT_EXIT with 0 is VERDICT_OK. Either
  * text may be NULL. With `exception_class` (java.io.IOException), `message` is that exception's. The supervisor puts

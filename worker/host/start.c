@@ -54,25 +54,34 @@ static Status hide_code_file_from_perf(Problem *problem)
     return STATUS_OK;
 }
 
-/* This comes before confinement, which refuses new executable pages; so it reads one number of the image, no more. */
-static Status map_image_code(Problem *problem)
+static Status map_code_part(int file, uint64_t start, uint64_t size, Problem *problem)
 {
-    uint64_t size;
-    host_state.has_image = pread(DESCRIPTOR_IMAGE, &size, sizeof size, IMAGE_DIRECTORY_OFFSET) == sizeof size;
-    if (!host_state.has_image || size == 0)
-        return STATUS_OK;
-    if (size > host_state.code_size)
-        return FAIL(problem, STATUS_MALFORMED, "the image has more compiled code than a worker can hold");
-    host_state.image_code_size = size;
     bool is_copied = host_state.channel->names_code;
-    if (!is_copied && mmap((void *)HOST_CODE_EXECUTABLE, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED,
-                           DESCRIPTOR_IMAGE, IMAGE_CODE_OFFSET) != MAP_FAILED)
+    if (size == 0 || (!is_copied && mmap((void *)(HOST_CODE_EXECUTABLE + start), size, PROT_READ | PROT_EXEC,
+                                         MAP_PRIVATE | MAP_FIXED, file, IMAGE_CODE_OFFSET) != MAP_FAILED))
         return STATUS_OK;
     /* EPERM comes from a file system that is mounted noexec. */
     if ((is_copied || errno == EPERM) &&
-        pread(DESCRIPTOR_IMAGE, (void *)HOST_CODE_WRITABLE, size, IMAGE_CODE_OFFSET) == (ssize_t)size)
+        pread(file, (void *)(HOST_CODE_WRITABLE + start), size, IMAGE_CODE_OFFSET) == (ssize_t)size)
         return STATUS_OK;
     return FAIL(problem, STATUS_SYSTEM, "cannot map the compiled code of the image: %m");
+}
+
+/* This comes before confinement, which refuses new executable pages; so it reads two numbers of the image, no more. */
+static Status map_image_code(Problem *problem)
+{
+    struct {
+        uint64_t size;
+        uint64_t borrowed;
+    } code;
+    host_state.has_image = pread(DESCRIPTOR_IMAGE, &code, sizeof code, IMAGE_DIRECTORY_OFFSET) == sizeof code;
+    if (!host_state.has_image)
+        return STATUS_OK;
+    if (code.size > host_state.code_size || code.borrowed > code.size)
+        return FAIL(problem, STATUS_MALFORMED, "the image has more compiled code than a worker can hold");
+    host_state.image_code_size = code.size;
+    TRY(map_code_part(DESCRIPTOR_BASE_IMAGE, 0, code.borrowed, problem));
+    return map_code_part(DESCRIPTOR_IMAGE, code.borrowed, code.size - code.borrowed, problem);
 }
 
 static Status map_code(Problem *problem)
@@ -112,6 +121,7 @@ const Job *host_start(void)
     if (map_code(&problem) != STATUS_OK || confine(&problem) != STATUS_OK)
         host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, problem.text);
     host_receive_job();
+    host_state.has_base_image = host_state.job.form == LAUNCH_FUNCTION && fcntl(DESCRIPTOR_BASE_IMAGE, F_GETFD) >= 0;
     host_state.makes_image = host_state.job.form == LAUNCH_FUNCTION && has_new_image;
     return &host_state.job;
 }
@@ -144,6 +154,11 @@ size_t host_image_code_size(void)
 int host_image_descriptor(void)
 {
     return host_state.has_image ? DESCRIPTOR_IMAGE : -1;
+}
+
+int host_base_image_descriptor(void)
+{
+    return host_state.has_base_image ? DESCRIPTOR_BASE_IMAGE : -1;
 }
 
 int host_new_image_descriptor(void)

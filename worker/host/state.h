@@ -13,6 +13,7 @@ typedef struct {
     size_t code_size;
     size_t image_code_size;
     bool has_image;
+    bool has_base_image;
     bool makes_image;
     bool resets;
     char refusal[2 * DENIAL_TARGET_CAPACITY]; /* The words of the latest one. */

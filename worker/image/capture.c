@@ -1,7 +1,7 @@
 #include "worker/gc/references.h"
 #include "worker/gc/seal.h"
 #include "worker/host/host.h"
-#include "worker/image/directory.h"
+#include "worker/image/loans.h"
 #include "worker/jit/code.h"
 #include "worker/link/rewind.h"
 #include "worker/memory/spans.h"
@@ -24,6 +24,7 @@ enum {
 
 typedef struct {
     ImageDirectory directory;
+    Loans loans;
     ImageRegion *open; /* The region that is being written, or NULL before its first range. */
     uint64_t end;      /* Of the file. */
     uint64_t written;
@@ -57,27 +58,49 @@ static void write_at(uint64_t offset, const void *bytes, size_t size)
     for (size_t done = 0; done < size;) {
         size_t length = MIN(size - done, sizeof piece - (offset + done) % sizeof piece);
         memcpy(piece, (const uint8_t *)bytes + done, length);
-        ssize_t count = TEMP_FAILURE_RETRY(pwrite(host_new_image_descriptor(), piece, length, (off_t)(offset + done)));
+        bool stays_hole = length == sizeof piece && !piece[0] && memcmp(piece, piece + 1, length - 1) == 0;
+        ssize_t count =
+            stays_hole ? (ssize_t)length
+                       : TEMP_FAILURE_RETRY(pwrite(host_new_image_descriptor(), piece, length, (off_t)(offset + done)));
         if (count < 0)
             refuse(strerror(errno));
         done += (size_t)count;
     }
 }
 
-/* What lies between the ranges of one region stays a hole in the file. */
-static void write_range(uintptr_t address, size_t size, void *context)
+static ImageRegion *add_region(Writer *writer, ImageRegion region)
 {
-    Writer *writer = context;
+    CHECK(writer->directory.region_count < IMAGE_MOST_REGIONS && region.address % PAGE_BYTES == 0);
+    writer->directory.regions[writer->directory.region_count] = region;
+    return &writer->directory.regions[writer->directory.region_count++];
+}
+
+/* What lies between the ranges of one region stays a hole in the file. */
+static void write_own_range(Writer *writer, uintptr_t address, size_t size)
+{
     if (!writer->open) {
-        CHECK(writer->directory.region_count < IMAGE_MOST_REGIONS && address % PAGE_BYTES == 0);
-        writer->open = &writer->directory.regions[writer->directory.region_count++];
-        *writer->open = (ImageRegion){.address = address, .offset = align_up(writer->end, REGION_ALIGNMENT)};
+        uint64_t offset = align_up(writer->end, REGION_ALIGNMENT) + address % REGION_ALIGNMENT;
+        writer->open = add_region(writer, (ImageRegion){.address = address, .offset = offset});
     }
     ImageRegion *region = writer->open;
     write_at(region->offset + (address - region->address), (const void *)address, size);
     region->size = align_up(address + size, PAGE_BYTES) - region->address;
     writer->end = region->offset + region->size;
     writer->written += size;
+}
+
+/* A loan splits its region, which must stay mapped from end to end. */
+static void write_range(uintptr_t address, size_t size, void *context)
+{
+    Writer *writer = context;
+    uintptr_t end = address + size;
+    for (const ImageRegion *loan; (loan = loans_first_in(&writer->loans, address, end - address));) {
+        write_own_range(writer, address, loan->address - address);
+        add_region(writer, *loan);
+        address = loan->address + loan->size;
+        writer->open = NULL;
+    }
+    write_own_range(writer, address, end - address);
 }
 
 static void write_region(Writer *writer, void (*visit_ranges)(RangeVisitor visit, void *context))
@@ -88,6 +111,9 @@ static void write_region(Writer *writer, void (*visit_ranges)(RangeVisitor visit
 
 static void write_arenas(Writer *writer)
 {
+    heap_visit_sealed_objects(loans_search, &writer->loans);
+    spans_visit(ARENA_METADATA, loans_search, &writer->loans);
+    loans_close(&writer->loans);
     write_region(writer, globals_visit_memory);
     write_region(writer, heap_visit_sealed_objects);
     write_region(writer, heap_visit_sealed_table);
@@ -112,9 +138,11 @@ static size_t unshared_size(void)
 
 static Writer write_code(int64_t clock)
 {
-    Writer writer = {.directory = {.code_size = code_seal(), .clock = clock}};
-    write_at(IMAGE_CODE_OFFSET, (const void *)CODE_BASE, writer.directory.code_size);
-    writer.end = IMAGE_CODE_OFFSET + writer.directory.code_size;
+    Writer writer = {.directory = {.code_size = code_seal(), .clock = clock}, .loans = loans_open()};
+    uint64_t borrowed = writer.directory.borrowed_code_size =
+        loans_code_size(&writer.loans, writer.directory.code_size);
+    write_at(IMAGE_CODE_OFFSET, (const void *)(CODE_BASE + borrowed), writer.directory.code_size - borrowed);
+    writer.end = IMAGE_CODE_OFFSET + writer.directory.code_size - borrowed;
     return writer;
 }
 

@@ -5,10 +5,11 @@
 #include "shared/image_file.h"
 #include "worker/image/image.h"
 
-enum { IMAGE_MOST_REGIONS = 16 };
+enum { IMAGE_MOST_LOANS = 32, IMAGE_MOST_REGIONS = 16 + 2 * IMAGE_MOST_LOANS };
 
 typedef struct {
     uint64_t code_size;
+    uint64_t borrowed_code_size;
     int64_t clock; /* When it was made, by clock_now. */
     uint64_t is_shared;
     uint64_t notes_offset;

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t address;
     uint64_t size;
     uint64_t offset;
+    uint64_t is_borrowed; /* The file is the base image. */
 } ImageRegion;
 
 /* Runs the other threads until all of them wait, and collects until no reference is left to process. Blocks. */

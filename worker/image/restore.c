@@ -48,8 +48,9 @@ void image_read_notes(Buffer *notes)
 
 static void map_region(const ImageRegion *region)
 {
-    if (mmap((void *)region->address, region->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED_NOREPLACE,
-             host_image_descriptor(), (off_t)region->offset) == MAP_FAILED)
+    int file = region->is_borrowed ? host_base_image_descriptor() : host_image_descriptor();
+    if (region->size && mmap((void *)region->address, region->size, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_FIXED_NOREPLACE, file, (off_t)region->offset) == MAP_FAILED)
         fail(strerror(errno));
 }
 
