@@ -74,6 +74,8 @@ static Outcome run_from_image(const Site *site, const RunArguments *arguments, W
         plan.image = library_image_for(site, IMAGE_BOOT, &plan.job->options, &image);
     else if (program_image_open(site, arguments->image_file, plan.job, &image, &problem) != STATUS_OK)
         outcome_set(&outcome, VERDICT_INTERNAL_ERROR, "%s", problem.text);
+    /* A program image has the classes already. */
+    plan.opens_files &= !arguments->image_file;
     if (outcome.verdict == VERDICT_OK)
         outcome = console_run(&plan, NULL);
     image_close(&image);

@@ -4,7 +4,7 @@
 #   tests/generator/generator_test.sh [FIRST [LAST]]      the default is seeds 1 to 30
 #
 #   CORDON_BUILD       the folder that holds cordon (build)
-#   CORDON_TEST_MODES  from int, default, comp, eager and stress (all by default)
+#   CORDON_TEST_MODES  from int, default, comp, eager and stress (all by default), and image
 #
 # Programs are compiled and run in batches. The sources and outputs of a batch that fails stay in
 # $CORDON_BUILD/generated/.
@@ -36,6 +36,10 @@ run_batch() {
     for mode in "${modes[@]}"; do
         read -ra options <<<"${mode_options[$mode]} --cpu-time none --wall-time 5m"
         [[ $mode != stress ]] || options+=(-XX:CompileThreshold=20 -XX:CollectEvery=10007)
+        if [[ $mode == image ]]; then
+            "$cordon" image create "$folder/image" "${options[@]}" "${program[@]}" </dev/null >/dev/null
+            options+=(--image "$folder/image")
+        fi
         status=0
         "$cordon" run "${options[@]}" "${program[@]}" </dev/null >"$folder/$mode.out" 2>"$folder/$mode.err" || status=$?
         problem=$(explain "$folder/hotspot.out" "$folder/$mode.out" "$status")

@@ -207,7 +207,7 @@ static Class *complete(Class *draft, Pool *pool)
     size_t most = ((draft->super ? draft->super->vtable_length : 0) + draft->method_count + 1) * sizeof(MethodId);
     MethodId *vtable = memory_allocate(ARENA_SCRATCH, most);
     vtable_build(draft, vtable);
-    Class *class = pool_allocate(pool_to_pack_in(pool, &linker->class_pool),
+    Class *class = pool_allocate(draft->lasting ? &linker->class_pool : pool,
                                  sizeof(Class) + draft->vtable_length * sizeof(MethodId));
     *class = *draft;
     memcpy(class->vtable, vtable, class->vtable_length * sizeof(MethodId));

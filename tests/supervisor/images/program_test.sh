@@ -47,7 +47,7 @@ for option in -ea -Xint -Xcomp -XX:CompileThreshold=20 '-XX:+VerifyHeap -XX:Coll
 done
 
 # A lambda each has folded a number, an array's length, two identities, a class and a method handle.
-run --image afresh.image -XX:+PrintCompilation -cp classes Afresh
+run --image afresh.image -XX:+PrintCompilation -Duser.home=/ -Djava.io.tmpdir=/ -cp classes Afresh
 same "$(($(grep -c 'Afresh..Lambda.*from the image' <<<"$out") >= 5))" 1
 run --image afresh.image -XX:+PrintCompilation -Dstep=5 -cp classes Afresh
 same "$(($(grep -c 'Afresh..Lambda.*of the image does not fit' <<<"$out") >= 5))" 1

@@ -117,7 +117,8 @@ final class WarmUp extends Thread {
 
     /** The -D options that a run from the image may have although the library has read their names. */
     static String[] harmlessDefinitions() {
-        List<String> definitions = new ArrayList<>(List.of("user.timezone=*", "java.library.path=*"));
+        List<String> definitions =
+                new ArrayList<>(List.of("user.timezone=*", "java.library.path=*", "user.home=*", "java.io.tmpdir=*"));
         for (String name : System.getProperties().stringPropertyNames()) {
             if (!SET_BY_EACH_RUN.contains(name)) {
                 definitions.add(name + "=" + System.getProperty(name));
