@@ -19,7 +19,7 @@ CALLERS = 8
 ROUNDS = 10
 CALLS_FOR_EACH_KILL = 500
 ISOLATIONS = ["reset"] * 44 + ["reuse"] * 5 + ["process"]
-IMAGED = 0.25  # Each image takes about 20 MiB under TMPDIR.
+IMAGED = 0.9
 MOST_GROWTH = 1.1  # Over the second half. The logs of the functions fill during the first.
 
 

@@ -33,12 +33,12 @@ static void set_charge(Driver *driver, uint64_t charge)
 
 static void update_charge(Driver *driver)
 {
-    set_charge(driver, worker_memory_bound(driver->worker) + images_charge_for(driver->function_image.size));
+    set_charge(driver, worker_memory_bound(driver->worker) + driver->image_charge);
 }
 
 uint64_t driver_full_charge(const Driver *driver)
 {
-    return driver->job.policy.limits.memory + images_charge_for(driver->function_image.size);
+    return driver->job.policy.limits.memory + driver->image_charge;
 }
 
 /* One that has just gone idle is still charged its whole limit. */

@@ -22,6 +22,7 @@ typedef struct Driver {
     Grants grants;
     const Job *granted;   /* What must stay under the tenant's ceiling. NULL for a compiler, which is the service's. */
     Image function_image; /* To start from, if it has a size. The descriptor need last only until the start. */
+    uint64_t image_charge;
     const Image *new_image; /* Or NULL. */
     bool opens_files;       /* Like the next, as in a WorkerPlan. */
     bool resets;

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static ImageKey key_at_start;
@@ -53,11 +54,6 @@ Status images_check_current(Problem *problem)
     return STATUS_OK;
 }
 
-uint64_t images_charge_for(uint64_t size)
-{
-    return size - MIN(size, boot.size);
-}
-
 Status function_draft_open(FunctionDraft *draft, Problem *problem)
 {
     char *path = scratch_name(service.site.temporary);
@@ -77,19 +73,27 @@ void function_draft_close(FunctionDraft *draft)
     image_close(&draft->readable);
 }
 
-uint64_t function_draft_size(const FunctionDraft *draft)
+static struct stat status_of(const FunctionDraft *draft)
 {
-    return (uint64_t)lseek(draft->readable.descriptor, 0, SEEK_END);
+    struct stat file;
+    CHECK(fstat(draft->readable.descriptor, &file) == 0);
+    return file;
+}
+
+uint64_t function_draft_charge(const FunctionDraft *draft)
+{
+    return (uint64_t)status_of(draft).st_blocks * S_BLKSIZE;
 }
 
 void function_image_adopt(FunctionImage *image, Tenant *tenant, FunctionDraft *draft)
 {
     function_image_drop(image);
     image->file = draft->readable;
-    image->file.size = function_draft_size(draft);
+    image->file.size = (uint64_t)status_of(draft).st_size;
+    image->charge = function_draft_charge(draft);
     image->tenant = tenant;
     draft->readable.descriptor = -1;
-    tenant->images_size += image->file.size;
+    tenant->images_size += image->charge;
     while (tenant->used.storage + tenant->images_size > tenant->quotas.storage && !TAILQ_EMPTY(&tenant->images))
         function_image_drop(TAILQ_FIRST(&tenant->images));
     TAILQ_INSERT_TAIL(&tenant->images, image, in_tenant);
@@ -108,7 +112,7 @@ void function_image_drop(FunctionImage *image)
     if (!image->tenant)
         return;
     TAILQ_REMOVE(&image->tenant->images, image, in_tenant);
-    image->tenant->images_size -= image->file.size;
+    image->tenant->images_size -= image->charge;
     image_close(&image->file);
     *image = (FunctionImage){0};
 }

@@ -18,15 +18,11 @@ const Image *images_of_library(ImageKind kind);
 /* Fails once the worker program or the JDK has been replaced, after which no image fits a new worker. */
 MUST_CHECK Status images_check_current(Problem *problem);
 
-/* What a function's image of `size` bytes is charged: the JDK's own image, which it repeats in part, is free to every
- * worker.
- */
-uint64_t images_charge_for(uint64_t size);
-
 /* All zeros is no image. */
 typedef struct FunctionImage {
-    Image file;     /* Open for reading only. */
-    Tenant *tenant; /* NULL while there is no image. */
+    Image file;      /* Open for reading only. */
+    uint64_t charge; /* What it takes up. The file has holes where it borrows from the JDK's image. */
+    Tenant *tenant;  /* NULL while there is no image. */
     TAILQ_ENTRY(FunctionImage) in_tenant;
 } FunctionImage;
 
@@ -39,7 +35,7 @@ typedef struct {
 /* The caller ends with function_draft_close whatever the result. */
 MUST_CHECK Status function_draft_open(FunctionDraft *draft, Problem *problem);
 void function_draft_close(FunctionDraft *draft);
-uint64_t function_draft_size(const FunctionDraft *draft);
+uint64_t function_draft_charge(const FunctionDraft *draft);
 
 /* Takes over a draft whose writer is dead, in the place of the image that there was. Drops the tenant's other images
  * that no longer fit, starting with the one that was used longest ago. */

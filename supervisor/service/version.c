@@ -163,36 +163,35 @@ Limits version_init_limits(Limits limits)
 }
 
 /* The image is charged too, so a limit that is the tenant's whole budget gives way to it. */
-static uint64_t memory_beside(const Version *version, uint64_t image_size)
+static uint64_t memory_beside(const Version *version, uint64_t image_charge)
 {
     uint64_t budget = version->tenant->quotas.memory;
-    uint64_t left = budget - MIN(images_charge_for(image_size), budget);
+    uint64_t left = budget - MIN(image_charge, budget);
     uint64_t asked = version->job.policy.limits.memory;
     return asked <= left ? asked : align_down(left, MIB);
 }
 
-Status version_check_image(const Version *version, uint64_t size, Problem *problem)
+Status version_check_image(const Version *version, uint64_t charge, Problem *problem)
 {
-    if (memory_beside(version, size) >= MAX(version->job.policy.limits.memory / 2, SMALLEST_MEMORY))
+    if (memory_beside(version, charge) >= MAX(version->job.policy.limits.memory / 2, SMALLEST_MEMORY))
         return STATUS_OK;
     return FAIL(problem, STATUS_NO_MEMORY,
                 "the function's image takes %s, which leaves too little of the tenant's %s; 'cordon tenant set %s "
                 "--memory' raises that",
-                units_format(UNIT_BYTES, align_up(images_charge_for(size), MIB)).text,
+                units_format(UNIT_BYTES, align_up(charge, MIB)).text,
                 units_format(UNIT_BYTES, version->tenant->quotas.memory).text, version->tenant->name);
 }
 
 bool version_make_room(const Version *version, RoomKind kind)
 {
-    uint64_t size = version->image.file.size;
-    uint64_t charge = memory_beside(version, size) + images_charge_for(size);
+    uint64_t charge = memory_beside(version, version->image.charge) + version->image.charge;
     return drivers_make_room(version->tenant, MIN(charge, version->tenant->quotas.memory), kind);
 }
 
 Status version_plan_worker(Version *version, const char *activity, const DriverCalls *calls, void *owner, Driver **out,
                            Problem *problem)
 {
-    TRY(version_check_image(version, version->image.file.size, problem));
+    TRY(version_check_image(version, version->image.charge, problem));
     for (size_t index = 0; index < version->jar_count; index++)
         TRY(file_put_on_disk(version->files[index], problem));
     Driver *driver = *out = driver_new(version->tenant, activity, calls, owner);
@@ -204,12 +203,13 @@ Status version_plan_worker(Version *version, const char *activity, const DriverC
         grants_add(&driver->grants, REACH_OWN_READ, path);
     }
     job->policy.limits = version_init_limits(job->policy.limits);
-    job->policy.limits.memory = memory_beside(version, version->image.file.size);
+    job->policy.limits.memory = memory_beside(version, version->image.charge);
     site_complete_job(&service.site, job);
     text_replace(&job->working_directory, text_copy(job->temporary_directory));
     driver->function = version->name;
     driver->granted = &version->job;
     driver->function_image = version->image.file;
+    driver->image_charge = version->image.charge;
     driver->opens_files = !version->image.tenant;
     return STATUS_OK;
 }

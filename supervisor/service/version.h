@@ -47,8 +47,8 @@ json_t *version_to_json(const Version *version);
 /* The limits for initializing, for each warm-up and for a dump, from those of a call. */
 Limits version_init_limits(Limits limits);
 
-/* Fails if an image of this size would take more than half of the memory that the function asks for. */
-MUST_CHECK Status version_check_image(const Version *version, uint64_t size, Problem *problem);
+/* Fails if an image of this charge would take more than half of the memory that the function asks for. */
+MUST_CHECK Status version_check_image(const Version *version, uint64_t charge, Problem *problem);
 
 /* drivers_make_room, for a worker with the version's present image. */
 bool version_make_room(const Version *version, RoomKind kind);
