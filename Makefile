@@ -221,6 +221,7 @@ java-test: all
 
 bench: all
 	$(TEST_ENVIRONMENT) bench/run $(BUILD)/cordon
+	$(TEST_ENVIRONMENT) bench/collectors/run $(BUILD)/cordon
 
 # NAME_fuzz.c is a libFuzzer target (scripts/run-fuzzer). Fuzzers are built by clang, in a folder of their own.
 FUZZ_CC ?= clang

@@ -170,7 +170,7 @@ static size_t reset_step(void)
     size_t left = (size_t)(spaces->spare - (uint8_t *)spaces->marks) - cycle->cursor;
     table_clear((uint8_t *)spaces->marks + cycle->cursor, MIN(left, CLEARED_BYTES));
     cycle->cursor += CLEARED_BYTES;
-    return STEP_WORK;
+    return STEP_WORK / 4;
 }
 
 /* False if the next thing to do is for the core that runs the VM. */
@@ -380,13 +380,14 @@ static void work_until(size_t goal)
 
 /* ---- Pace ---- */
 
-/* The work that should be done by now: its share is that of the headroom which is used, or soon will be. And so that
- * every cycle ends, each word that is allocated brings a little. */
+/* The work that should be done by now: its share is that of the headroom which is used, or soon will be, and the cycle
+ * must outrun what is promoted, which it has to visit too. So that every cycle ends, each word allocated brings a
+ * little. */
 static size_t work_due(size_t words)
 {
     size_t used = spaces->old_allocated - cycle->old_allocated_before + (sizing_expected_promotion() >> WORD_SHIFT);
     size_t by_headroom = (size_t)((double)cycle->expected * (double)used / (double)cycle->headroom);
-    cycle->due = MAX(cycle->due + words / 8 + 1, by_headroom);
+    cycle->due = MAX(cycle->due + words / 4 + 1, by_headroom + 2 * used);
     return cycle->due;
 }
 
@@ -414,6 +415,6 @@ void cycle_hurry(size_t parts)
 
 void cycle_finish_sweep(void)
 {
-    while (cycle_is_running() && (cycle->phase == CYCLE_COUNT || cycle->phase == CYCLE_SWEEP))
+    while (cycle_is_running() && cycle->phase >= CYCLE_COUNT)
         work_until(SIZE_MAX);
 }

@@ -342,8 +342,10 @@ void sizing_after_full(size_t wanted, int64_t start)
 
 void sizing_after_cycle(void)
 {
-    if (has_candidates())
+    if (has_candidates()) {
+        sizing->old_trigger = MAX(sizing->old_trigger, space_used(OLD_SPACE) + sizing_free() / 2);
         return;
+    }
     set_triggers(0);
     old_trim(
         (minus(MIN(sizing->old_trigger, sizing->cycle_trigger), space_used(OLD_SPACE)) + sizing_cycle_headroom()) >>
