@@ -37,12 +37,28 @@ void grants_free(Grants *grants)
     *grants = (Grants){0};
 }
 
-/* The operator named the path, so a link there is followed, and the guest may see the link itself. */
+static bool add_waypoint(const void *grants, const char *directory)
+{
+    grants_add((Grants *)grants, REACH_WAYPOINT, directory);
+    return true;
+}
+
+static bool no_guest_made(const void *grants, const char *link)
+{
+    (void)grants;
+    (void)link;
+    return false;
+}
+
+/* The operator named the path, so the guest may spell it the same way: it can leave the folders that `..` leaves there,
+ * and a link there is followed, and it may see the link itself. */
 static void add_resolved(Grants *grants, Reach reach, const char *path)
 {
     Resolution target;
     Resolution link;
-    resolve_path(&target, "/", path, reach != REACH_HIDDEN_PREFIX, NULL);
+    bool hides = reach == REACH_HIDDEN || reach == REACH_HIDDEN_PREFIX;
+    resolve_path(&target, "/", path, reach != REACH_HIDDEN_PREFIX,
+                 hides ? NULL : &(ResolveGuard){grants, add_waypoint, no_guest_made});
     if (!target.complete)
         return;
     grants_add(grants, reach, target.path);

@@ -80,6 +80,9 @@ expect ok "$denied" --write out --deny file.write file write out/a x
 expect ok "ok"$'\n'"$denied"$'\n'"ok"$'\n'"$denied" --write new \
     file write new x + write other x + unlink new + symlink new secret/key
 
+# A path can be spelled as the operator spelled it, which shows nothing of the folder that it passes through.
+expect ok "answer ok"$'\n'"$denied" -cp secret/../classes file read secret/../classes/expected.out + list secret
+
 # A named class path can be read, but not through its links; the implicit one gives only class files.
 expect ok "answer ok" -cp classes file read classes/expected.out
 expect ok "$denied" -cp in file read in/leak

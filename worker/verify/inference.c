@@ -158,6 +158,15 @@ static bool merge_locals(Verifier *verifier, const Frame *from, Frame *into)
     return widened || shortened;
 }
 
+/* Only forget_new_objects puts TOP on the stack. */
+static bool holds_forgotten_object(const Frame *frame)
+{
+    for (uint32_t i = 0; i < frame->depth; i++)
+        if (frame->stack[i] == TOP)
+            return true;
+    return false;
+}
+
 /* Lets `from`, with the subroutines that are running, flow to the block at `target`. */
 static bool flow_to(Verifier *verifier, const Frame *from, uint32_t target)
 {
@@ -172,6 +181,9 @@ static bool flow_to(Verifier *verifier, const Frame *from, uint32_t target)
             merge_stack(verifier, from, into, &changed));
     into->this_uninitialized |= from->this_uninitialized;
     changed |= merge_locals(verifier, from, into);
+    /* HotSpot refuses to widen any operand above such an object, and a wider local may yet be pushed there. */
+    if (changed && holds_forgotten_object(into))
+        return REJECT(verifier, "Mismatched stack types above an object that a subroutine left unconstructed");
     if (merge_subroutines(verifier, &state->running) || changed)
         mark_pending(verifier, target);
     return verifier->result == VERIFY_ACCEPTED;

@@ -141,7 +141,8 @@ public class ClosedRoutes {
         Assembler world = new Assembler().add(Assembler.INTERFACE, "Face", Assembler.method(ACC_PUBLIC | ACC_ABSTRACT,
                 "get", null));
         Object proxy = Proxy.newProxyInstance(world, new Class<?>[] {Runnable.class}, (_, _, _) -> null);
-        Object wrapper = MethodHandleProxies.asInterfaceInstance(world.loadClass("Face"), MethodHandles.zero(Object.class));
+        Object wrapper = MethodHandleProxies.asInterfaceInstance(world.loadClass("Face"),
+                MethodHandles.zero(Object.class));
         for (Class<?> made : List.of(proxy.getClass(), wrapper.getClass())) {
             String name = made.getPackageName() + ".Lodger";
             that(made.getModule().isNamed() && made.getClassLoader() == world, name + " is in a module of the loader");
@@ -150,7 +151,7 @@ public class ClosedRoutes {
         }
     }
 
-    /** Two loaders each have a Token. The library checks a handle's types against the class that inherits the method. */
+    /** Two loaders each have a Token. The library checks a handle's types against the inheriting class. */
     private static void inheritedAcrossLoaders() throws Throwable {
         MethodTypeDesc takesToken = MethodTypeDesc.ofDescriptor("(LToken;)V");
         Assembler parent = new Assembler().add(ACC_PUBLIC, "Token").add(Assembler.INTERFACE, "Face",

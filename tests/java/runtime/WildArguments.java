@@ -29,8 +29,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.regex.Pattern;
+import java.util.stream.BaseStream;
 import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.Deflater;
@@ -46,8 +48,9 @@ import support.Unsafes;
 public final class WildArguments {
     /** These wait, take long, end the program, or change what this test relies on. */
     private static final Pattern SPARED = Pattern.compile("wait|sleep|join|park|select|lock|poll|take|remove|exit|halt|"
-            + "gc|runFinalization|interrupt|start.*|invoke.*|newInstance|set(In|Out|Err|Propert.*|Verbose)|clearProperty|"
-            + "run|provider|matches|replace.*|split.*|printStackTrace|dumpStack|configureBlocking|throwException|force|sync");
+            + "gc|runFinalization|interrupt|start.*|invoke.*|newInstance|set(In|Out|Err|Propert.*|Verbose)|"
+            + "clearProperty|run|provider|matches|replace.*|split.*|printStackTrace|dumpStack|configureBlocking|"
+            + "throwException|force|sync");
     private static final long[] NUMBERS = {0, 0, 1, 1, 2, 3, 8, 12, 16, 63, 64, 255, 256, 4096, 70_000, -1, -2, -4096,
         Integer.MAX_VALUE, Integer.MAX_VALUE - 7, Integer.MIN_VALUE, 1L << 32, Long.MAX_VALUE, Long.MIN_VALUE};
     private static final Class<?>[] STATICS = {Array.class, System.class, Class.class, Thread.class, Files.class,
@@ -72,7 +75,8 @@ public final class WildArguments {
                 new byte[0], new byte[64], new char[9], new int[] {3, -1}, new long[] {1, 3, -1}, new boolean[2],
                 new double[3], new Object[2], new String[1], new Class<?>[] {int.class, null}, new Sample(1, ""),
                 void.class, int.class, int[][].class, Sample.class, Runnable.class, String.class, lambda.getClass(),
-                Sample.class.getDeclaredField("text"), new Throwable(), new Thread(lambda), Thread.ofVirtual().unstarted(lambda),
+                Sample.class.getDeclaredField("text"), new Throwable(), new Thread(lambda),
+                Thread.ofVirtual().unstarted(lambda),
                 new Definer(), new WeakReference<>(lambda), Object.class.getModule(), MethodHandles.lookup(),
                 MethodType.genericMethodType(1), StackWalker.getInstance(), new Inflater(), new Deflater(), new CRC32(),
                 new Adler32(), ByteBuffer.allocate(64), ByteBuffer.allocateDirect(64), ValueLayout.JAVA_LONG,
@@ -124,8 +128,8 @@ public final class WildArguments {
 
     /** Collections and streams lead to no native, and the program's own threads and loaders must stay as they are. */
     private static boolean isWorthKeeping(Object result) {
-        return result != null && !(result instanceof Number || result instanceof Boolean || result instanceof Iterable
-                && !(result instanceof Path) || result instanceof java.util.Map || result instanceof java.util.stream.BaseStream
+        return result != null && !(result instanceof Number || result instanceof Boolean || result instanceof Map
+                || result instanceof Iterable && !(result instanceof Path) || result instanceof BaseStream
                 || result instanceof Thread || result instanceof ThreadGroup || result instanceof ClassLoader);
     }
 
@@ -152,7 +156,7 @@ public final class WildArguments {
                 pool.remove(seeded + random.nextInt(MOST_RESULTS));
             }
             return true;
-        } catch (InvocationTargetException | IllegalAccessException | IllegalArgumentException | NullPointerException e) {
+        } catch (InvocationTargetException | IllegalAccessException | RuntimeException refused) {
             return false;
         }
     }

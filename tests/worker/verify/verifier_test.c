@@ -235,6 +235,17 @@ TEST(a_return_address_is_good_for_one_thing)
     RUN_GIVES("Bad instruction", "()V", OP_JSR, U2(4), OP_RETURN, OP_ASTORE_1, OP_RET, 1);
 }
 
+TEST(no_operand_widens_above_an_object_that_a_subroutine_left_unconstructed)
+{
+    for (int widens = 0; widens <= 1; widens++) {
+        begin(OLD);
+        uint16_t string = builder_class(&builder, "java/lang/String");
+        RUN_GIVES(widens ? "Mismatched stack types" : NULL, "()V", OP_NEW, U2(string), OP_JSR, U2(14), OP_ICONST_0,
+                  OP_IFEQ, U2(7), OP_ACONST_NULL, OP_GOTO, U2(4), widens ? OP_ALOAD_0 : OP_ACONST_NULL, OP_POP,
+                  OP_RETURN, OP_ASTORE_1, OP_RET, 1);
+    }
+}
+
 /* Each of 16000 blocks needs its own copy of 65535 locals. */
 TEST(a_class_that_needs_too_much_memory_is_refused)
 {

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
-/** Shapes FOLDER: writes small files that are costly to verify, to compile or to unpack. Each class has int run(int). */
+/** Shapes FOLDER: writes small files that are costly to verify, compile or unpack. Each class has int run(int). */
 public final class Shapes {
     private Shapes() {}
 

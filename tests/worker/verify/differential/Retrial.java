@@ -19,6 +19,9 @@ public final class Retrial {
         if (expected.accepted() && actual.detail().contains("inconsistent after an unreachable jsr")) {
             return "refused on purpose"; // HotSpot refuses most such dead code, but not all.
         }
+        if (expected.accepted() && actual.detail().contains("that a subroutine left unconstructed")) {
+            return "refused on purpose"; // HotSpot waits to see whether the stack above it changes.
+        }
         if (expected.accepted() != actual.accepted()) {
             return actual.accepted() ? "WRONGLY ACCEPTED" : "WRONGLY REFUSED";
         }
