@@ -19,6 +19,7 @@ enum { MEMORY_LEVEL = 8, BLOCK_HEADER_SIZE = 16 };
 
 static void *block_allocate(void *unused, uInt count, uInt size)
 {
+    BORROW_VM_LOCK();
     size_t total = (size_t)count * size + BLOCK_HEADER_SIZE;
     size_t *block = memory_try_allocate(ARENA_NATIVE, total);
     if (!block)
@@ -29,6 +30,7 @@ static void *block_allocate(void *unused, uInt count, uInt size)
 
 static void block_free(void *unused, void *address)
 {
+    BORROW_VM_LOCK();
     size_t *block = (size_t *)((uint8_t *)address - BLOCK_HEADER_SIZE);
     memory_free(ARENA_NATIVE, block, *block);
 }
@@ -145,17 +147,19 @@ static Value step_result(uint64_t consumed, uint64_t produced, bool finished, bo
     return (Value){.bits = consumed | produced << 31 | (uint64_t)finished << 62 | (uint64_t)again << 63};
 }
 
-static Value inflate_step(Thread *thread, Ref inflater, z_stream *zlib, uInt input_size, uInt output_size)
+static Value inflate_step(Thread *thread, const Ref *inflater, z_stream *zlib, uInt input_size, uInt output_size)
 {
+    carrier_begin_leaf_work();
     int status = inflate(zlib, Z_SYNC_FLUSH);
+    carrier_end_leaf_work();
     uInt consumed = input_size - zlib->avail_in;
     uInt produced = output_size - zlib->avail_out;
     if (status >= 0 || status == Z_BUF_ERROR)
         return step_result(consumed, produced, status == Z_STREAM_END, status == Z_NEED_DICT);
     if (status != Z_DATA_ERROR)
         return throw_zlib_error(thread, zlib->msg, status, "java/lang/InternalError");
-    OBJECT_FIELD(uint32_t, inflater, FIELD_OFFSET("java/util/zip/Inflater", "inputConsumed")) = consumed;
-    OBJECT_FIELD(uint32_t, inflater, FIELD_OFFSET("java/util/zip/Inflater", "outputConsumed")) = produced;
+    OBJECT_FIELD(uint32_t, *inflater, FIELD_OFFSET("java/util/zip/Inflater", "inputConsumed")) = consumed;
+    OBJECT_FIELD(uint32_t, *inflater, FIELD_OFFSET("java/util/zip/Inflater", "outputConsumed")) = produced;
     return throw_zlib_error(thread, zlib->msg, status, "java/util/zip/DataFormatException");
 }
 
@@ -163,7 +167,9 @@ static Value inflate_step(Thread *thread, Ref inflater, z_stream *zlib, uInt inp
 static Value deflate_step(Thread *thread, z_stream *zlib, uInt input_size, uInt output_size, int flush, int parameters)
 {
     bool changing = parameters & 1;
+    carrier_begin_leaf_work();
     int status = changing ? deflateParams(zlib, parameters >> 3, (parameters >> 1) & 3) : deflate(zlib, flush);
+    carrier_end_leaf_work();
     if (status < 0 && status != Z_BUF_ERROR)
         return throw_zlib_error(thread, zlib->msg, status, "java/lang/InternalError");
     return step_result(input_size - zlib->avail_in, output_size - zlib->avail_out, status == Z_STREAM_END,
@@ -197,7 +203,7 @@ static Value step(Thread *thread, const Value *arguments, bool input_is_array, b
     zlib->next_out = bytes_address(output);
     zlib->avail_out = (uInt)output.size;
     if (stream->inflates)
-        return inflate_step(thread, arguments[0].ref, zlib, zlib->avail_in, zlib->avail_out);
+        return inflate_step(thread, &arguments[0].ref, zlib, zlib->avail_in, zlib->avail_out);
     return deflate_step(thread, zlib, zlib->avail_in, zlib->avail_out, next[0].i, next[1].i);
 }
 

@@ -3,7 +3,7 @@
 enum {
     /* In rounds of spinning: the lock is seldom held for longer than the first, unless its holder is interpreting. */
     NUDGE_ROUNDS = 128,
-    SLEEP_ROUNDS = 8 * NUDGE_ROUNDS,
+    SLEEP_ROUNDS = 4 * NUDGE_ROUNDS,
     /* In nanoseconds. A sleeper is rung when the lock is free; it wakes by itself only to nudge the holder. */
     FIRST_SLEEP = 500000,
     LONGEST_SLEEP = 1000000000,
@@ -21,6 +21,7 @@ PROCESS_STATE bool carriers_several;
 PROCESS_STATE static struct {
     _Alignas(CACHE_LINE) _Atomic unsigned holder; /* 1 + its core, or zero. */
     _Atomic uint64_t waiting;                     /* A bit for each core. */
+    uint64_t rings_due;                           /* The same. */
     atomic_bool is_stopping;
     atomic_uint requests; /* Calls of carrier_request_poll that are under way. */
 } lock = {.holder = 1};
@@ -62,15 +63,22 @@ static void announce_state(CarrierState state)
         core_ring(holder - 1);
 }
 
+void carrier_ring_later(unsigned index)
+{
+    lock.rings_due |= UINT64_C(1) << index;
+}
+
 void carrier_unlock(CarrierState state)
 {
+    uint64_t rings = lock.rings_due;
+    lock.rings_due = 0;
     set_state(carrier_self(), state);
     atomic_store(&lock.holder, 0);
     uint64_t waiting = atomic_load(&lock.waiting);
-    if (waiting) {
-        uint64_t later = waiting & -(UINT64_C(2) << core_index());
-        core_ring((unsigned)__builtin_ctzll(later ? later : waiting));
-    }
+    uint64_t later = waiting & -(UINT64_C(2) << core_index());
+    uint64_t next = later ? later : waiting;
+    for (rings |= next & -next; rings; rings &= rings - 1)
+        core_ring((unsigned)__builtin_ctzll(rings));
 }
 
 bool carrier_try_lock(void)
@@ -112,7 +120,7 @@ void carrier_lock(void)
 
 void carrier_offer_lock(void)
 {
-    if (!atomic_load(&lock.waiting))
+    if (!atomic_load(&lock.waiting) && !lock.rings_due)
         return;
     carrier_unlock(CARRIER_STOPPED);
     for (unsigned rounds = 0; atomic_load(&lock.waiting) && !atomic_load(&lock.holder);)

@@ -78,6 +78,24 @@ void carrier_lock(void);
 /* At a safepoint: lets any carrier that waits for the lock have it first. */
 void carrier_offer_lock(void);
 
+/* core_ring once the lock is next given up or offered. A carrier that woke sooner could only spin, perhaps on the very
+ * processor that the holder needs. */
+void carrier_ring_later(unsigned index);
+
+/* Around long work in a concurrent native, which between them must behave like a leaf function. The second may collect.
+ */
+static inline void carrier_begin_leaf_work(void)
+{
+    if (carriers_are_several())
+        carrier_unlock(CARRIER_RUNNING);
+}
+
+static inline void carrier_end_leaf_work(void)
+{
+    if (carriers_are_several())
+        carrier_lock();
+}
+
 bool carrier_borrow_lock(void);
 void carrier_return_lock(void);
 

@@ -195,8 +195,15 @@ static void call_carrier(unsigned core)
 {
     uint64_t bit = UINT64_C(1) << core;
     if (idle_cores & bit)
-        core_ring(core);
+        carrier_ring_later(core);
     idle_cores &= ~bit;
+}
+
+/* While core zero watches a descriptor, closing it has no effect. It may have been called, and not yet rung. */
+static void end_watch(void)
+{
+    if (carriers_are_several() && core_index() != 0 && !carriers[0].thread)
+        core_ring(0);
 }
 
 /* Core zero comes last, since it watches the descriptors. Carriers that have tasks are called too, for afterwards. */
@@ -261,9 +268,8 @@ void scheduler_spin(void)
 
 void scheduler_withdraw(Thread *thread)
 {
-    /* While core zero watches a descriptor, closing it has no effect. */
     if (thread->queue == &scheduler->polling)
-        call_carrier(0);
+        end_watch();
     if (thread->queue)
         queue_leave(thread);
     timers_remove(&scheduler->timers, thread);
@@ -413,7 +419,7 @@ void scheduler_clear_carriers(void)
     for (unsigned core = 0; core < cores_count(); core++)
         carriers[core].buffer = (AllocationBuffer){0};
     if (scheduler->polling.first)
-        call_carrier(0);
+        end_watch();
     if (scheduler->ready.first)
         call_any_carrier();
 }
