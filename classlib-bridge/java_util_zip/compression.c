@@ -19,7 +19,6 @@ enum { MEMORY_LEVEL = 8, BLOCK_HEADER_SIZE = 16 };
 
 static void *block_allocate(void *unused, uInt count, uInt size)
 {
-    BORROW_VM_LOCK();
     size_t total = (size_t)count * size + BLOCK_HEADER_SIZE;
     size_t *block = memory_try_allocate(ARENA_NATIVE, total);
     if (!block)
@@ -30,7 +29,6 @@ static void *block_allocate(void *unused, uInt count, uInt size)
 
 static void block_free(void *unused, void *address)
 {
-    BORROW_VM_LOCK();
     size_t *block = (size_t *)((uint8_t *)address - BLOCK_HEADER_SIZE);
     memory_free(ARENA_NATIVE, block, *block);
 }

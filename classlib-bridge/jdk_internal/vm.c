@@ -1,6 +1,7 @@
 /* What the library asks about the VM that it runs on. */
 #include "classlib-bridge/natives.h"
 #include "worker/host/host.h"
+#include "worker/jit/jit.h"
 #include "worker/link/reflect.h"
 #include "worker/runtime/stack.h"
 #include "worker/runtime/waits.h"
@@ -71,9 +72,11 @@ NATIVE_CLASS("jdk/internal/perf/Perf", NOTHING_TO_DO("registerNatives", "()V"),
              ROW("highResFrequency", "()J", CAPABILITY_COMPUTE, nanos_per_second));
 
 /* A thread inside a @Scoped method may have found the session alive and not yet made its access, so the memory must
- * stay until each such thread has left that method. */
+ * stay until each such thread has left that method. A compiled loop may have tested the session before it began. */
 NATIVE(close_scope)
 {
+    for (Thread *other = thread_first(); other && thread->wait == WAIT_NONE; other = thread_next(other))
+        jit_forget_loads(other);
     thread_wait_for_scoped_accesses(thread);
     return NO_VALUE;
 }

@@ -3,6 +3,7 @@
 #include "worker/classfile/symbol.h"
 
 #include "worker/memory/memory.h"
+#include "worker/runtime/carriers.h"
 
 #include <string.h>
 
@@ -114,6 +115,7 @@ static NO_INLINE void grow_table(void)
 Symbol *symbol_intern(const char *text, size_t length)
 {
     CHECK(length <= UINT16_MAX);
+    BORROW_VM_LOCK(); /* Kernels use SYMBOL. */
     uint32_t hash = symbol_hash(text, length);
     Symbol *sealed = find_in(&symbols->sealed, text, length, hash);
     if (sealed)
@@ -142,6 +144,7 @@ Symbol *symbol_find(const char *text, size_t length)
 {
     if (length > UINT16_MAX)
         return NULL;
+    BORROW_VM_LOCK();
     uint32_t hash = symbol_hash(text, length);
     Symbol *sealed = find_in(&symbols->sealed, text, length, hash);
     return sealed ? sealed : find_in(table, text, length, hash);

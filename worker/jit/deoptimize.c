@@ -3,6 +3,7 @@
 #include "worker/interp/arithmetic.h"
 #include "worker/interp/script.h"
 #include "worker/jit/debug_info.h"
+#include "worker/jit/jit.h"
 #include "worker/runtime/monitor.h"
 #include "worker/runtime/throw.h"
 
@@ -253,4 +254,14 @@ void deoptimize_invalid_frames_later(Thread *thread)
             *frame.return_address |= INVALID_RETURN_BIAS;
         link = compiled_frame_caller(thread, &frame);
     }
+}
+
+/* A frame that is in a call has kept nothing that it loaded before. */
+void jit_forget_loads(Thread *thread)
+{
+    if (!thread->stack.top || !thread->stack.top_is_compiled)
+        return;
+    CompiledFrame frame = compiled_frame_at(thread, thread->stack.top);
+    if (frame.site->kind != SITE_CALL)
+        *frame.return_address |= INVALID_RETURN_BIAS;
 }

@@ -9,6 +9,9 @@ void jit_method_overridden(Method *method);
 /* The target of a mutable or volatile CallSite has changed. */
 void jit_call_site_changed(Ref call_site);
 
+/* Makes a stopped thread load every variable anew, even one whose load was moved out of a loop. */
+void jit_forget_loads(Thread *thread);
+
 /* At a safepoint: installs what other cores have compiled. */
 void jit_poll(void);
 /* A second carrier is about to start. */

@@ -1,4 +1,5 @@
-/* worker/jit/leaves.h: the C functions that compiled code calls directly. None collects, throws or blocks. */
+/* worker/jit/leaves.h: the C functions that compiled code calls directly. None collects, throws or blocks.
+ * They run without the VM lock (worker/runtime/carriers.h), so they load only once what they check. */
 #ifndef CORDON_WORKER_JIT_LEAVES_H
 #define CORDON_WORKER_JIT_LEAVES_H
 

@@ -52,7 +52,8 @@ void request_serve(Thread *thread, Step *step)
     CompiledFrame frame = compiled_frame_at(thread, thread->stack.top);
     const CodeSite *site = frame.site;
     /* No request that has a scope has done anything yet, so the interpreter can start its instruction afresh. */
-    if (frame.code->state == CODE_INVALID && site->kind != SITE_THROW) {
+    bool is_invalid = frame.code->state == CODE_INVALID || *frame.return_address & INVALID_RETURN_BIAS;
+    if (is_invalid && site->kind != SITE_THROW) {
         interpret_instead(thread, step);
         return;
     }

@@ -1,8 +1,8 @@
 /* Small blocks come from slabs of one size class each; larger ones are spans. */
 #include "worker/memory/memory.h"
 
-#include "worker/host/cores.h"
 #include "worker/memory/spans.h"
+#include "worker/runtime/carriers.h"
 
 #include <string.h>
 
@@ -136,6 +136,8 @@ static void free_small(Arena arena, void *block, size_t size)
 
 static void *allocate(Arena arena, size_t size, bool fallible)
 {
+    CHECK(!core_runs_task());
+    BORROW_VM_LOCK();
     if (ledger_injected_failure()) {
         if (!fallible)
             ledger_exhausted();
@@ -150,7 +152,6 @@ static void *allocate(Arena arena, size_t size, bool fallible)
 
 void *memory_allocate(Arena arena, size_t size)
 {
-    CHECK(!core_runs_task());
     return allocate(arena, size, false);
 }
 
@@ -161,6 +162,7 @@ void *memory_try_allocate(Arena arena, size_t size)
 
 void memory_free(Arena arena, void *block, size_t size)
 {
+    BORROW_VM_LOCK();
     if (!block || spans_are_sealed_at(arena, block))
         return;
     allocator->used[arena] -= memory_block_size(size);

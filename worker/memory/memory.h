@@ -3,7 +3,8 @@
  * What the VM needs for itself is allocated infallibly: it may overdraw into a reserve, which requests a full
  * collection at the next safepoint, and past the reserve the worker ends with the memory_limit verdict. What a guest
  * can size is preceded by heap_make_room or uses a `try` form, so that the guest sees an OutOfMemoryError first.
- * Nothing here collects or throws. All memory is zeroed and 8-byte aligned (16 in ARENA_NATIVE). */
+ * A leaf function may allocate and free blocks. Nothing here collects or throws. All memory is zeroed and 8-byte
+ * aligned (16 in ARENA_NATIVE). */
 #ifndef CORDON_WORKER_MEMORY_MEMORY_H
 #define CORDON_WORKER_MEMORY_MEMORY_H
 

@@ -22,6 +22,9 @@ import support.Race;
 public final class Meddling {
     private static final MutableCallSite SITE = new MutableCallSite(MethodHandles.constant(int.class, 0));
     private static final IllegalStateException THROWN = new IllegalStateException("constant");
+    private static final Arena ARENA = Arena.ofShared();
+    /** Large enough to be unmapped when it is freed. */
+    private static final MemorySegment SEGMENT = ARENA.allocate(16 << 20);
 
     private static Object sink;
     private static int turn;
@@ -135,7 +138,31 @@ public final class Meddling {
         });
     }
 
+    private static long sumOf(int rounds) {
+        long sum = 0;
+        for (long i = 0; i < rounds * 1000L; i++) {
+            sum += SEGMENT.get(ValueLayout.JAVA_BYTE, i & 0xffff);
+        }
+        return sum;
+    }
+
+    /** The compiler may test the session once, before the loop. */
+    private static void loopsNoticeThatMemoryIsClosed() throws Throwable {
+        for (int i = 0; i < 300; i++) {
+            sumOf(3);
+        }
+        Race.run(2, number -> {
+            if (number == 0) {
+                Check.fails(IllegalStateException.class, () -> sumOf(Integer.MAX_VALUE));
+            } else {
+                Thread.sleep(50);
+                ARENA.close();
+            }
+        });
+    }
+
     public static void main(String[] args) throws Throwable {
+        loopsNoticeThatMemoryIsClosed();
         copiesCheckWhatTheyStore();
         stoppedFramesSurviveCollections();
         lookupTablesGrow();
