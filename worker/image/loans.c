@@ -20,6 +20,11 @@ void loans_close(Loans *loans)
 {
     CHECK(!loans->file || munmap((void *)loans->file, loans->file_size) == 0);
     loans->file = NULL;
+    size_t found = 0;
+    for (size_t index = 0; index < loans->count; index++)
+        found += loans->runs[index].size;
+    if (found < loans->searched / 2)
+        loans->count = 0;
 }
 
 static const ImageDirectory *directory_of(const Loans *loans)
@@ -68,6 +73,7 @@ static void search_region(Loans *loans, const ImageRegion *region, uintptr_t sta
 void loans_search(uintptr_t address, size_t size, void *context)
 {
     Loans *loans = context;
+    loans->searched += size;
     for (size_t index = 0; loans->file && index < directory_of(loans)->region_count; index++) {
         const ImageRegion *region = &directory_of(loans)->regions[index];
         search_region(loans, region, MAX(align_up(address, PAGE_BYTES), region->address),

@@ -1,5 +1,6 @@
 /* worker/image/loans.h: the parts of a new image that the host's base image has too, and so need not be written.
- * Each costs whoever starts from the image two more mappings, so only the longest are taken. */
+ * Each costs whoever starts from the image two more mappings, so only the longest are taken, and none unless
+ * they halve the image. */
 #ifndef CORDON_WORKER_IMAGE_LOANS_H
 #define CORDON_WORKER_IMAGE_LOANS_H
 
@@ -8,6 +9,7 @@
 typedef struct {
     const uint8_t *file; /* The base image while it is open, or NULL if there is none. */
     size_t file_size;
+    size_t searched;
     size_t count;
     ImageRegion runs[IMAGE_MOST_LOANS];
 } Loans;

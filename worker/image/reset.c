@@ -216,7 +216,7 @@ static bool take_survey(bool discards)
     return is_complete;
 }
 
-/* Returns whether it had changed. A call changes few lines of most pages, and only those are written. */
+/* Returns whether it had changed. A call changes few lines of an image's page, and only those are written. */
 static bool restore_page(const Page *page)
 {
     typedef uint64_t Pair __attribute__((vector_size(16), aligned(8)));
@@ -225,6 +225,10 @@ static bool restore_page(const Page *page)
     const Pair *then = (const Pair *)(page->original ? page->original : zeros);
     if (memcmp(now, then, PAGE_BYTES) == 0)
         return false;
+    if (!page->original) {
+        memset(now, 0, PAGE_BYTES);
+        return true;
+    }
     for (const Pair *end = now + PAGE_BYTES / sizeof *now; now < end; now += PAIRS_PER_LINE, then += PAIRS_PER_LINE) {
         Pair difference = (now[0] ^ then[0]) | (now[1] ^ then[1]) | (now[2] ^ then[2]) | (now[3] ^ then[3]);
         if (difference[0] | difference[1])

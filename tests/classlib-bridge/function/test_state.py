@@ -25,7 +25,7 @@ class Greeter(BaseHTTPRequestHandler):
 class State(SharedService):
     def test_every_call_starts_from_the_state_that_initialization_left(self) -> None:
         chance = random.Random(5)
-        for mode, cpus in [*((mode, 1) for mode in MODES), (MODES[0], 2)]:
+        for mode, cpus in [*((mode, 1) for mode in MODES), ({"isolation": "reset", "options": ["-XX:+UseG1GC"]}, 2)]:
             with self.subTest(cpus=cpus, **mode):
                 self.deploy("Stateful", policy={"limits": {"memory": "96m", "cpus": cpus}}, **mode)
                 refusals = self.refusals()
