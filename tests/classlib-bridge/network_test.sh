@@ -24,6 +24,7 @@ client=(-Djavax.net.ssl.trustStore="$work/keys" "-Djavax.net.ssl.trustStorePassw
     -cp "$work/classes" Client "${ports[@]}")
 hotspot "${client[@]}" >"$work/expected"
 "$cordon" run "${grants[@]}" "${client[@]}" | diff -u "$work/expected" -
+"$cordon" run "${grants[@]}" --cpus 2 -XX:+StartAllCarriers "${client[@]}" | diff -u "$work/expected" -
 
 "$cordon" run -cp "$work/classes" Refused "${ports[4]}"
 "$cordon" run "${grants[@]}" --report "$work/report" -cp "$work/classes" Refused "${ports[4]}"

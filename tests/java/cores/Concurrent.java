@@ -3,6 +3,8 @@
 // stress: 20000
 package cores;
 
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import java.util.ArrayDeque;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -20,6 +22,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.StampedLock;
 import java.util.stream.Collectors;
@@ -33,6 +36,31 @@ public final class Concurrent {
     private static final int TIMES = 20_000;
 
     private static long guarded;
+
+    /** Its thread keeps its C frames, and so its carrier, while the others wait for it. */
+    private static final class Slow {
+        static final long VALUE = IntStream.range(0, 20).mapToLong(Concurrent::nap).sum();
+    }
+
+    private static long nap(int number) {
+        LockSupport.parkNanos(100_000);
+        return number;
+    }
+
+    private static void blockingInC() throws Throwable {
+        Pipe[] ring = {Pipe.open(), Pipe.open(), Pipe.open(), Pipe.open()};
+        LongAdder sum = new LongAdder();
+        ring[0].sink().write(ByteBuffer.allocate(1));
+        Race.run(ring.length, number -> {
+            sum.add(Slow.VALUE);
+            ByteBuffer token = ByteBuffer.allocate(1);
+            for (int i = 0; i < 100; i++) {
+                sum.add(ring[number].source().read(token.clear()));
+                ring[(number + 1) % ring.length].sink().write(token.flip());
+            }
+        });
+        Check.print(sum);
+    }
 
     private static void counters() throws Throwable {
         AtomicLong atomic = new AtomicLong();
@@ -148,6 +176,7 @@ public final class Concurrent {
     }
 
     public static void main(String[] args) throws Throwable {
+        blockingInC();
         counters();
         exclusion(new ReentrantLock());
         exclusion(new StampedLock().asWriteLock());
