@@ -27,7 +27,7 @@
 /* A UUID and its NUL. */
 #define REQUEST_ID_SIZE 37
 
-/* The Java runner repeats the values of these three enumerations. */
+/* The Java runner repeats the values of COMMAND_CALL and CALL_AS_LAMBDA. */
 typedef enum { COMMAND_CALL = 1, COMMAND_CAPTURE, COMMAND_DUMP, COMMAND_IMPROVE } CommandKind;
 
 enum {

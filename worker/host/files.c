@@ -131,9 +131,10 @@ static int ask(FileRequest request, const char *path, const char *other, BrokerR
     memcpy(packet + sizeof request + path_size, other, other_size);
     swap_scratch_name(packet + sizeof request, aliased_scratch, own_scratch);
     swap_scratch_name(packet + sizeof request + path_size, aliased_scratch, own_scratch);
-    change_count += may_change(&request);
-    return host_ask_broker(DESCRIPTOR_FILE_BROKER, packet, sizeof request + path_size + other_size, reply,
-                           request.operation == FILE_OPEN);
+    result = host_ask_broker(DESCRIPTOR_FILE_BROKER, packet, sizeof request + path_size + other_size, reply,
+                             request.operation == FILE_OPEN);
+    change_count += may_change(&request) && result != -HOST_DENIED;
+    return result;
 }
 
 static int ask_for_result(FileRequest request, const char *path, const char *other)

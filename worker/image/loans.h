@@ -20,8 +20,8 @@ void loans_close(Loans *loans);
 /* How many of the first `size` bytes of the code arena can be borrowed. */
 uint64_t loans_code_size(const Loans *loans, uint64_t size);
 
-/* A RangeVisitor for Loans, while they are open: looks for runs in memory that is to be written. */
-void loans_search(uintptr_t address, size_t size, void *loans);
+/* A RangeVisitor whose context is Loans, while they are open: looks for runs in memory that is to be written. */
+void loans_search(uintptr_t address, size_t size, void *context);
 
 /* The lowest run in that memory, or NULL. */
 const ImageRegion *loans_first_in(const Loans *loans, uintptr_t address, size_t size);

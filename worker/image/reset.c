@@ -223,7 +223,7 @@ static bool restore_page(const Page *page)
     enum { PAIRS_PER_LINE = 4 };
     Pair *now = (Pair *)page->address;
     const Pair *then = (const Pair *)(page->original ? page->original : zeros);
-    if (memcmp(now, then, PAGE_BYTES) == 0)
+    if (memcmp((void *)now, (const void *)then, PAGE_BYTES) == 0)
         return false;
     if (!page->original) {
         memset(now, 0, PAGE_BYTES);

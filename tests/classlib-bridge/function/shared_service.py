@@ -7,6 +7,7 @@ from typing import Any
 from harness import Client, Reply, Service, compile_jar
 
 HERE = Path(__file__).parent
+MODES: list[dict[str, Any]] = [{"isolation": "reset"}, {"isolation": "process"}, {"isolation": "reset", "image": False}]
 CONTEXT = Path(__file__).parents[2] / "supervisor/service/guests/com"
 
 

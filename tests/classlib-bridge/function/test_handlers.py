@@ -70,7 +70,8 @@ class Handlers(SharedService):
         for _ in range(2):
             reply = self.as_lambda(b'"text"')
             request = reply.headers["X-Request-Id"]
-            self.assertEqual(reply.json, {"event": "text", "name": "it", "id": request, "hasTime": True, "memory": "256"})
+            expected = {"event": "text", "name": "it", "id": request, "hasTime": True, "memory": "256"}
+            self.assertEqual(reply.json, expected)
             self.assertIn("logged text", self.client.cordon("logs", "it", "--request", request))
         self.assertEqual(json.loads(self.call('"text"'))["event"], '"text"')
 

@@ -24,6 +24,7 @@ def crunch() -> int:
 class Improvement(SharedService):
     def test_calls_stop_compiling_and_nothing_of_them_reaches_the_image(self) -> None:
         self.deploy("Learner::work", options=["-XX:+PrintCompilation"])
+        before = self.client.metric("cordon_images_improved_total")
         total = crunch()
         randoms: list[str] = []
 
@@ -37,13 +38,19 @@ class Improvement(SharedService):
 
         self.assertTrue(compiles_in_call())
         until(lambda: not compiles_in_call())
-        self.assertGreater(self.client.metric("cordon_images_improved_total"), 0)
+        self.assertGreater(self.client.metric("cordon_images_improved_total"), before)
         compiles_in_call()
         self.assertEqual(len(set(randoms)), len(randoms))
         self.assertEqual(self.service.events("error"), [])
         image = until(self.image_in_use)
         self.assertIn(b"Learner$Lazy", image)
         self.assertIsNone(re.search(SECRET.encode() + b"[0-9a-f]{32}", image))
+
+    def test_the_jdk_is_not_initialized_ahead_of_a_call_that_configures_it(self) -> None:
+        self.deploy("Learner::configure")
+        before = self.client.metric("cordon_images_improved_total")
+        until(lambda: self.call() != "7" or self.client.metric("cordon_images_improved_total") > before)
+        self.assertEqual([self.call(), self.call()], ["7", "7"])
 
     def image_in_use(self) -> bytes:
         for worker in self.client.workers(state="idle"):

@@ -6,15 +6,13 @@ import subprocess
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
-from typing import Any
 
 from harness import JDK
-from shared_service import HERE, SharedService, guests
+from shared_service import HERE, MODES, SharedService, guests
 
 FIRST_STATE = ("[1, 1, 0, 0, 3557922173, first, pooled, request 1, c, half whole, none, en_US, main, 3, kept, 1000000, "
                "[, folder, folder/data=abcdefgh, folder/empty, link=kept, note=kept]]")
 DEEDS = "scribble allocate collect exhaust recurse compile settings threads files descriptors streams".split()
-MODES: list[dict[str, Any]] = [{"isolation": "reset"}, {"isolation": "process"}, {"isolation": "reset", "image": False}]
 
 
 class Greeter(BaseHTTPRequestHandler):
@@ -43,8 +41,8 @@ class State(SharedService):
         def parse(text: str) -> dict[str, str]:
             return {name: value for name, _, value in (line.partition("=") for line in text.splitlines())}
 
-        expected = parse(subprocess.check_output([JDK / "bin/java", "-XX:TieredStopAtLevel=1", "-cp", guests(), "Chance"],
-                                                 text=True))
+        hotspot = [str(JDK / "bin/java"), "-XX:TieredStopAtLevel=1", "-cp", str(guests()), "Chance"]
+        expected = parse(subprocess.check_output(hotspot, text=True))
         for mode in MODES:
             self.deploy("Chance::draw", **mode)
             draws = [parse(self.call()) for _ in range(4)]
@@ -58,13 +56,12 @@ class State(SharedService):
     def test_time_goes_on_and_timers_do_not_catch_up(self) -> None:
         for isolation in ("reset", "process", "reuse"):
             self.deploy("Timers::observe", isolation=isolation)
-            latest = 0
             for _ in range(2):
                 time.sleep(0.4)  # 80 periods.
-                start, end, extra_runs = json.loads(self.call())
-                self.assertGreater(start, latest + 400_000_000, isolation)
+                before = time.monotonic_ns()
+                interpreted, compiled, extra_runs = json.loads(self.call())
+                self.assertTrue(before < interpreted < compiled < time.monotonic_ns(), isolation)
                 self.assertLess(extra_runs, 40, isolation)
-                latest = end
 
     def test_a_refusal_names_the_resource_and_where_it_was_opened(self) -> None:
         lines = (HERE / "guests/Holder.java").read_text().splitlines()

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.ForkJoinPool;
 import java.util.function.Supplier;
 
 /** Does all of its work in calls: it loads classes, links lambdas and runs a hot loop. */
@@ -42,6 +43,13 @@ public final class Learner {
         MethodHandles.lookup().defineClass(ClassFile.of().build(ClassDesc.of("Made" + text), _ -> { }));
         return String.join(" ", new Pair(Lazy.REQUEST, crunch()).toString(), greeting.twice(), before + "" + defaults,
                 "" + seeded.nextInt(100), Files.readString(Path.of("note")), UUID.randomUUID().toString());
+    }
+
+    /** The JDK reads this property only once, in a static initializer. */
+    public int configure() {
+        System.setProperty("java.util.concurrent.ForkJoinPool.common.parallelism", "7");
+        crunch();
+        return ForkJoinPool.getCommonPoolParallelism();
     }
 
     private static long crunch() {

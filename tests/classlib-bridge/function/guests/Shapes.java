@@ -27,9 +27,9 @@ public final class Shapes {
         }
     }
 
-    public record Everything(long whole, BigDecimal exact, Color color, Set<Point> points, Map<Integer, List<Point>> byKey,
-            int[] numbers, byte[] bytes, ByteBuffer buffer, Optional<String> maybe, Instant when, Date date, Code code,
-            Object any) {}
+    public record Everything(long whole, BigDecimal exact, Color color, Set<Point> points,
+            Map<Integer, List<Point>> byKey, int[] numbers, byte[] bytes, ByteBuffer buffer, Optional<String> maybe,
+            Instant when, Date date, Code code, Object any) {}
 
     public static class Named<T> {
         public T value;

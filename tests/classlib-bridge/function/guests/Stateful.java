@@ -123,13 +123,15 @@ public final class Stateful implements Function<String, String> {
             }
             case "allocate" -> {
                 for (int count = random.nextInt(200); count >= 0; count--) {
-                    KEPT.add(random.nextBoolean() ? new byte[1 << random.nextInt(23)] : ByteBuffer.allocateDirect(9999));
+                    int size = 1 << random.nextInt(23);
+                    KEPT.add(random.nextBoolean() ? new byte[size] : ByteBuffer.allocateDirect(9999));
                 }
             }
             case "collect" -> System.gc();
             case "exhaust" -> exhaust();
             case "recurse" -> recurse();
-            case "compile" -> KEPT.add(Stream.iterate(1, n -> n + 1).limit(100_000).map(n -> "n" + n).distinct().count());
+            case "compile" ->
+                KEPT.add(Stream.iterate(1, n -> n + 1).limit(100_000).map(n -> "n" + n).distinct().count());
             case "settings" -> changeSettings();
             case "threads" -> leaveThreads();
             case "files" -> changeFiles(random.nextInt(4));

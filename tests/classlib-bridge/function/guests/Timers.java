@@ -24,6 +24,13 @@ public final class Timers {
             }
         }, 0, PERIOD);
         observe();
+        for (int count = 0; count < 100_000; count++) {
+            compiledTime();
+        }
+    }
+
+    private static long compiledTime() {
+        return System.nanoTime();
     }
 
     private Runnable counter() {
@@ -40,7 +47,7 @@ public final class Timers {
             Thread.sleep(PERIOD);
         }
         int most = counts.stream().mapToInt(AtomicInteger::get).max().orElseThrow();
-        long end = System.nanoTime();
+        long end = compiledTime();
         return List.of(start, end, most - TimeUnit.NANOSECONDS.toMillis(end - start) / PERIOD);
     }
 }

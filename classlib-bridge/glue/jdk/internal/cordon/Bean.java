@@ -22,7 +22,7 @@ import jdk.internal.reflect.ReflectionFactory;
 final class Bean {
     static final class Property {
         final String name;
-                Type type; // Null if it cannot be set.
+        Type type; // Null if it cannot be set.
         private Field field;
         private Method getter;
         private Method setter;
@@ -60,7 +60,7 @@ final class Bean {
     }
 
     private static final Object[] NOTHING = {};
-private static final Map<Class<?>, Bean> KNOWN = new HashMap<>();
+    private static final Map<Class<?>, Bean> KNOWN = new HashMap<>();
 
     final List<Property> properties = new ArrayList<>();
     private final Map<String, Property> byName = new LinkedHashMap<>();
@@ -99,10 +99,12 @@ private static final Map<Class<?>, Bean> KNOWN = new HashMap<>();
             prepare(raw.getComponentType());
         } else if (raw.isEnum()) {
             raw.getEnumConstants();
-        } else if (GenericType.isGuests(raw) && !KNOWN.containsKey(raw)) {
+        } else if (GenericType.isGuests(raw) && !KNOWN.containsKey(raw) && !Map.class.isAssignableFrom(raw)
+                && !Iterable.class.isAssignableFrom(raw)) {
             try {
                 for (Property property : of(raw).properties) {
-                    prepare(generic.resolve(property.type != null ? property.type : property.getter.getGenericReturnType()));
+                    Type held = property.type != null ? property.type : property.getter.getGenericReturnType();
+                    prepare(generic.resolve(held));
                 }
             } catch (NoClassDefFoundError | TypeNotPresentException e) {
                 return; // The call that has such a value fails, and no other.
@@ -160,11 +162,13 @@ private static final Map<Class<?>, Bean> KNOWN = new HashMap<>();
             if (count == 1 && name.startsWith("set") && name.length() > 3) {
                 Property property = accessedBy(method, 3);
                 if (property.setter == null || property.setter.isBridge()
-                        || (property.getter != null && property.getter.getReturnType() == method.getParameterTypes()[0])) {
+                        || (property.getter != null
+                                && property.getter.getReturnType() == method.getParameterTypes()[0])) {
                     property.setter = method;
                     property.type = method.getGenericParameterTypes()[0];
                 }
-            } else if (count == 0 && name.startsWith("get") && name.length() > 3 && method.getReturnType() != void.class) {
+            } else if (count == 0 && name.startsWith("get") && name.length() > 3
+                    && method.getReturnType() != void.class) {
                 accessedBy(method, 3).getter = method;
             } else if (count == 0 && name.startsWith("is") && name.length() > 2
                     && (method.getReturnType() == boolean.class || method.getReturnType() == Boolean.class)) {
@@ -198,8 +202,8 @@ private static final Map<Class<?>, Bean> KNOWN = new HashMap<>();
     /** A record takes its components; any other class takes nothing. */
     Object construct(Object... components) throws ReflectiveOperationException {
         if (constructor == null) {
-            throw new NoSuchMethodException(
-                    type.getName() + " must be concrete and have a constructor without parameters, to be read from JSON");
+            throw new NoSuchMethodException(type.getName()
+                    + " must be concrete and have a constructor without parameters, to be read from JSON");
         }
         return constructor.newInstance(components);
     }

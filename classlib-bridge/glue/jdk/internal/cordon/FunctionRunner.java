@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 final class FunctionRunner {
     private static final int COMMAND_CALL = 1;
     private static final int CALL_AS_LAMBDA = 1 << 8;
+
     private static final int PAYLOAD_MAX_SIZE = 6 << 20;
     private static final int MOST_FRAMES = 64;
     private static final int MOST_CAUSES = 8;
@@ -14,7 +15,7 @@ final class FunctionRunner {
 
     private FunctionRunner() {}
 
-        static void run(String handlerName) {
+    static void run(String handlerName) {
         try {
             begin();
             CracHooks.install();
@@ -59,7 +60,7 @@ final class FunctionRunner {
         sendReply(reply.isJson(), reply.body());
     }
 
-private static void flush() {
+    private static void flush() {
         if (System.out != null) {
             System.out.flush();
         }
@@ -68,7 +69,7 @@ private static void flush() {
         }
     }
 
-        /** The texts of EVENT_FAILURE. The exception's own methods, and the streams, are the guest's and may throw too. */
+    /** The texts of EVENT_FAILURE. The exception's methods and the streams are the guest's, and may throw too. */
     private static byte[] describe(Throwable thrown) {
         StringBuilder texts = new StringBuilder();
         try {
@@ -91,7 +92,7 @@ private static void flush() {
         if (failure.getClass() == ExceptionInInitializerError.class && failure.getCause() != null) {
             failure = failure.getCause();
         }
-finishIfOutOfMemory(failure);
+        finishIfOutOfMemory(failure);
         add(texts, failure.getClass().getName());
         add(texts, failure.getMessage() == null ? "" : failure.getMessage());
         addFrames(texts, failure);
@@ -128,8 +129,8 @@ finishIfOutOfMemory(failure);
     private static native void begin();
 
     /**
-     * The state that calls start from. It returns again after each reset. With {@code captures} it writes the image, and
-     * returns only in the workers that start from that.
+     * The state that calls start from. It returns again after each reset. With {@code captures} it writes the image,
+     * and returns only in the workers that start from that.
      */
     private static native void checkpoint(boolean captures);
 

@@ -66,7 +66,8 @@ final class Handler {
         try {
             constructor = type.getDeclaredConstructor();
         } catch (NoSuchMethodException e) {
-            throw new NoSuchMethodException("the handler " + type.getName() + " needs a constructor without parameters");
+            throw new NoSuchMethodException(
+                    "the handler " + type.getName() + " needs a constructor without parameters");
         }
         constructor.setAccessible(true);
         return constructor.newInstance();

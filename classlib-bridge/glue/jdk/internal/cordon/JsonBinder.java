@@ -65,7 +65,8 @@ final class JsonBinder {
         }
         if (bound == null) {
             String found = value instanceof Map ? "an object" : value instanceof List ? "an array" : "'" + value + "'";
-            throw new IllegalArgumentException(place + " is " + found + ", which cannot be read as " + raw.getTypeName());
+            throw new IllegalArgumentException(
+                    place + " is " + found + ", which cannot be read as " + raw.getTypeName());
         }
         return bound;
     }
@@ -95,7 +96,8 @@ final class JsonBinder {
             Object[] components = new Object[bean.properties.size()];
             for (int index = 0; index < components.length; index++) {
                 Bean.Property property = bean.properties.get(index);
-                components[index] = bind(members.get(keyOf(members, property.name)), type.resolve(property.type), property.name);
+                Object member = members.get(keyOf(members, property.name));
+                components[index] = bind(member, type.resolve(property.type), property.name);
             }
             return bean.construct(components);
         }
@@ -158,18 +160,21 @@ final class JsonBinder {
         }
         return switch (type.getName()) {
             case "java.lang.String" -> text;
-            case "java.lang.Boolean" -> text.equals("true") ? Boolean.TRUE : text.equals("false") ? Boolean.FALSE : null;
+            case "java.lang.Boolean" ->
+                text.equals("true") ? Boolean.TRUE : text.equals("false") ? Boolean.FALSE : null;
             case "java.lang.Character" -> text.length() == 1 ? Character.valueOf(text.charAt(0)) : null;
             case "java.lang.Byte" -> new BigDecimal(text).byteValueExact();
             case "java.lang.Short" -> new BigDecimal(text).shortValueExact();
             case "java.lang.Integer" -> new BigDecimal(text).intValueExact();
-            case "java.lang.Long" -> value instanceof Integer small ? small.longValue() : new BigDecimal(text).longValueExact();
+            case "java.lang.Long" ->
+                value instanceof Integer small ? small.longValue() : new BigDecimal(text).longValueExact();
             case "java.lang.Float" -> Float.valueOf(text);
             case "java.lang.Double" -> Double.valueOf(text);
             case "java.math.BigDecimal" -> new BigDecimal(text);
             case "java.math.BigInteger" -> whole(new BigDecimal(text));
             case "[B" -> value instanceof String ? Base64.getDecoder().decode(text) : null;
-            case "java.nio.ByteBuffer" -> value instanceof String ? ByteBuffer.wrap(Base64.getDecoder().decode(text)) : null;
+            case "java.nio.ByteBuffer" ->
+                value instanceof String ? ByteBuffer.wrap(Base64.getDecoder().decode(text)) : null;
             case "java.util.Date" -> value instanceof String
                     ? Date.from(Instant.parse(text)) : new Date(new BigDecimal(text).longValueExact());
             case "java.util.UUID" -> UUID.fromString(text);

@@ -76,13 +76,15 @@ final class LambdaContext {
             return switch (method.getName()) {
                 case "getAwsRequestId" -> requestId;
                 case "getLogger" -> logger;
-                case "getRemainingTimeInMillis" -> Math.clamp(deadline - System.currentTimeMillis(), 0, Integer.MAX_VALUE);
+                case "getRemainingTimeInMillis" ->
+                    Math.clamp(deadline - System.currentTimeMillis(), 0, Integer.MAX_VALUE);
                 case "getFunctionName" -> variable("FUNCTION_NAME");
                 case "getFunctionVersion" -> variable("FUNCTION_VERSION");
                 case "getMemoryLimitInMB" -> Integer.valueOf(variable("FUNCTION_MEMORY_SIZE"));
                 case "getLogGroupName" -> variable("LOG_GROUP_NAME");
                 case "getLogStreamName" -> variable("LOG_STREAM_NAME");
-                case "getInvokedFunctionArn" -> "arn:aws:lambda:local:000000000000:function:" + variable("FUNCTION_NAME");
+                case "getInvokedFunctionArn" ->
+                    "arn:aws:lambda:local:000000000000:function:" + variable("FUNCTION_NAME");
                 default -> asObject(proxy, method.getName(), arguments);
             };
         }

@@ -14,7 +14,8 @@ public final class Core {
         Class.forName("jdk.crac.CheckpointException");
         Class.forName("jdk.crac.RestoreException");
         core.getMethod("checkpointRestore");
-        Object proxy = Proxy.newProxyInstance(Core.class.getClassLoader(), new Class<?>[] {resource}, (_, method, _) -> {
+        Class<?>[] interfaces = {resource};
+        Object proxy = Proxy.newProxyInstance(Core.class.getClassLoader(), interfaces, (_, method, _) -> {
             hook.accept(method.getName());
             return null;
         });
