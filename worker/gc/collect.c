@@ -179,7 +179,7 @@ static bool run_young(CollectionCause cause)
     if (begins_cycle && has_regions())
         cycle_begin();
     if (sizing_has_pause_goal())
-        goal_record(clock_now() - pause.start, goal_work(result.words, result.cards), old_work, eden_words);
+        goal_record(sizing_clock() - start, goal_work(result.words, result.cards), old_work, eden_words);
     sizing_after_young(&result, eden_words, start);
     /* What a young collection breaks, the check before the next one finds; twice would double a stress run. */
     pause.skips_check = cause == CAUSE_STRESS;

@@ -14,7 +14,7 @@
 /* Work is counted in words marked. */
 enum {
     STEP_WORK = 4096,
-    TASK_WORK = 2 << 20,
+    TASK_WORK = 128 * STEP_WORK,
     /* The least and the most that an allocation of one buffer does. */
     LEAST_INCREMENT = 4 * STEP_WORK,
     MOST_INCREMENT = 32 * STEP_WORK,

@@ -123,7 +123,8 @@ static Ref take_young(AllocationBuffer *buffer, size_t words)
 {
     Space *eden = EDEN_SPACE;
     size_t left_over = buffer->end == eden->top ? buffer->end - buffer->top : 0;
-    size_t room = eden->end - eden->top + left_over;
+    size_t end = eden->first + (sizing_eden_size() >> WORD_SHIFT);
+    size_t room = MAX(MIN(end, eden->end), eden->top) - eden->top + left_over;
     if (words > room)
         return 0;
     size_t ahead = heap->unbuffered ? 0 : MIN(room - words, BUFFER_WORDS);

@@ -34,6 +34,7 @@ typedef struct {
     size_t max_heap;
     size_t survivor_ratio;
     size_t eden_target;
+    size_t eden_for_goal;
     size_t large_size;
     size_t old_slack;   /* The least that the old space may grow between full collections. */
     size_t old_trigger; /* A full collection is due when the old space holds this much. */
@@ -106,9 +107,14 @@ bool sizing_has_room_outside(size_t size)
     return size <= minus(planned_share(), spaces_used() + working_room());
 }
 
+size_t sizing_eden_size(void)
+{
+    return MIN(space_size(EDEN_SPACE), sizing->eden_for_goal);
+}
+
 bool sizing_is_large(size_t size)
 {
-    return size >= MIN(sizing->large_size, MAX(space_size(EDEN_SPACE), SPACE_STEP) / 2);
+    return size >= MIN(sizing->large_size, MAX(sizing_eden_size(), SPACE_STEP) / 2);
 }
 
 unsigned sizing_tenuring_age(void)
@@ -206,9 +212,7 @@ void sizing_fit(size_t kept)
     size_t by_heap = minus(sizing->max_heap, old_need) / (ratio + 2) * ratio;
     size_t by_ledger = minus(share, old_need) / (2 * ratio + 3) * ratio;
     size_t by_gaps = minus(MIN(sizing->max_heap, share), old_extent() + kept) / (ratio + 2) * ratio;
-    size_t wanted = sizing->eden_target;
-    if (sizing->has_pause_goal && !sizing->has_fixed_young)
-        wanted = MIN(wanted, MAX(words_to_bytes(goal_eden_words(has_candidates())), EDEN_LEAST_GOAL));
+    size_t wanted = MIN(sizing->eden_target, MAX(sizing->eden_for_goal, space_size(EDEN_SPACE)));
     size_t eden = MAX(round_size(MIN(MIN(wanted, by_gaps), MIN(by_heap, by_ledger))), SPACE_STEP);
     size_t survivor = round_size(eden / ratio);
     size_t old = align_down(minus(MIN(sizing->max_heap, share), eden + 2 * survivor), SPACE_STEP);
@@ -235,12 +239,12 @@ void sizing_give_back(size_t size)
 /* The lowest age at which the younger objects fill half of a survivor space, or that few objects die at. */
 static unsigned choose_tenuring_age(const AgeTable *ages)
 {
+    size_t size = MIN(space_size(survivor_space()), sizing->eden_for_goal / sizing->survivor_ratio);
     size_t total = 0;
     for (unsigned age = 1; age < sizing->max_tenuring_age; age++) {
         total += words_to_bytes(ages->kept[age - 1]);
         size_t survived = ages->kept[age] + ages->promoted[age];
-        if (total > space_size(survivor_space()) / 2 ||
-            survived * 100 > sizing->last_ages.kept[age - 1] * LASTING_PERCENT)
+        if (total > size / 2 || survived * 100 > sizing->last_ages.kept[age - 1] * LASTING_PERCENT)
             return age;
     }
     return sizing->max_tenuring_age;
@@ -261,6 +265,13 @@ static size_t grown(size_t size, int64_t *cost, int64_t pause)
         return size;
     *cost = 0;
     return 2 * size;
+}
+
+static void follow_pause_goal(void)
+{
+    sizing->eden_for_goal = SIZE_MAX;
+    if (sizing->has_pause_goal && !sizing->has_fixed_young)
+        sizing->eden_for_goal = MAX(words_to_bytes(goal_eden_words(has_candidates())), EDEN_LEAST_GOAL);
 }
 
 typedef struct {
@@ -287,6 +298,7 @@ void sizing_after_young(const CopyResult *result, size_t eden_words, int64_t sta
         promoted += result->ages.promoted[age];
     sizing->promoted_share = (double)MIN(promoted, eden_words) / (double)MAX(eden_words, 1);
     sizing->last_work = goal_work(result->words, result->cards);
+    follow_pause_goal();
     sizing_fit(0);
     sizing->tenuring_age = choose_tenuring_age(&result->ages);
     sizing->last_ages = result->ages;
@@ -323,10 +335,15 @@ static void set_triggers(size_t wanted)
     sizing_watch_outside();
 }
 
+/* What the old space is expected to hold before it is next made smaller. */
+static size_t old_peak(void)
+{
+    return MIN(sizing->old_trigger, MIN(sizing->old_trigger, sizing->cycle_trigger) + sizing_cycle_headroom());
+}
+
 static void shrink_old_space(void)
 {
-    size_t wanted = align_up(MIN(sizing->old_trigger, sizing->cycle_trigger), HUGE_PAGE_BYTES);
-    space_resize(OLD_SPACE, MIN(space_size(OLD_SPACE), wanted));
+    space_resize(OLD_SPACE, MIN(space_size(OLD_SPACE), align_up(old_peak(), HUGE_PAGE_BYTES)));
 }
 
 void sizing_after_full(size_t wanted, int64_t start)
@@ -347,9 +364,7 @@ void sizing_after_cycle(void)
         return;
     }
     set_triggers(0);
-    old_trim(
-        (minus(MIN(sizing->old_trigger, sizing->cycle_trigger), space_used(OLD_SPACE)) + sizing_cycle_headroom()) >>
-        WORD_SHIFT);
+    old_trim(minus(old_peak(), space_used(OLD_SPACE)) >> WORD_SHIFT);
     shrink_old_space();
 }
 
@@ -365,6 +380,7 @@ static void read_goals(const VmOptions *options)
     sizing->has_pause_goal = is_g1 || (is_given && spaces->collector != COLLECTOR_SERIAL);
     if (sizing->has_pause_goal)
         goal_initialize(is_given ? options->max_pause_milliseconds : G1_PAUSE_MILLISECONDS);
+    follow_pause_goal();
 }
 
 void sizing_initialize(CollectorKind collector, const VmOptions *options)

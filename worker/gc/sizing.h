@@ -23,6 +23,8 @@ size_t sizing_free(void);
 bool sizing_has_room_for_objects(size_t size);
 bool sizing_has_room_outside(size_t size);
 
+/* How much of eden is to be used. A pause goal changes that too often to map and unmap the rest. */
+size_t sizing_eden_size(void);
 bool sizing_is_large(size_t size);
 unsigned sizing_tenuring_age(void);
 bool sizing_promotion_is_safe(void);
