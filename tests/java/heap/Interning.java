@@ -1,4 +1,6 @@
 // stress: 2000
+// Not with -Xcomp, which interns a method's literals before it runs.
+// modes: int default eager stress cores
 package heap;
 
 import static support.Check.print;

@@ -127,10 +127,13 @@ static Method *only_target(Builder *builder, const Call *call, const Class *requ
     return selected;
 }
 
-static Node *look_up(Builder *builder, const Call *call)
+static Node *look_up(Builder *builder, const Call *call, Class *required)
 {
     Graph *graph = builder->graph;
     Node *class = class_of(builder, call->arguments[0]);
+    /* The search proves only the interface that declares the method. */
+    if (required)
+        guard(builder, test_subtype(graph, class, required), TRAP_EXCEPTION);
     if (call->target->vtable_index != NO_VTABLE_INDEX)
         return add_metadata(graph, class, offsetof(Class, vtable) + call->target->vtable_index * sizeof(MethodId),
                             TYPE_INT);
@@ -166,7 +169,7 @@ static void call_if(Builder *builder, const Call *call, Test test, float probabi
 }
 
 /* The inline cache of the interpreter, compiled: a test and a direct call for each class that is worth one. */
-static void call_likely_targets(Builder *builder, const Call *call, const Class *required, const Site *site)
+static void call_likely_targets(Builder *builder, const Call *call, Class *required, const Site *site)
 {
     Graph *graph = builder->graph;
     Node *receiver = call->arguments[0];
@@ -176,7 +179,7 @@ static void call_likely_targets(Builder *builder, const Call *call, const Class 
         return;
     Method *common = common_target(&likely, call, required);
     if (common) {
-        Test same = {IF_EQUAL, look_up(builder, call), constant_method(graph, common)};
+        Test same = {IF_EQUAL, look_up(builder, call, required), constant_method(graph, common)};
         call_if(builder, call, same, likely.complete ? 1 : 0.8F, common);
         return;
     }
@@ -204,7 +207,7 @@ static void call_by_dispatch(Builder *builder, const Call *call, Class *required
     if (!known_exact_class(builder->graph, call->arguments[0]))
         call_likely_targets(builder, call, required, site);
     if (builder->graph->block)
-        add_call(builder, call, look_up(builder, call));
+        add_call(builder, call, look_up(builder, call, required));
 }
 
 void build_invoke(Builder *builder)
