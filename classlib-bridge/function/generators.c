@@ -263,6 +263,7 @@ void generators_find(void)
     heap_visit_objects(add_if_generator, loaded_class(RANDOM));
     add(seeder_of("java/util/concurrent/ThreadLocalRandom"), reseed_atomic_long);
     add(seeder_of(SHA1_GENERATOR "$SeederHolder"), reseed_sha1);
+    generators_reseed(); /* So that what it looks up is part of the state, and not looked up after every reset. */
 }
 
 void generators_reseed(void)
