@@ -85,7 +85,9 @@ jobject jni_local(Ref object);
 
 static inline Ref jni_object(jobject reference)
 {
-    return reference ? *(Ref *)((uintptr_t)reference & ~(uintptr_t)REFERENCE_KIND_MASK) : 0;
+    Ref object = reference ? *(Ref *)((uintptr_t)reference & ~(uintptr_t)REFERENCE_KIND_MASK) : 0;
+    snapshot_keep(&object); /* It may be a weak one. */
+    return object;
 }
 
 static inline Class *jni_class(jclass reference)

@@ -307,6 +307,7 @@ static void remark(void)
                 has_regions() ? CAUSE_CYCLE : CAUSE_FINAL_REMARK, cycle->number, "Pause Remark");
     mark_roots_again(!has_regions());
     if (!has_regions()) {
+        CHECK(!space_used(EDEN_SPACE));
         FOR_EACH_OBJECT(object, survivor_space()->first, survivor_space()->top)
             mark_from_young(object);
     }
