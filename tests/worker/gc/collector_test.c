@@ -377,6 +377,38 @@ TEST(concurrent_cycles_free_the_old_space_and_lose_nothing)
     }
 }
 
+static size_t resident_old_size(void)
+{
+    static unsigned char pages[GIB / PAGE_BYTES];
+    CU_ASSERT_FATAL(mincore(object_address(OLD_SPACE->start), space_size(OLD_SPACE), pages) == 0);
+    size_t count = 0;
+    for (size_t page = 0; page < space_size(OLD_SPACE) / PAGE_BYTES; page++)
+        count += pages[page] & 1;
+    return count * PAGE_BYTES;
+}
+
+TEST(a_cycle_gives_memory_back_from_under_a_live_object)
+{
+    for (int collector = COLLECTOR_CMS; collector <= COLLECTOR_G1; collector++) {
+        VmOptions options = setup_options(collector);
+        options.pretenure_size_threshold = MIB;
+        start_afresh(256 * MIB, options);
+        for (size_t i = 0; i < 40; i++) {
+            roots[i] = heap_new_primitive_array(&main_thread, TYPE_BYTE, 4 * MIB);
+            memset(ARRAY_DATA(uint8_t, roots[i]), 1, 4 * MIB);
+        }
+        while (cycle_is_running())
+            cycle_hurry(1);
+        CU_ASSERT(resident_old_size() >= 160 * MIB);
+        Ref last = roots[39];
+        memset(roots, 0, 39 * sizeof *roots);
+        CU_ASSERT_FATAL(collect_young(CAUSE_METADATA) && cycle_is_running());
+        while (cycle_is_running())
+            cycle_hurry(1);
+        CU_ASSERT(roots[39] == last && space_used(OLD_SPACE) < 8 * MIB && resident_old_size() < 100 * MIB);
+    }
+}
+
 TEST(a_failed_promotion_loses_nothing)
 {
     enum { COUNT = 100000 };
