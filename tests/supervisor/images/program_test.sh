@@ -41,8 +41,9 @@ echo later >input
 as_plain afresh.image -cp classes Afresh
 as_plain afresh.image -Dstep=5 --env COLOUR=blue -cp classes Afresh one two
 same "$status" 2
-for option in -ea -Xint -Xcomp -XX:CompileThreshold=20 '-XX:+VerifyHeap -XX:CollectEvery=2000' -Duser.language=de; do
-    # shellcheck disable=SC2086 # one entry has two options
+for option in -ea -Xint -Xcomp -XX:CompileThreshold=20 '-XX:+VerifyHeap -XX:CollectEvery=2000' -Duser.language=de \
+    '--collector g1 --cpus 2'; do
+    # shellcheck disable=SC2086 # some entries have two options
     as_plain afresh.image $option -Dstep=4 -cp classes Afresh
 done
 
