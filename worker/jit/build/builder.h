@@ -180,6 +180,9 @@ void build_element_store(Builder *builder, BasicType type);
 
 /* ---- classes.c ---- */
 
+/* The loaded class that `name`, which may be NULL, means to `context`; or NULL. For saved code, only if it means that
+ * in every run. */
+Class *class_named(const Class *context, const Symbol *name);
 /* Gives a reference the class that the field descriptor names in `context`, if that can be trusted and is loaded. */
 Node *with_declared_class(Node *value, const Class *context, const char *descriptor);
 Node *class_of(Builder *builder, Node *object);

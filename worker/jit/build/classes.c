@@ -6,10 +6,12 @@
 #include "worker/link/loader.h"
 #include "worker/link/rewind.h"
 
-/* Whether the name of `class` means it to `context` in every run of a program image. */
-static bool name_lasts(const Class *context, const Class *class)
+Class *class_named(const Class *context, const Symbol *name)
 {
-    return class == context || (class->lasting && (context->lasting || text_after(class->name->text, "java/")));
+    Class *class = name ? loader_find_loaded(class_loader(context), name) : NULL;
+    if (!class || !tiering_is_saving() || class == context)
+        return class;
+    return class->lasting && (context->lasting || text_after(name->text, "java/")) ? class : NULL;
 }
 
 /* The verifier lets any object stand for an interface, so those promise nothing, as elements neither. */
@@ -17,9 +19,7 @@ static Class *declared_class(const Class *context, const char *descriptor)
 {
     if (descriptor[0] == 'L') {
         const Symbol *name = symbol_find(descriptor + 1, (size_t)(strchr(descriptor, ';') - descriptor - 1));
-        Class *class = name ? loader_find_loaded(class_loader(context), name) : NULL;
-        if (class && tiering_is_saving() && !name_lasts(context, class))
-            return NULL;
+        Class *class = class_named(context, name);
         /* In a hidden class its own name means itself. */
         return class && !class_is_interface(class) && !(context->hidden && !context->trusted) ? class : NULL;
     }

@@ -203,7 +203,7 @@ static Class *loaded_type_of(const Field *field)
     if (field->type != TYPE_REFERENCE)
         return primitive_array_class(field->type)->component;
     const Symbol *name = descriptor->text[0] == 'L' ? symbol_find(descriptor->text + 1, descriptor->length - 2U) : NULL;
-    return name ? loader_find_loaded(class_loader(field->owner), name) : NULL;
+    return class_named(field->owner, name);
 }
 
 /* FieldRules.provenType(Object base, long offset, int type), which spares sun.misc.Unsafe its check. */
