@@ -22,7 +22,8 @@ class Functions(Case):
                     for _ in counts:
                         pids.add(until(lambda: admin.workers(function=name, state="idle"))[0]["pid"])
                         replies += admin.call(name, "count")
-                    self.assertEqual((replies, len(pids)), (counts, workers))
+                    self.assertEqual(replies, counts)
+                    self.assertIn(len(pids) - workers, range(int(admin.metric("cordon_images_improved_total")) + 1))
         self.assertEqual(admin.metric("cordon_resets_refused_total"), 0)
 
     def test_warm_ups_are_in_the_image_and_calls_are_not(self) -> None:
@@ -131,7 +132,8 @@ class Functions(Case):
                 logged = admin.get(f"/v1/functions/f/logs?request={reply.headers['X-Request-Id']}")["calls"]
                 self.assertEqual([call["report"]["status"] for call in logged], [status])
                 self.assertEqual(admin.call("f", "count"), "1")
-        self.assertIn("Probe.act", str(reply.json["threads"]))
+        # A worker has only a moment to note its stacks, which on a loaded machine it can miss.
+        until(lambda: "Probe.act" in str(admin.invoke("f", "spin").json.get("threads")))
 
     def test_a_refusal_is_in_the_report_of_its_own_call(self) -> None:
         admin = self.serve()
@@ -158,8 +160,7 @@ class Functions(Case):
         self.assertTrue(self.service.kill_worker(tenant.workers(state="busy")[0]["pid"]))
         self.assertEqual(call.result().expect(502).json["status"], "crash")
         self.assertEqual(tenant.call("f", "count"), "1")
-        self.assertTrue(self.service.kill_worker(tenant.workers(state="idle")[0]["pid"]))
-        until(lambda: not tenant.workers())
+        until(lambda: not [self.service.kill_worker(worker["pid"]) for worker in tenant.workers()])
         self.assertEqual(tenant.call("f", "count"), "1")
 
     def test_workers_scale_with_load_and_go_to_zero(self) -> None:

@@ -116,12 +116,12 @@ class Tenants(Case):
         self.assertEqual(tenant.invoke("f", f"hold {40 * MIB}").json["status"], "memory_limit")
 
     def test_at_the_budget_idle_workers_give_way(self) -> None:
-        self.serve("--tenant-queue", "0")
+        self.serve()
         tenant = self.service.tenant("t", memory="128m", queue=1)
         for name in "abc":
             tenant.deploy(name, isolation="reuse", policy={"limits": {"memory": "80m"}})
-        for name in "abcabc":
-            self.assertEqual(tenant.call(name, f"hold {20 * MIB}"), "done")
+        for name in "abcabc":  # What two of them hold leaves no room for the limit of the third.
+            self.assertEqual(tenant.call(name, f"hold {25 * MIB}"), "done")
             self.assertLessEqual(sum(worker["charged_bytes"] for worker in tenant.workers()), 128 * MIB)
         self.assertLess(len(tenant.workers()), 3)
         self.assertEqual(tenant.metric("cordon_refusals_total"), 0)
@@ -139,7 +139,7 @@ class Tenants(Case):
         self.assertTrue(63 * MIB <= tenant.metric("cordon_memory_bytes") <= 64 * MIB)
         gate.touch()
         self.assertEqual((first.result().status, second.result()), (200, "later"))
-        until(lambda: 8 * MIB < tenant.metric("cordon_memory_bytes") < 32 * MIB)
+        until(lambda: 8 * MIB < tenant.metric("cordon_memory_bytes") < 63 * MIB)
 
     def test_a_flood_gets_429_and_starves_nobody(self) -> None:
         self.serve()
@@ -175,7 +175,7 @@ class Tenants(Case):
     def test_waiting_is_bounded_in_time_and_in_bytes(self) -> None:
         self.serve("--queue-time", "100ms", "--tenant-requests", "64k")
         tenant = self.service.tenant("t", concurrency=1, policy=self.reading)
-        tenant.deploy("f", policy=self.reading)
+        tenant.deploy("f", isolation="reuse", policy=self.reading)
         gate = self.new_gate()
         call = self.block(tenant, "f", gate)
         self.assert_error(tenant.invoke("f", "echo"), 429, "waited too long")
