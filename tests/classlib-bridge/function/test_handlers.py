@@ -48,9 +48,13 @@ class Handlers(SharedService):
     def test_beans_are_bound_through_their_generic_supertypes(self) -> None:
         self.deploy("Shapes$Inherited")
         self.assertEqual(
-            json.loads(self.call('{"name": "a", "value": {"x": 1}, "Records": [{"name": "b"}]}')),
-            {"name": "a!", "value": {"x": 1, "y": 0}, "leaf": False, "records": [{"name": "b!", "leaf": True}]},
+            json.loads(self.call('{"name": "a", "value": {"x": 1}, "Records": [{"fixed": {"key": "k"}}]}')),
+            {"name": "a!", "value": {"x": 1, "y": 0}, "leaf": False, "records": [{"fixed": {"key": "k"}, "leaf": True}]},
         )
+
+    def test_events_are_read_as_lambda_writes_them(self) -> None:
+        self.deploy("Shapes::event")
+        self.assertEqual(self.call('{"detail-type": "a", "time": 1.6000000005E9}'), "a 2020-09-13T12:26:40.500Z")
 
     def test_any_text_survives_json(self) -> None:
         chance = random.Random(5)

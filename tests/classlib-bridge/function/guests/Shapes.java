@@ -1,5 +1,6 @@
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestHandler;
+import com.amazonaws.services.lambda.runtime.events.Arrival;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -44,8 +45,21 @@ public final class Shapes {
         }
     }
 
+    public static final class Fixed {
+        private final String key;
+
+        public Fixed(String key) {
+            this.key = key;
+        }
+
+        public String getKey() {
+            return key;
+        }
+    }
+
     public static final class Labeled extends Named<Point> {
         public List<Labeled> records;
+        public Fixed fixed;
 
         public boolean isLeaf() {
             return records == null;
@@ -78,6 +92,10 @@ public final class Shapes {
 
     public static Everything everything(Everything value) {
         return value;
+    }
+
+    public String event(Arrival event) {
+        return event.detailType + " " + event.time.toInstant();
     }
 
     public int twice(int number) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import jdk.internal.misc.Unsafe;
 import jdk.internal.reflect.ConstructorAccessor;
 import jdk.internal.reflect.FieldAccessor;
 import jdk.internal.reflect.MethodAccessor;
@@ -199,12 +200,18 @@ final class Bean {
         }
     }
 
-    /** A record takes its components; any other class takes nothing. */
+    /**
+     * A record takes its components; any other class takes nothing. One without such a constructor, like the parts of
+     * Lambda's S3 event, starts with every field zero.
+     */
     Object construct(Object... components) throws ReflectiveOperationException {
-        if (constructor == null) {
+        if (constructor != null) {
+            return constructor.newInstance(components);
+        }
+        if (!Instantiation.maySkipConstructors(type)) {
             throw new NoSuchMethodException(type.getName()
                     + " must be concrete and have a constructor without parameters, to be read from JSON");
         }
-        return constructor.newInstance(components);
+        return Unsafe.getUnsafe().allocateInstance(type);
     }
 }

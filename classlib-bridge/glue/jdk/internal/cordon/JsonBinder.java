@@ -105,19 +105,28 @@ final class JsonBinder {
         for (Bean.Property property : bean.properties) {
             Object key = property.type == null ? null : keyOf(members, property.name);
             if (key != null) {
-                property.set(instance, bind(members.get(key), type.resolve(property.type), property.name));
+                Object member = members.get(key);
+                if (property.type == Date.class && member instanceof Number seconds && isLambdaEvent(type.raw())) {
+                    member = Math.round(seconds.doubleValue() * 1000);
+                }
+                property.set(instance, bind(member, type.resolve(property.type), property.name));
             }
         }
         return instance;
     }
 
-    /** Lambda's events spell some names with a capital, such as Records. */
+    /** Those of Kinesis and DynamoDB give their dates in seconds. */
+    private static boolean isLambdaEvent(Class<?> type) {
+        return type.getName().startsWith("com.amazonaws.services.lambda.runtime.events.");
+    }
+
+    /** Lambda's events spell some names with a capital or a hyphen, such as Records and detail-type. */
     private static Object keyOf(Map<?, ?> members, String name) {
         if (members.containsKey(name)) {
             return name;
         }
         for (Object key : members.keySet()) {
-            if (name.equalsIgnoreCase((String) key)) {
+            if (name.equalsIgnoreCase(((String) key).replace("-", ""))) {
                 return key;
             }
         }
