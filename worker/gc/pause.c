@@ -173,11 +173,14 @@ static void log_pause(const Pause *pause, const PartUsage *after, int64_t length
 
 /* ---- Beginning and ending ---- */
 
-static void retire_buffer(AllocationBuffer *buffer)
+/* What is left of other carriers' buffers has been counted as allocated, and that count must never fall. */
+static void retire_buffers(void)
 {
-    if (buffer->end == EDEN_SPACE->top)
-        EDEN_SPACE->top = (Ref)buffer->top;
-    *buffer = (AllocationBuffer){0};
+    const AllocationBuffer *own = carrier_buffer(core_index());
+    if (own->end == EDEN_SPACE->top)
+        EDEN_SPACE->top = (Ref)own->top;
+    for (unsigned core = 0; core < cores_count(); core++)
+        *carrier_buffer(core) = (AllocationBuffer){0};
 }
 
 /* The checker's time is no part of the pause, whose length steers the sizes. */
@@ -186,8 +189,7 @@ void pause_start(Pause *pause, CollectionKind kind, CollectionCause cause, uint6
     *pause = (Pause){.kind = kind, .cause = cause, .number = number, .start = clock_now()};
     carriers_stop();
     cycle_halt();
-    for (unsigned core = 0; core < cores_count(); core++)
-        retire_buffer(carrier_buffer(core));
+    retire_buffers();
     spaces->is_changing = true;
     if (pauses->verify && !spaces->has_husks) {
         check_heap("before a collection");
