@@ -2,6 +2,8 @@
 
 from shared_service import SharedService, guests
 
+TOTAL = sum(range(8000)) + 100_000
+
 
 class Collectors(SharedService):
     def test_a_reset_undoes_collections(self) -> None:
@@ -13,5 +15,5 @@ class Collectors(SharedService):
                 client.try_deploy("it", class_path=[jar], handler="Hoard::churn", policy=policy).expect(200)
                 refusals = self.refusals()
                 for _ in range(4):
-                    self.assertEqual(client.call("it", ""), str(sum(range(8000)) + 100_000))
+                    self.assertEqual(client.call("it", ""), f"{TOTAL} {collector.upper()} Old Gen")
                 self.assertEqual(self.refusals(), refusals)

@@ -1,3 +1,4 @@
+import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 
 /** Each call replaces what initialization made so many times that the old space must be collected. */
@@ -15,6 +16,8 @@ public class Hoard {
             next[0] = KEPT[index][0] + 1;
             KEPT[index] = next;
         }
-        return Integer.toString(Arrays.stream(KEPT).mapToInt(entry -> entry[0]).sum());
+        return Arrays.stream(KEPT).mapToInt(entry -> entry[0]).sum() + " "
+                + ManagementFactory.getMemoryPoolMXBeans().stream().map(pool -> pool.getName())
+                        .filter(name -> name.endsWith("Gen")).findAny().orElseThrow();
     }
 }
