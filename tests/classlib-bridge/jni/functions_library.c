@@ -71,6 +71,7 @@ static jobject call_with_list(JNIEnv *env, jclass class, jmethodID method, ...)
     return result;
 }
 
+/* NOLINTBEGIN(readability-function-size): more arguments than there are registers for. */
 NATIVE(jstring, echo, jboolean z, jbyte b, jchar c, jshort s, jint i, jlong j, jfloat f, jdouble d, jobject l,
        jint form)
 {
@@ -93,6 +94,8 @@ NATIVE(jdouble, spill, jint a, jdouble b, jlong c, jfloat d, jint e, jlong f, ji
         sum = 2 * sum + values[index];
     return sum;
 }
+
+/* NOLINTEND(readability-function-size) */
 
 NATIVE(jbyte, overloaded_1_000e9__I, jint value)
 {

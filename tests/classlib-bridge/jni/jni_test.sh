@@ -14,7 +14,7 @@ done
 
 hotspot --enable-native-access=ALL-UNNAMED -Djava.library.path=lib -cp classes probe.Functions functions >expected 2>/dev/null
 same "$(tail -n 1 expected)" 200
-for mode in -Xint -XX:CompileThreshold=20 -Xshare:off; do
+for mode in -Xint -XX:CompileThreshold=20 -Xshare:off -XX:+UseG1GC; do
     run $mode --memory 128m --library lib/libfunctions.so -cp classes probe.Functions functions
     same "$verdict$(diff expected - <<<"$out")" ok
     same "$err" 'Exception in thread "main" java.lang.ArrayIndexOutOfBoundsException*at probe.Functions.rethrow(Native Method)*'
