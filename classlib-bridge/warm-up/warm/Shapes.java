@@ -61,9 +61,9 @@ final class Shapes {
         lambdas(1, 2, "a", "b");
         concatenations(1, 2, 3.5, 'c', true, "s");
         List<Record> records = List.of(new NameIntDouble("a", 1, 2), new NameNameInt("a", "b", 1),
-                new NameNameDouble("a", "b", 1), new NameIntInt("a", 1, 2), new NameDouble("a", 1), new NameLong("a", 1),
-                new IntName(1, "a"), new IntLong(1, 2), new IntDouble(1, 2), new IntIntLong(1, 2, 3),
-                new FourInts(1, 2, 3, 4), new OneInt(1));
+                new NameNameDouble("a", "b", 1), new NameIntInt("a", 1, 2), new NameDouble("a", 1),
+                new NameLong("a", 1), new IntName(1, "a"), new IntLong(1, 2), new IntDouble(1, 2),
+                new IntIntLong(1, 2, 3), new FourInts(1, 2, 3, 4), new OneInt(1));
         for (Record record : records) {
             expect(record.equals(record) && record.hashCode() == record.hashCode(), record.toString().endsWith("]"));
         }
@@ -76,7 +76,8 @@ final class Shapes {
                 (IntPredicate) x -> s.isEmpty(), (IntPredicate) x -> s.equals(t), (IntPredicate) x -> s.length() > i,
                 (IntPredicate) x -> x > j, (IntUnaryOperator) x -> s.length(), (IntUnaryOperator) x -> i + s.length(),
                 (IntFunction<String>) x -> s, (IntFunction<String>) x -> s + t, (IntFunction<Integer>) x -> i,
-                (IntToLongFunction) x -> s.length(), (IntToDoubleFunction) x -> x, (IntToDoubleFunction) x -> s.length(),
+                (IntToLongFunction) x -> s.length(), (IntToDoubleFunction) x -> x,
+                (IntToDoubleFunction) x -> s.length(),
                 (IntBinaryOperator) (x, y) -> x, (LongUnaryOperator) x -> x, (LongUnaryOperator) x -> j,
                 (LongBinaryOperator) (x, y) -> x, (LongBinaryOperator) (x, y) -> j, (LongPredicate) x -> x > j,
                 (LongFunction<Long>) x -> x, (DoubleBinaryOperator) (x, y) -> x, (DoublePredicate) x -> x > 0,
