@@ -49,6 +49,15 @@ void collect_unload(void);
 
 /* The caller may reset `peak` and set `verbose`. */
 CollectionStatistics *collect_statistics(void);
+
+/* By core: the words that its carrier has been given for objects, with those still in its buffer. */
+extern int64_t collect_words_given[];
+
+static inline void collect_replace_buffer(unsigned core, AllocationBuffer *buffer, AllocationBuffer fresh)
+{
+    collect_words_given[core] += (int64_t)(fresh.end - fresh.top) - (int64_t)(buffer->end - buffer->top);
+    *buffer = fresh;
+}
 PartUsage collect_usage(MemoryPart part);
 const char *collect_cause_name(CollectionCause cause, CollectionKind kind);
 /* Not counting array classes. */

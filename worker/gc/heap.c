@@ -129,7 +129,7 @@ static Ref take_young(AllocationBuffer *buffer, size_t words)
         return 0;
     size_t ahead = heap->unbuffered ? 0 : MIN(room - words, BUFFER_WORDS);
     Ref object = space_take(eden, words + ahead - left_over) - (Ref)left_over;
-    *buffer = (AllocationBuffer){object + words, eden->top};
+    collect_replace_buffer(core_index(), buffer, (AllocationBuffer){object + words, eden->top});
     return object;
 }
 
@@ -188,7 +188,9 @@ static NO_INLINE Ref take_slowly(Thread *thread, size_t words, bool may_block)
     Ref object = must_fail ? 0 : take_or_collect(thread, words);
     if (!object && !must_fail && may_block && references_await_cleaners(thread))
         object = take_or_collect(thread, words);
-    if (!object)
+    if (object)
+        collect_words_given[core_index()] += (int64_t)words;
+    else
         throw_out_of_memory(thread, "Java heap space");
     return object;
 }

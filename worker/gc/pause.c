@@ -23,6 +23,8 @@ typedef struct {
 
 MODULE_STATE(Pauses, pauses, STATE_COLLECTOR);
 
+int64_t collect_words_given[MOST_CORES];
+
 static void log_start_up(void)
 {
     log_line(TAGS_INIT, LOG_UNNUMBERED, "CardTable entry size: %d", 1 << CARD_SHIFT);
@@ -180,7 +182,7 @@ static void retire_buffers(void)
     if (own->end == EDEN_SPACE->top)
         EDEN_SPACE->top = (Ref)own->top;
     for (unsigned core = 0; core < cores_count(); core++)
-        *carrier_buffer(core) = (AllocationBuffer){0};
+        collect_replace_buffer(core, carrier_buffer(core), (AllocationBuffer){0});
 }
 
 /* The checker's time is no part of the pause, whose length steers the sizes. */

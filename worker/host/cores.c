@@ -18,7 +18,7 @@
 #define SIGNAL_STACK_SIZE (128 * KIB)
 
 /* Some microseconds: about what it costs to sleep and be woken. */
-enum { SPIN_ROUNDS = 400 };
+enum { SPIN_ROUNDS = 512, MOST_FAILURES = 6, SLEEPS_PER_TRIAL = 32 };
 
 /* What a core is wanted for; and, in the same word, how it sleeps. */
 enum { ORDER_GANG = 1, ORDER_TASK = 2, ORDER_RING = 4, ORDERS = 7, SLEEPS_ON_FUTEX = 8, SLEEPS_IN_POLL = 16 };
@@ -286,10 +286,21 @@ void core_ring(unsigned index)
     give_order(&cores[index], ORDER_RING);
 }
 
-void core_spin(void)
+/* Now and then a spin has its full length, or short ones might fail for ever. */
+bool core_spin(Spinner *spinner, unsigned *rounds)
 {
+    if (*rounds == 0)
+        spinner->failures -= spinner->failures > 0;
+    if (*rounds >= (unsigned)SPIN_ROUNDS >> (spinner->sleeps % SLEEPS_PER_TRIAL ? spinner->failures : 0)) {
+        spinner->failures = MIN(spinner->failures + 2, MOST_FAILURES);
+        spinner->sleeps++;
+        *rounds = 0;
+        return false;
+    }
+    ++*rounds;
     __builtin_ia32_pause();
     serve_gang(&cores[core_index()]);
+    return true;
 }
 
 bool core_sleep(int64_t timeout)
@@ -309,8 +320,9 @@ void core_idle(struct pollfd *entries, size_t count, int64_t timeout)
 {
     Core *core = &cores[core_index()];
     for (bool is_due = false;;) {
-        for (unsigned rounds = 0; rounds < SPIN_ROUNDS && !atomic_load(&core->orders); rounds++)
-            __builtin_ia32_pause();
+        static _Thread_local Spinner spinner;
+        for (unsigned rounds = 0; !atomic_load(&core->orders) && core_spin(&spinner, &rounds);)
+            ;
         await_order(core, entries, count, timeout);
         serve_gang(core);
         serve_task(core);

@@ -88,8 +88,17 @@ void cores_enlist(void (*carry)(void));
 void core_ring(unsigned index);
 bool core_has_task(unsigned index);
 
-/* These three serve a gang that needs the core. core_sleep returns false if `timeout` nanoseconds pass. */
-void core_spin(void);
+/* How one kind of wait has gone on one core. On a busy host the core that it waits for is often not running, and
+ * spinning would only use up the guest's CPU time. */
+typedef struct {
+    unsigned failures;
+    unsigned sleeps;
+} Spinner;
+
+/* These three serve a gang that needs the core. The first is one round of spinning, with `*rounds` at zero for the
+ * first; it returns false, with that zero again, when it is time to sleep. The second returns false if `timeout`
+ * nanoseconds pass. */
+bool core_spin(Spinner *spinner, unsigned *rounds);
 bool core_sleep(int64_t timeout);
 /* After core_vacate: runs tasks too, and returns occupied. Core zero alone gives `entries`, with room for one more, and
  * a timeout; it returns after whatever woke it. */

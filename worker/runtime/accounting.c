@@ -53,11 +53,6 @@ void accounting_seal(void)
     *accounting = (Accounting){.threads = {.started = live, .live = live, .peak = live}};
 }
 
-static int64_t bytes_allocated(void)
-{
-    return (int64_t)heap_allocated_size();
-}
-
 Usage accounting_process_usage(void)
 {
     /* The clock comes first: reading it brings up to date the figures that getrusage divides. */
@@ -65,7 +60,7 @@ Usage accounting_process_usage(void)
     struct rusage usage;
     CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
     int64_t user_time = usage.ru_utime.tv_sec * 1000000000 + usage.ru_utime.tv_usec * 1000;
-    return (Usage){cpu_time, user_time, bytes_allocated()};
+    return (Usage){cpu_time, user_time, (int64_t)heap_allocated_size()};
 }
 
 static int64_t running_count(const Thread *newcomer)
@@ -76,14 +71,22 @@ static int64_t running_count(const Thread *newcomer)
     return count;
 }
 
-/* Threads that have run at the same time get equal shares. */
+static int64_t bytes_newly_allocated(unsigned core)
+{
+    static int64_t counted[MOST_CORES];
+    const AllocationBuffer *buffer = carrier_buffer(core);
+    int64_t words = collect_words_given[core] - (int64_t)(buffer->end - buffer->top) - counted[core];
+    counted[core] += words;
+    return words * (int64_t)sizeof(uint64_t);
+}
+
+/* Threads that have run at the same time get equal shares of the time. */
 static void share_out(Usage total, const Thread *newcomer)
 {
     Usage *shared = &accounting->shared_out;
     int64_t count = running_count(newcomer);
     total.cpu_time = MAX(total.cpu_time, shared->cpu_time);
     total.user_time = MAX(total.user_time, shared->user_time);
-    total.allocated = MAX(total.allocated, shared->allocated);
     for (unsigned core = 0; core < cores_count(); core++) {
         Thread *running = carriers[core].thread;
         if (!running || running == newcomer)
@@ -91,7 +94,7 @@ static void share_out(Usage total, const Thread *newcomer)
         Usage *usage = &running->usage;
         usage->cpu_time += (total.cpu_time - shared->cpu_time) / count;
         usage->user_time = MIN(usage->user_time + (total.user_time - shared->user_time) / count, usage->cpu_time);
-        usage->allocated += (total.allocated - shared->allocated) / count;
+        usage->allocated += bytes_newly_allocated(core);
     }
     *shared = total;
 }
@@ -122,7 +125,7 @@ void accounting_switch(const Thread *newcomer)
     int64_t turns = accounting->is_ahead ? 0 : (now - accounting->switched_at) * running_count(newcomer);
     const Usage *shared = &accounting->shared_out;
     accounting->switched_at = now;
-    share_out((Usage){shared->cpu_time + turns, shared->user_time + turns, bytes_allocated()}, newcomer);
+    share_out((Usage){shared->cpu_time + turns, shared->user_time + turns, 0}, newcomer);
 }
 
 double accounting_recent_load(void)

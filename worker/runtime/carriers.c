@@ -1,9 +1,8 @@
 #include "worker/runtime/carriers.h"
 
 enum {
-    /* In rounds of spinning: the lock is seldom held for longer than the first, unless its holder is interpreting. */
+    /* In rounds of spinning: the lock is seldom held for longer than this, unless its holder is interpreting. */
     NUDGE_ROUNDS = 128,
-    SLEEP_ROUNDS = 4 * NUDGE_ROUNDS,
     /* In nanoseconds. A sleeper is rung when the lock is free; it wakes by itself only to nudge the holder. */
     FIRST_SLEEP = 500000,
     LONGEST_SLEEP = 1000000000,
@@ -89,20 +88,26 @@ bool carrier_try_lock(void)
     return true;
 }
 
+static void nudge_holder(void)
+{
+    unsigned holder = atomic_load(&lock.holder);
+    if (holder)
+        carrier_request_poll(holder - 1);
+}
+
 /* A carrier that has just offered the lock is patient at first, or two interpreters would do nothing but swap it. */
 static void await_lock(bool is_patient)
 {
+    static _Thread_local Spinner spinner;
     uint64_t self = UINT64_C(1) << core_index();
     int64_t sleep = FIRST_SLEEP;
     atomic_fetch_or(&lock.waiting, self);
-    for (unsigned rounds = 1; !carrier_try_lock() && carrier_self()->state != CARRIER_BORROWING; rounds++) {
-        unsigned holder = rounds % NUDGE_ROUNDS || is_patient ? 0 : atomic_load(&lock.holder);
-        if (holder)
-            carrier_request_poll(holder - 1);
-        if (rounds % SLEEP_ROUNDS) {
-            core_spin();
+    for (unsigned rounds = 0; !carrier_try_lock() && carrier_self()->state != CARRIER_BORROWING;) {
+        bool spins = core_spin(&spinner, &rounds);
+        if (!is_patient && rounds % NUDGE_ROUNDS == 0)
+            nudge_holder();
+        if (spins)
             continue;
-        }
         if (!core_sleep(sleep))
             sleep = MIN(2 * sleep, LONGEST_SLEEP);
         is_patient = false;
@@ -123,8 +128,16 @@ void carrier_offer_lock(void)
     if (!atomic_load(&lock.waiting) && !lock.rings_due)
         return;
     carrier_unlock(CARRIER_STOPPED);
-    for (unsigned rounds = 0; atomic_load(&lock.waiting) && !atomic_load(&lock.holder);)
-        core_relax(&rounds);
+    static _Thread_local Spinner spinner;
+    for (unsigned rounds = 0; atomic_load(&lock.waiting) && !atomic_load(&lock.holder);) {
+        if (!core_spin(&spinner, &rounds)) {
+            /* Whoever takes the lock rings this core on giving it up. */
+            uint64_t self = UINT64_C(1) << core_index();
+            if (atomic_fetch_or(&lock.waiting, self) || atomic_load(&lock.holder))
+                core_sleep(FIRST_SLEEP);
+            break;
+        }
+    }
     await_lock(true);
 }
 
@@ -153,13 +166,12 @@ void carrier_return_lock(void)
 static void await_stop(unsigned index)
 {
     Carrier *carrier = &carriers[index];
-    for (unsigned rounds = 1; carrier->state != CARRIER_STOPPED; rounds++) {
+    static _Thread_local Spinner spinner;
+    for (unsigned rounds = 0; carrier->state != CARRIER_STOPPED;) {
         if (carrier->state == CARRIER_BEGGING) {
             set_state(carrier, CARRIER_BORROWING);
             core_ring(index);
-        } else if (rounds < SLEEP_ROUNDS) {
-            core_spin();
-        } else {
+        } else if (!core_spin(&spinner, &rounds)) {
             atomic_store(&lock.is_stopping, true);
             if (carrier->state == CARRIER_RUNNING || carrier->state == CARRIER_BORROWING)
                 core_sleep(LONGEST_SLEEP);

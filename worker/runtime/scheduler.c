@@ -2,6 +2,7 @@
 #include "worker/runtime/scheduler.h"
 
 #include "worker/diagnose/diagnose.h"
+#include "worker/gc/collect.h"
 #include "worker/host/host.h"
 #include "worker/jit/jit.h"
 #include "worker/link/link.h"
@@ -250,9 +251,13 @@ bool scheduler_yield(Thread *thread)
 {
     if (has_other_work() || !others_are_running())
         return scheduler_give_way(thread);
-    carrier_unlock(CARRIER_STOPPED);
-    core_sleep(SLICE_NANOS);
-    carrier_lock();
+    /* By processor time, since a busy host may keep them waiting. */
+    for (int64_t end = clock_processor_time() + SLICE_NANOS;
+         others_are_running() && !has_other_work() && !is_clearing && clock_processor_time() < end;) {
+        carrier_unlock(CARRIER_STOPPED);
+        core_sleep(SLICE_NANOS / 2);
+        carrier_lock();
+    }
     go_to_back(thread);
     return true;
 }
@@ -417,7 +422,7 @@ void scheduler_clear_carriers(void)
     carriers_stop();
     carriers_await_requests();
     for (unsigned core = 0; core < cores_count(); core++)
-        carriers[core].buffer = (AllocationBuffer){0};
+        collect_replace_buffer(core, &carriers[core].buffer, (AllocationBuffer){0});
     if (scheduler->polling.first)
         end_watch();
     if (scheduler->ready.first)
