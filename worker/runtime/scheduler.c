@@ -115,35 +115,6 @@ void thread_set_status(Thread *thread, ThreadStatus status)
         OBJECT_FIELD(int32_t, holder, FIELD_OFFSET("java/lang/Thread$FieldHolder", "threadStatus")) = status;
 }
 
-static void queue_insert(ThreadQueue *queue, Thread *thread, Thread *previous, Thread *next)
-{
-    ASSERT(!thread->queue);
-    thread->queue = queue;
-    thread->queue_previous = previous;
-    thread->queue_next = next;
-    *(previous ? &previous->queue_next : &queue->first) = thread;
-    *(next ? &next->queue_previous : &queue->last) = thread;
-}
-
-void queue_append(ThreadQueue *queue, Thread *thread)
-{
-    queue_insert(queue, thread, queue->last, NULL);
-}
-
-void queue_prepend(ThreadQueue *queue, Thread *thread)
-{
-    queue_insert(queue, thread, NULL, queue->first);
-}
-
-static void queue_leave(Thread *thread)
-{
-    Thread *previous = thread->queue_previous;
-    Thread *next = thread->queue_next;
-    *(previous ? &previous->queue_next : &thread->queue->first) = next;
-    *(next ? &next->queue_previous : &thread->queue->last) = previous;
-    thread->queue = NULL;
-}
-
 Thread *thread_current(void)
 {
     return carrier_self()->thread;

@@ -24,6 +24,7 @@ void thread_set_status(Thread *thread, ThreadStatus status);
 
 void queue_append(ThreadQueue *queue, Thread *thread);
 void queue_prepend(ThreadQueue *queue, Thread *thread);
+void queue_leave(Thread *thread);
 
 /* Adds a thread to those that thread_first lists, and takes one that is in no queue off that list. */
 void scheduler_add(Thread *thread);
