@@ -113,7 +113,7 @@ $(BUILD)/cordon-files: $(call objects,supervisor/files/main.c) $(BUILD)/libsuper
 
 $(BUILD)/cordon-service: $(call objects,$(SERVICE_SOURCES)) $(BUILD)/libsupervisor.a $(BUILD)/libcommon.a \
 		| $(BUILD)/cordon-files
-	$(LINK) -o $@ $^ -pthread -levent -levent_openssl -lssl -lcrypto -lsqlite3 -lzip $(LIBRARIES)
+	$(LINK) -o $@ $^ -pthread -levent -levent_openssl -lssl -lcrypto -lsqlite3 -lzip -lnats $(LIBRARIES)
 
 $(BUILD)/libcommon.a: $(COMMON_OBJECTS)
 $(BUILD)/libsupervisor.a: $(SUPERVISOR_OBJECTS)

@@ -28,6 +28,7 @@ static const struct {
     {"serve", command_of_service, "serve functions and runs over HTTP, to many tenants"},
     {"deploy", command_of_service, "make a handler into a function of the service"},
     {"invoke", command_of_service, "call a function"},
+    {"event", command_of_service, "call a function asynchronously, or see to dead letters"},
     {"update", command_of_service, "change some of a function's settings"},
     {"rollback", command_of_service, "go back to a function's previous version"},
     {"undeploy", command_of_service, "remove a function"},
@@ -36,6 +37,8 @@ static const struct {
     {"ps", command_of_service, "list functions and their workers"},
     {"tenant", command_of_service, "add, list, show, change or remove tenants"},
     {"token", command_of_service, "add, list, rotate or revoke a tenant's tokens"},
+    {"export", command_of_service, "write a service's tenants, functions and events to a file"},
+    {"import", command_of_service, "add those of such a file to a service"},
 };
 
 static void print_usage(FILE *stream)

@@ -1,6 +1,7 @@
 #include "supervisor/service/admission.h"
 
 #include "supervisor/process.h"
+#include "supervisor/service/cluster/shares.h"
 #include "supervisor/service/service.h"
 
 static TenantList line = TAILQ_HEAD_INITIALIZER(line);
@@ -113,7 +114,7 @@ static void refuse(Task *task, const char *overload)
     if (!tenant->is_leaving)
         task->refuse(task, REFUSED_OVERLOAD, overload);
     else
-        task->refuse(task, REFUSED_CLOSING, service.is_draining ? "the service is stopping" : "the tenant was removed");
+        task->refuse(task, REFUSED_CLOSING, tenant_leaving_reason());
 }
 
 void admission_resubmit(Task *task, bool goes_first)
@@ -127,12 +128,24 @@ void admission_resubmit(Task *task, bool goes_first)
     admission_wake();
 }
 
+bool admission_try(Task *task)
+{
+    return !next_of(task->tenant) && has_place(task->tenant, task->is_run) && try_start(task);
+}
+
+bool admission_has_free_place(Tenant *tenant)
+{
+    return tenant ? !next_of(tenant) && has_place(tenant, false) : in_progress < service.config.concurrency;
+}
+
 void admission_submit(Task *task)
 {
     Tenant *tenant = task->tenant;
-    if (!next_of(tenant) && has_place(tenant, task->is_run) && try_start(task))
+    if (admission_try(task))
         return;
-    if (tenant->used.queue >= tenant->quotas.queue)
+    /* Work that would be in progress, if its node had its share of the budget yet, does not count as queued. */
+    uint64_t places = tenant->quotas.concurrency - MIN(tenant->used.concurrency, tenant->quotas.concurrency);
+    if (tenant->used.queue >= tenant->quotas.queue + (shares_are_awaited(tenant) ? places : 0))
         refuse(task, "the tenant's queue is full");
     else
         admission_resubmit(task, false);

@@ -28,6 +28,12 @@ void admission_close(void);
 /* Starts the task, queues it or refuses it. It may be gone when this returns. */
 void admission_submit(Task *task);
 
+/* Starts the task if nothing waits before it, and there is a place and memory. Otherwise it does nothing. */
+bool admission_try(Task *task);
+
+/* Whether a new call would have a place at once; with NULL, as far as the service as a whole goes. */
+bool admission_has_free_place(Tenant *tenant);
+
 /* Whether a new task would find a place, or room in the queue. */
 bool admission_has_room(const Tenant *tenant, bool is_run);
 

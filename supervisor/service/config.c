@@ -43,7 +43,9 @@ static Status apply(Config *config, size_t index, const char *value, const char 
         return config_parse_amount(key->unit, value, key->minimum, field, problem);
     if (field == &config->log_requests && !text_equal(value, "errors") && !text_equal(value, "all"))
         return FAIL(problem, STATUS_MALFORMED, "'%s' is neither errors nor all", value);
-    bool is_path = field == &config->state || field == &config->tls_certificate || field == &config->tls_key;
+    bool is_path = field == &config->state || field == &config->tls_certificate || field == &config->tls_key ||
+                   field == &config->nats_credentials || field == &config->nats_authority ||
+                   field == &config->nats_certificate || field == &config->nats_key;
     text_replace(field, is_path && value[0] ? path_absolute(base, value) : text_copy(value));
     return STATUS_OK;
 }
@@ -125,6 +127,8 @@ Status config_load(Config *config, int count, char **words, const char *working_
         return FAIL(problem, STATUS_MALFORMED, "HOME is not set, so name the state folder with --state");
     if (!config->tls_certificate[0] != !config->tls_key[0])
         return FAIL(problem, STATUS_MALFORMED, "TLS needs both tls_certificate and tls_key");
+    if (!config->nats_certificate[0] != !config->nats_key[0])
+        return FAIL(problem, STATUS_MALFORMED, "a certificate for NATS needs both nats_certificate and nats_key");
     return STATUS_OK;
 }
 

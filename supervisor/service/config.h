@@ -6,12 +6,18 @@
 #include "shared/units.h"
 
 /*    key, default, meaning */
-#define CONFIG_TEXTS(X)                                                                \
-    X(listen, "127.0.0.1:8750", "HOST:PORT; 0.0.0.0:$PORT if that variable is set")    \
-    X(state, "", "the folder of the store and the admin token; ~/.local/state/cordon") \
-    X(user, "nobody", "whom to run as, when started as root")                          \
-    X(tls_certificate, "", "a PEM file with the certificate chain; turns TLS on")      \
-    X(tls_key, "", "a PEM file with its private key")                                  \
+#define CONFIG_TEXTS(X)                                                                    \
+    X(listen, "127.0.0.1:8750", "HOST:PORT; 0.0.0.0:$PORT if that variable is set")        \
+    X(state, "", "the folder of the store and the admin token; ~/.local/state/cordon")     \
+    X(user, "nobody", "whom to run as, when started as root")                              \
+    X(tls_certificate, "", "a PEM file with the certificate chain; turns TLS on")          \
+    X(tls_key, "", "a PEM file with its private key")                                      \
+    X(nats, "", "URLs of NATS servers, with commas between them; joins a cluster")         \
+    X(nats_name, "cordon", "of the cluster, which its streams and subjects begin with")    \
+    X(nats_credentials, "", "a .creds file; a password or a token goes in the URL")        \
+    X(nats_authority, "", "a PEM file with the certificates to trust; turns TLS on")       \
+    X(nats_certificate, "", "a PEM file with this node's certificate chain; turns TLS on") \
+    X(nats_key, "", "a PEM file with its private key")                                     \
     X(log_requests, "errors", "which requests the service's log shows: errors or all")
 
 /*    key, unit, default, minimum, meaning */
@@ -26,6 +32,12 @@
     X(tenant_requests, UNIT_BYTES, "128m", KIB, "for the bodies of a tenant's requests in progress")       \
     X(tenant_burst, UNIT_TIME, "2s", 0, "of the service's own time, before a tenant is held to a quarter") \
     X(tenant_log_size, UNIT_BYTES, "16m", 16 * KIB, "for the logs of all a tenant's functions")            \
+    X(tenant_events, UNIT_COUNT, "4096", 0, "a tenant's asynchronous calls, with its dead letters")        \
+    X(event_attempts, UNIT_COUNT, "3", 1, "before an asynchronous call becomes a dead letter")             \
+    X(event_retry_time, UNIT_TIME, "5s", 0, "after its first failure, and twice as long each time")        \
+    X(nats_replicas, UNIT_COUNT, "3", 1, "of each stream that this node makes; 1 on a lone server")        \
+    X(nats_time, UNIT_TIME, "15s", SECOND, "for NATS to come back before a request gets 503")              \
+    X(node_time, UNIT_TIME, "30s", 3 * SECOND, "before others take over a silent node's memory and calls") \
     X(idle_time, UNIT_TIME, "5m", 0, "after which an idle worker ends")                                    \
     X(queue_time, UNIT_TIME, "30s", 0, "after which a waiting call is refused")                            \
     X(init_time, UNIT_TIME, "1m", MILLISECOND, "for a function to initialize, and for a warm-up")          \

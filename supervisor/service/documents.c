@@ -90,6 +90,11 @@ const char *document_text(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
+int64_t document_integer(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
 Reader document_bytes(const json_t *string)
 {
     return reader_of(json_string_value(string), json_string_length(string));

@@ -19,6 +19,7 @@ MUST_CHECK Status document_expect(json_t *object, const char *key, json_type typ
 
 /* The member if it is a string, or NULL. */
 const char *document_text(const json_t *object, const char *key);
+int64_t document_integer(const json_t *object, const char *key); /* Or 0. */
 Reader document_bytes(const json_t *string);
 
 /* A string or a number as text that the caller frees, or NULL. */

@@ -4,6 +4,7 @@
 #include "supervisor/files/scratch.h"
 #include "supervisor/process.h"
 #include "supervisor/service/admission.h"
+#include "supervisor/service/cluster/shares.h"
 #include "supervisor/service/console/activity.h"
 #include "supervisor/service/images.h"
 #include "supervisor/service/janitor.h"
@@ -53,7 +54,7 @@ static void measure_spares(void)
 
 static bool tenant_has_room(const Tenant *tenant, uint64_t bytes, uint64_t freed)
 {
-    return !tenant || tenant->used.memory - freed + bytes <= tenant->quotas.memory;
+    return !tenant || tenant->used.memory - freed + bytes <= shares_allowance(tenant);
 }
 
 static bool service_has_room(uint64_t bytes, bool for_new, uint64_t freed, uint64_t ended)
@@ -62,18 +63,30 @@ static bool service_has_room(uint64_t bytes, bool for_new, uint64_t freed, uint6
            driver_count - ended + for_new <= service.config.workers;
 }
 
-static bool evicting_would_do(const Tenant *tenant, uint64_t bytes, bool for_new)
+/* What ending every spare would free. */
+typedef struct {
+    uint64_t own;
+    uint64_t all;
+    uint64_t count;
+} Slack;
+
+static Slack slack_for(const Tenant *tenant)
 {
-    uint64_t own = 0;
-    uint64_t all = 0;
-    uint64_t count = 0;
+    Slack slack = {0};
     const Driver *spare;
     TAILQ_FOREACH(spare, &spares, in_spares) {
-        own += spare->tenant == tenant ? spare->charge : 0;
-        all += spare->charge;
-        count++;
+        slack.own += spare->tenant == tenant ? spare->charge : 0;
+        slack.all += spare->charge;
+        slack.count++;
     }
-    return tenant_has_room(tenant, bytes, own) && service_has_room(bytes, for_new, all, count);
+    return slack;
+}
+
+bool drivers_could_make_room(const Tenant *tenant, uint64_t bytes)
+{
+    Slack slack = slack_for(tenant);
+    return service_has_room(bytes, true, slack.all, slack.count) &&
+           (!tenant || tenant->used.memory - slack.own + bytes <= tenant->quotas.memory);
 }
 
 static bool has_room(const Tenant *tenant, uint64_t bytes, bool for_new)
@@ -86,7 +99,10 @@ bool drivers_make_room(Tenant *tenant, uint64_t bytes, RoomKind kind)
     bool for_new = kind != ROOM_TO_WAKE_SPARE;
     if (has_room(tenant, bytes, for_new))
         return true;
-    if (!evicting_would_do(tenant, bytes, for_new))
+    Slack slack = slack_for(tenant);
+    if (!service_has_room(bytes, for_new, slack.all, slack.count) ||
+        (tenant && kind != ROOM_FOR_NEW_SPARE && shares_ask(tenant, bytes, slack.own)) ||
+        !tenant_has_room(tenant, bytes, slack.own))
         return false;
     measure_spares();
     if (kind == ROOM_FOR_NEW_SPARE)

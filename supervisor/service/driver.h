@@ -56,6 +56,9 @@ typedef enum { ROOM_TO_WAKE_SPARE, ROOM_FOR_NEW_WORKER, ROOM_FOR_NEW_SPARE } Roo
 /* Whether `bytes` more can be charged to the tenant, or with NULL to the service alone. */
 bool drivers_make_room(Tenant *tenant, uint64_t bytes, RoomKind kind);
 
+/* Whether a new worker would fit if spares were ended, and other nodes left the tenant's budget to this one. */
+bool drivers_could_make_room(const Tenant *tenant, uint64_t bytes);
+
 /* What it is charged while it may run. */
 uint64_t driver_full_charge(const Driver *driver);
 

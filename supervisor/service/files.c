@@ -1,6 +1,7 @@
 #include "supervisor/service/files.h"
 
 #include "supervisor/process.h"
+#include "supervisor/service/changes.h"
 #include "supervisor/service/service.h"
 
 #include <errno.h>
@@ -34,6 +35,13 @@ static StoredFile *add(Tenant *tenant, const char *digest, uint64_t size)
     return file;
 }
 
+static void note_upload(StoredFile *file)
+{
+    file->is_deleted = false;
+    file->uploads++;
+    file->kept_until = monotonic_now() + UPLOAD_KEPT;
+}
+
 static Status load_file(const char *name, const char *digest, uint64_t size, Problem *problem)
 {
     Tenant *tenant = tenant_find(name);
@@ -42,6 +50,8 @@ static Status load_file(const char *name, const char *digest, uint64_t size, Pro
     /* So that no failure while the functions are loading can delete it. */
     StoredFile *file = add(tenant, digest, size);
     file->is_loading = true;
+    if (service.is_clustered) /* A deploy on another node may be about to take it up. */
+        note_upload(file);
     return STATUS_OK;
 }
 
@@ -50,39 +60,65 @@ Status files_load(Problem *problem)
     return store_each_file(service.store, load_file, problem);
 }
 
-Status files_upload(Tenant *tenant, Reader bytes, Digest *digest, Problem *problem)
+bool file_is_stored(Tenant *tenant, const char *digest)
 {
-    *digest = digest_of(bytes);
-    StoredFile *file = find(tenant, digest->text);
-    if (!file && tenant->used.storage + MAX(bytes.left, SMALLEST_CHARGE) > tenant->quotas.storage)
+    const StoredFile *file = find(tenant, digest);
+    return file && !file->is_deleted;
+}
+
+Status file_check_room(Tenant *tenant, const char *digest, uint64_t size, Problem *problem)
+{
+    if (!find(tenant, digest) && tenant->used.storage + MAX(size, SMALLEST_CHARGE) > tenant->quotas.storage)
         return FAIL(problem, STATUS_FULL, "the tenant's storage of %s is full; undeploy a function, or raise it",
                     units_format(UNIT_BYTES, tenant->quotas.storage).text);
-    if (!file) {
-        TRY(store_put_file(service.store, tenant->name, digest->text, bytes, problem));
-        file = add(tenant, digest->text, bytes.left);
-    }
-    file->uploads++;
-    file->kept_until = monotonic_now() + UPLOAD_KEPT;
     return STATUS_OK;
+}
+
+static void forget(StoredFile *file)
+{
+    if (file->path)
+        unlink(file->path);
+    file->tenant->used.storage -= file->size;
+    TAILQ_REMOVE(&file->tenant->files, file, in_tenant);
+    free(file->path);
+    free(file);
+}
+
+void file_apply(Tenant *tenant, const char *digest, const json_t *record)
+{
+    StoredFile *file = find(tenant, digest);
+    if (record)
+        note_upload(file ? file : add(tenant, digest, document_integer(record, "size")));
+    else if (file && file->users > 0)
+        file->is_deleted = true;
+    else if (file)
+        forget(file);
+}
+
+/* After a failure the file still counts, and the next collection tries again. In a cluster others may be waiting. */
+static void on_deleted(void *owner, Status status, const Problem *problem)
+{
+    Tenant *tenant = owner;
+    tenant->is_deleting_file = false;
+    if (service.is_clustered && (status == STATUS_OK || status == STATUS_OUTDATED))
+        files_collect(tenant);
 }
 
 static void collect(StoredFile *file)
 {
-    Problem problem;
     Tenant *tenant = file->tenant;
-    if (monotonic_now() >= file->kept_until || tenant->is_leaving)
+    if (file->users > 0)
+        return;
+    if (monotonic_now() >= file->kept_until)
         file->uploads = 0;
-    if (file->users > 0 || file->uploads > 0 || (file->is_loading && !tenant->is_leaving))
-        return;
-    /* After a failure it still counts, and the next collection tries again. */
-    if (!tenant->is_leaving && store_delete_file(service.store, tenant->name, file->digest.text, &problem) != STATUS_OK)
-        return;
-    if (file->path)
-        unlink(file->path);
-    tenant->used.storage -= file->size;
-    TAILQ_REMOVE(&tenant->files, file, in_tenant);
-    free(file->path);
-    free(file);
+    if (tenant->is_leaving || file->is_deleted) {
+        forget(file);
+    } else if (file->uploads == 0 && !file->is_loading && !tenant->is_deleting_file) {
+        Digest digest = file->digest;
+        tenant->is_deleting_file = true;
+        change_submit(&(Change){.kind = RECORD_FILE, .tenant = tenant->name, .name = digest.text}, tenant, on_deleted,
+                      tenant);
+    }
 }
 
 void files_collect(Tenant *tenant)
@@ -97,8 +133,9 @@ void files_collect(Tenant *tenant)
 StoredFile *file_retain(Tenant *tenant, const char *digest)
 {
     StoredFile *file = find(tenant, digest);
-    if (file)
-        file->users++;
+    if (!file || file->is_deleted)
+        return NULL;
+    file->users++;
     return file;
 }
 

@@ -12,14 +12,20 @@ typedef struct StoredFile {
     uint64_t uploads; /* That no deploy has taken up yet. They keep it until `kept_until`. */
     uint64_t kept_until;
     bool is_loading; /* Until the first collection. */
+    bool is_deleted; /* From the store, by another node, while a version here was using it. */
     char *path;      /* Of its copy in the work folder, once there is one. */
     TAILQ_ENTRY(StoredFile) in_tenant;
 } StoredFile;
 
 MUST_CHECK Status files_load(Problem *problem);
 
-/* Returns STATUS_FULL past the tenant's storage. */
-MUST_CHECK Status files_upload(Tenant *tenant, Reader bytes, Digest *digest, Problem *problem);
+/* Returns STATUS_FULL if it would not fit in the tenant's storage. */
+MUST_CHECK Status file_check_room(Tenant *tenant, const char *digest, uint64_t size, Problem *problem);
+
+/* Takes up an upload, or with `record` NULL a deletion. */
+void file_apply(Tenant *tenant, const char *digest, const json_t *record);
+
+bool file_is_stored(Tenant *tenant, const char *digest);
 
 /* Returns NULL if the tenant has no such file. A release may delete it. */
 StoredFile *file_retain(Tenant *tenant, const char *digest);

@@ -51,28 +51,59 @@ static void set_versions(Function *function, Version *current, Version *previous
 }
 
 /* Null is no version. */
-static Status revive(const Function *function, json_t *specification, Version **version, Problem *problem)
+static Status revive(Tenant *tenant, const char *name, json_t *specification, Version **version, Problem *problem)
 {
     *version = NULL;
-    if (!json_is_object(specification))
-        return STATUS_OK;
-    return version_new(function->tenant, function->name, specification, true, version, problem);
+    return json_is_object(specification) ? version_new(tenant, name, specification, true, version, problem) : STATUS_OK;
+}
+
+/* The caller releases both whatever the result. */
+static Status revive_both(Tenant *tenant, const char *name, json_t *record, Version *versions[2], Problem *problem)
+{
+    TRY(name_check(name, problem));
+    TRY(revive(tenant, name, json_object_get(record, "current"), &versions[0], problem));
+    if (record && !versions[0])
+        return FAIL(problem, STATUS_MALFORMED, "the function has no current version");
+    return revive(tenant, name, json_object_get(record, "previous"), &versions[1], problem);
+}
+
+Status function_check(Tenant *tenant, const char *name, json_t *record, Problem *problem)
+{
+    Version *versions[2] = {0};
+    Status status = revive_both(tenant, name, record, versions, problem);
+    version_release(versions[0]);
+    version_release(versions[1]);
+    return status;
+}
+
+Status function_apply(Tenant *tenant, const char *name, json_t *record, Problem *problem)
+{
+    Version *versions[2] = {0};
+    Status status = revive_both(tenant, name, record, versions, problem);
+    if (status != STATUS_OK) {
+        version_release(versions[0]);
+        return status;
+    }
+    Function *function = function_retain(tenant, name);
+    Version *built = function->deploying; /* It has its image already. */
+    if (versions[0] && built && !built->is_retired && built != function->current &&
+        json_equal(built->specification, versions[0]->specification)) {
+        version_release(versions[0]);
+        versions[0] = version_retain(built);
+    }
+    for (size_t index = 0; versions[0] && index < versions[0]->file_count; index++)
+        file_take_up(versions[0]->files[index]);
+    function->changes++;
+    set_versions(function, versions[0], versions[1]);
+    function_release(function);
+    return STATUS_OK;
 }
 
 static Status load_function(const char *tenant_name, const char *name, json_t *record, Problem *problem)
 {
     Tenant *tenant = tenant_find(tenant_name);
-    if (!tenant)
-        return FAIL(problem, STATUS_MALFORMED, "the function has no tenant");
-    Function *function = function_retain(tenant, name);
-    Version *current;
-    Version *previous = NULL;
-    Status status = revive(function, json_object_get(record, "current"), &current, problem);
-    if (current)
-        status = revive(function, json_object_get(record, "previous"), &previous, problem);
-    set_versions(function, current, previous);
-    function_release(function);
-    return status;
+    return tenant ? function_apply(tenant, name, record, problem)
+                  : FAIL(problem, STATUS_MALFORMED, "the function has no tenant");
 }
 
 Status functions_load(Problem *problem)
@@ -80,18 +111,10 @@ Status functions_load(Problem *problem)
     return store_each_record(service.store, RECORD_FUNCTION, load_function, problem);
 }
 
-Status function_publish(Function *function, Version *version, Problem *problem)
+json_t *function_record(const Version *current, const Version *previous)
 {
-    Version *previous = version ? function->current : NULL;
-    json_t *record = version ? json_pack("{sO sO?}", "current", version->specification, "previous",
-                                         previous ? previous->specification : NULL)
-                             : NULL;
-    Status status =
-        store_put_record(service.store, RECORD_FUNCTION, function->tenant->name, function->name, record, problem);
-    json_decref(record);
-    TRY(status);
-    set_versions(function, version ? version_retain(version) : NULL, previous ? version_retain(previous) : NULL);
-    return STATUS_OK;
+    return json_pack("{sO sO?}", "current", current->specification, "previous",
+                     previous ? previous->specification : NULL);
 }
 
 void function_refit(Function *function)

@@ -11,7 +11,8 @@ typedef struct Function {
     char *name;
     Version *current; /* NULL before its first deploy has succeeded, and after an undeploy. */
     Version *previous;
-    bool is_deploying;
+    Version *deploying; /* Borrowed from the deploy in progress on this node, or NULL. */
+    uint64_t changes;   /* How many records it has taken up. */
     CallLog log;
     uint64_t calls;
     uint64_t failures;
@@ -29,9 +30,15 @@ Function *function_find(const Tenant *tenant, const char *name);
 Function *function_retain(Tenant *tenant, const char *name);
 void function_release(Function *function);
 
-/* Stores the change and then makes it: the version that was current becomes the previous one, and finishes the calls
- * that it has. With `version` NULL, both go. The caller holds a reference to the function. */
-MUST_CHECK Status function_publish(Function *function, Version *version, Problem *problem);
+/* Takes up a record, or changes nothing. With NULL both versions go. The one that was current finishes the calls that
+ * it has. */
+MUST_CHECK Status function_apply(Tenant *tenant, const char *name, json_t *record, Problem *problem);
+
+/* Whether function_apply would take it. */
+MUST_CHECK Status function_check(Tenant *tenant, const char *name, json_t *record, Problem *problem);
+
+/* `previous` may be NULL. */
+json_t *function_record(const Version *current, const Version *previous);
 
 /* Puts the tenant's present ceiling into effect. */
 void function_refit(Function *function);

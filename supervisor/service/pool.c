@@ -385,9 +385,19 @@ static bool start_call(Task *task)
     return true;
 }
 
-void pool_call(Call *call)
+static Task *task_of(Call *call)
 {
     call->task.tenant = call->function->tenant;
     call->task.start = start_call;
-    admission_submit(&call->task);
+    return &call->task;
+}
+
+bool pool_try_call(Call *call)
+{
+    return admission_try(task_of(call));
+}
+
+void pool_call(Call *call)
+{
+    admission_submit(task_of(call));
 }

@@ -17,7 +17,9 @@ typedef struct {
     bool is_json;
     json_t *frames; /* Of the exception that it threw, or NULL. */
     Reader output;
-    json_t *summary; /* Of a dump. */
+    json_t *summary;  /* Of a dump. */
+    const char *node; /* NULL unless another node ran it. Then `outcome` has only its verdict and its texts, */
+    json_t *report;   /* and this is the report of a failure. */
 } CallResult;
 
 /* The caller fills all of it but the task, of which it sets only `refuse`. */
@@ -34,6 +36,9 @@ typedef struct Call {
 
 /* Either `done` or `task.refuse` is called once, perhaps before this returns. */
 void pool_call(Call *call);
+
+/* The same if the call can start at once. Otherwise it returns false, and nothing is called. */
+bool pool_try_call(Call *call);
 
 /* Starts a spare worker if the version has none, and if there is room for it. */
 void pool_prepare(Version *version);

@@ -3,6 +3,10 @@
 
 #include "supervisor/process.h"
 #include "supervisor/service/api/routes.h"
+#include "supervisor/service/backlog/backlog.h"
+#include "supervisor/service/backlog/keeper.h"
+#include "supervisor/service/changes.h"
+#include "supervisor/service/cluster/cluster.h"
 #include "supervisor/service/folders.h"
 #include "supervisor/service/functions.h"
 #include "supervisor/service/janitor.h"
@@ -27,7 +31,8 @@ static uint64_t drain_deadline;
 static void dismiss_all(void)
 {
     while (!TAILQ_EMPTY(&tenants))
-        tenant_dismiss(TAILQ_FIRST(&tenants), "the service stopped");
+        tenant_dismiss(TAILQ_FIRST(&tenants));
+    cluster_leave();
 }
 
 static void on_tick(evutil_socket_t descriptor, short what, void *argument)
@@ -36,6 +41,8 @@ static void on_tick(evutil_socket_t descriptor, short what, void *argument)
     server_expire();
     admission_expire();
     drivers_end_idle();
+    backlog_tick();
+    cluster_tick();
     if (ticks++ % TICKS_PER_COLLECTION == 0) {
         Tenant *tenant;
         TAILQ_FOREACH(tenant, &tenants, in_all)
@@ -46,7 +53,7 @@ static void on_tick(evutil_socket_t descriptor, short what, void *argument)
     uint64_t now = monotonic_now();
     if (now >= drain_deadline)
         dismiss_all();
-    if ((admission_is_idle() && server_is_quiet()) || now >= drain_deadline + FAREWELL_TIME)
+    if ((admission_is_idle() && backlog_is_idle() && server_is_quiet()) || now >= drain_deadline + FAREWELL_TIME)
         event_base_loopbreak(service.events);
 }
 
@@ -69,8 +76,8 @@ static void serve(const char *url)
         CHECK(events[index] &&
               event_add(events[index],
                         events[index] == ticker ? &(struct timeval){.tv_usec = TICK_MICROSECONDS} : NULL) == 0);
-    service_log("listening", json_pack("{ss so si}", "url", url, "state", document_lossy_text(service.config.state),
-                                       "pid", getpid()));
+    service_log("listening", json_pack("{ss so si ss*}", "url", url, "state", document_lossy_text(service.config.state),
+                                       "pid", getpid(), "node", cluster_node()));
     event_base_dispatch(service.events);
     for (size_t index = 0; index < COUNT_OF(events); index++)
         event_free(events[index]);
@@ -107,7 +114,9 @@ static void prepare_process(const Site *site)
     event_set_log_callback(log_for_libevent);
     service.events = event_base_new();
     CHECK(service.events);
+    service.is_clustered = service.config.nats[0];
     admission_open();
+    errands_open();
 }
 
 static Status open_all(char **admin_token, char **url, Problem *problem)
@@ -117,6 +126,8 @@ static Status open_all(char **admin_token, char **url, Problem *problem)
     TRY(images_open(problem));
     TRY(folders_make_state(problem));
     TRY(store_open(service.config.state, &service.store, problem));
+    TRY(cluster_open(problem));
+    TRY(keeper_open(problem));
     TRY(folders_admin_token(admin_token, problem));
     TRY(server_open(routes_handle, url, problem));
     TRY(folders_enter_work(problem));
@@ -124,7 +135,8 @@ static Status open_all(char **admin_token, char **url, Problem *problem)
     TRY(images_check_current(problem));
     TRY(tenants_load(*admin_token, problem));
     TRY(files_load(problem));
-    return functions_load(problem);
+    TRY(functions_load(problem));
+    return cluster_join(*admin_token, problem);
 }
 
 static Status run(const Site *site, Problem *problem)
@@ -140,6 +152,10 @@ static Status run(const Site *site, Problem *problem)
         serve(url);
     free(url);
     dismiss_all();
+    errands_finish();
+    cluster_close();
+    errands_close();
+    keeper_close();
     server_close();
     admission_close();
     images_close();

@@ -14,6 +14,7 @@ typedef struct {
     struct event_base *events;
     Store *store;
     uint64_t cores;
+    bool is_clustered;
     bool is_draining;
 } Service;
 

@@ -2,7 +2,7 @@
  * digest.
  *
  * Each change is atomic, and durable once it has returned STATUS_OK. A store without room gives STATUS_FULL. The
- * service reads the records once, at its start, and serves from memory. */
+ * service reads the records once, at its start, and serves from memory. It writes through changes.h. */
 #ifndef CORDON_SUPERVISOR_SERVICE_STORE_H
 #define CORDON_SUPERVISOR_SERVICE_STORE_H
 
@@ -10,8 +10,13 @@
 
 typedef struct Store Store;
 
-/* A tenant's own record has the empty name. */
-typedef enum { RECORD_TENANT = 1, RECORD_FUNCTION } RecordKind;
+typedef enum {
+    RECORD_FILE,   /* Only to delete one. */
+    RECORD_TENANT, /* It has the empty name. */
+    RECORD_FUNCTION,
+    RECORD_ADMIN, /* {"sha256"} of the admin token that all nodes of a cluster take. */
+    RECORD_NOTE,  /* What a node remembers of its cluster. It has no tenant. */
+} RecordKind;
 
 /* Makes the store in `folder` if it is not there. Refuses one of a newer format, and one that is in use. It needs no
  * path afterwards, so it outlasts a change of user. The caller closes `*store` whatever the result. */
@@ -30,7 +35,6 @@ MUST_CHECK Status store_put_record(Store *store, RecordKind kind, const char *te
 
 MUST_CHECK Status store_put_file(Store *store, const char *tenant, const char *digest, Reader bytes, Problem *problem);
 MUST_CHECK Status store_get_file(Store *store, const char *tenant, const char *digest, Buffer *out, Problem *problem);
-MUST_CHECK Status store_delete_file(Store *store, const char *tenant, const char *digest, Problem *problem);
 
 /* Deletes all its records and files. */
 MUST_CHECK Status store_delete_tenant(Store *store, const char *tenant, Problem *problem);

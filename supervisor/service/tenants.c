@@ -18,6 +18,7 @@ typedef struct Token {
 TenantList tenants = TAILQ_HEAD_INITIALIZER(tenants);
 static void *token_tree;
 static Digest admin_digest;
+static Digest shared_admin_digest;
 
 Status name_check(const char *name, Problem *problem)
 {
@@ -46,13 +47,36 @@ static int compare_tokens(const void *left, const void *right)
 Tenant *tenant_by_token(const char *token, Scope *scope)
 {
     Token wanted = {.digest = digest_of(reader_of(token, strlen(token)))};
-    if (text_equal(wanted.digest.text, admin_digest.text)) {
+    if (text_equal(wanted.digest.text, admin_digest.text) || text_equal(wanted.digest.text, shared_admin_digest.text)) {
         *scope = SCOPE_TENANT | SCOPE_ADMIN;
         return tenant_find(DEFAULT_TENANT);
     }
     Token **found = tfind(&wanted, &token_tree, compare_tokens);
     *scope = found ? (*found)->scope : 0;
     return found ? (*found)->tenant : NULL;
+}
+
+void tenants_share_admin(const json_t *record)
+{
+    const char *digest = document_text(record, "sha256");
+    snprintf(shared_admin_digest.text, sizeof shared_admin_digest.text, "%s", digest ? digest : "");
+}
+
+bool tenants_have_shared_admin(void)
+{
+    return shared_admin_digest.text[0];
+}
+
+void tenant_give_id(json_t *record)
+{
+    char id[25];
+    random_hexadecimal(id, sizeof id - 1);
+    json_object_set_new(record, "id", json_string(id));
+}
+
+const char *tenant_leaving_reason(void)
+{
+    return service.is_draining ? "the service is stopping" : "the tenant was removed";
 }
 
 json_t *token_add(json_t *record, const char *scope)
@@ -80,7 +104,7 @@ static Status read_token(const json_t *entry, Token *token, Problem *problem)
     } scopes[] = {{"all", SCOPE_TENANT}, {"invoke", SCOPE_INVOKE}, {"run", SCOPE_RUN}, {"deploy", SCOPE_DEPLOY}};
     const char *scope = document_text(entry, "scope");
     const char *digest = document_text(entry, "sha256");
-    for (size_t index = 0; scope && digest && index < COUNT_OF(scopes); index++) {
+    for (size_t index = 0; scope && digest && document_text(entry, "id") && index < COUNT_OF(scopes); index++) {
         if (text_equal(scope, scopes[index].name)) {
             token->scope = scopes[index].scope;
             snprintf(token->digest.text, sizeof token->digest.text, "%s", digest);
@@ -118,13 +142,17 @@ static Status read_policy(json_t *document, Policy *policy, Problem *problem)
 static Status derive(Tenant *draft, const char *name, json_t *record, Problem *problem)
 {
     const Config *config = &service.config;
+    const char *id = document_text(record, "id") ? document_text(record, "id") : name;
     TRY(name_check(name, problem));
+    TRY(name_check(id, problem));
+    snprintf(draft->id, sizeof draft->id, "%s", id);
     draft->quotas = (Quotas){text_equal(name, DEFAULT_TENANT) ? CONFIG_NONE : config->tenant_memory,
                              config->tenant_concurrency, config->tenant_queue, config->tenant_storage};
 #define READ_QUOTA(field, unit, minimum) TRY(read_quota(record, #field, unit, minimum, &draft->quotas.field, problem));
     QUOTAS(READ_QUOTA)
     TRY(read_policy(json_object_get(record, "policy"), &draft->ceiling, problem));
     policy_complete(&draft->ceiling, NULL);
+    draft->shared_budget = service.is_clustered ? draft->quotas.memory : CONFIG_NONE;
     draft->quotas.memory = MIN(draft->quotas.memory, config->memory);
     draft->ceiling.limits.memory = MIN(draft->ceiling.limits.memory, draft->quotas.memory);
 
@@ -164,15 +192,26 @@ static Tenant *find_or_add(const char *name)
     return tenant;
 }
 
-static Status adopt(const char *name, json_t *record, bool is_stored, Problem *problem)
+static void drop_draft(Tenant *draft)
+{
+    free(draft->tokens);
+    policy_free(&draft->ceiling);
+}
+
+Status tenant_check(const char *name, json_t *record, Problem *problem)
 {
     Tenant draft = {0};
     Status status = derive(&draft, name, record, problem);
-    if (status == STATUS_OK && !is_stored)
-        status = store_put_record(service.store, RECORD_TENANT, name, "", record, problem);
+    drop_draft(&draft);
+    return status;
+}
+
+Status tenant_apply(const char *name, json_t *record, Problem *problem)
+{
+    Tenant draft = {0};
+    Status status = derive(&draft, name, record, problem);
     if (status != STATUS_OK) {
-        free(draft.tokens);
-        policy_free(&draft.ceiling);
+        drop_draft(&draft);
         return status;
     }
     Tenant *tenant = find_or_add(name);
@@ -180,6 +219,8 @@ static Status adopt(const char *name, json_t *record, bool is_stored, Problem *p
     tenant->record = json_incref(record);
     tenant->ceiling = draft.ceiling;
     tenant->quotas = draft.quotas;
+    tenant->shared_budget = draft.shared_budget;
+    memcpy(tenant->id, draft.id, sizeof tenant->id);
     tenant->tokens = draft.tokens;
     tenant->token_count = draft.token_count;
     for (size_t index = 0; index < tenant->token_count; index++) {
@@ -189,14 +230,15 @@ static Status adopt(const char *name, json_t *record, bool is_stored, Problem *p
     return STATUS_OK;
 }
 
-Status tenant_save(const char *name, json_t *record, Problem *problem)
+static Status load_admin(const char *tenant, const char *name, json_t *record, Problem *problem)
 {
-    return adopt(name, record, false, problem);
+    tenants_share_admin(record);
+    return STATUS_OK;
 }
 
 static Status load_tenant(const char *tenant, const char *name, json_t *record, Problem *problem)
 {
-    return adopt(tenant, record, true, problem);
+    return tenant_apply(tenant, record, problem);
 }
 
 Status tenants_load(const char *admin_token, Problem *problem)
@@ -204,9 +246,10 @@ Status tenants_load(const char *admin_token, Problem *problem)
     admin_digest = digest_of(reader_of(admin_token, strlen(admin_token)));
     /* It comes first in the list, where each of the admin's requests looks for it. */
     json_t *empty = json_object();
-    Status status = adopt(DEFAULT_TENANT, empty, true, problem);
+    Status status = tenant_apply(DEFAULT_TENANT, empty, problem);
     json_decref(empty);
     TRY(status);
+    TRY(store_each_record(service.store, RECORD_ADMIN, load_admin, problem));
     return store_each_record(service.store, RECORD_TENANT, load_tenant, problem);
 }
 

@@ -1,7 +1,7 @@
 /* supervisor/service/tenants.h: who may use the service, with what, and how much they have used.
  *
- * A tenant is its record in the store: {"policy", "memory", "concurrency", "queue", "storage", "tokens"}. The fields
- * of Tenant are derived from that, or count what this process has done. */
+ * A tenant is its record in the store: {"id", "policy", "memory", "concurrency", "queue", "storage", "tokens"}. The
+ * fields of Tenant are derived from that, or count what this process has done. */
 #ifndef CORDON_SUPERVISOR_SERVICE_TENANTS_H
 #define CORDON_SUPERVISOR_SERVICE_TENANTS_H
 
@@ -52,14 +52,41 @@ typedef struct {
     uint64_t workers_started;
     uint64_t resets_refused;
     uint64_t images_improved;
+    uint64_t calls_passed;
+    uint64_t events_accepted;
+    uint64_t events_dead;
 } TenantUsage;
+
+/* The part of a tenant's budget that this node of a cluster may use (cluster/shares.h). */
+typedef struct {
+    uint64_t granted;
+    uint64_t claimed; /* What the node last told the others that it holds. */
+    uint64_t wish;    /* What it would like, while that is more than is granted. */
+    uint64_t needed_at;
+    uint64_t grown_at;
+    int64_t wished_since; /* By the wall clock, which only decides who goes first. */
+    bool is_starved;      /* The wish has been turned down. */
+} Share;
+
+/* What this node is doing about a tenant's asynchronous calls (backlog/backlog.h). */
+typedef struct {
+    uint64_t running;
+    bool may_have_due;
+    bool is_taking;
+} BacklogState;
 
 typedef struct Tenant {
     char name[NAME_MAX_LENGTH + 1];
+    char id[NAME_MAX_LENGTH + 1]; /* Never that of an earlier tenant of the same name. */
     json_t *record;
     Policy ceiling; /* Complete, and its memory is within the budget. */
     Quotas quotas;
     Quotas used;
+    uint64_t shared_budget; /* For all nodes together. CONFIG_NONE if there is none, or no cluster. */
+    Share share;
+    BacklogState backlog;
+    uint64_t offers_resume_at; /* Of its calls to other nodes. */
+    bool is_deleting_file;
     TenantUsage usage;
     struct Activity *activity; /* One block, or NULL. */
     uint64_t runs_in_progress;
@@ -96,8 +123,20 @@ Tenant *tenant_find(const char *name);
 /* NULL for a token that is not known. */
 Tenant *tenant_by_token(const char *token, Scope *scope);
 
-/* Checks the record, stores it and puts it into effect; or changes nothing. Makes the tenant if it is new. */
-MUST_CHECK Status tenant_save(const char *name, json_t *record, Problem *problem);
+/* Takes a RECORD_ADMIN, or NULL. The other tells whether there is one. */
+void tenants_share_admin(const json_t *record);
+bool tenants_have_shared_admin(void);
+
+MUST_CHECK Status tenant_check(const char *name, json_t *record, Problem *problem);
+
+/* Takes up the record, or changes nothing. Makes the tenant if it is new. */
+MUST_CHECK Status tenant_apply(const char *name, json_t *record, Problem *problem);
+
+/* For the record of a new tenant. */
+void tenant_give_id(json_t *record);
+
+/* Why a tenant is leaving. */
+const char *tenant_leaving_reason(void);
 
 /* Forgets a tenant that holds nothing any more. */
 void tenant_free(Tenant *tenant);

@@ -1,6 +1,7 @@
 /* Uploads, deploys and what else changes or shows a function. */
 #include "supervisor/service/api/routes.h"
 #include "supervisor/service/build.h"
+#include "supervisor/service/changes.h"
 #include "supervisor/service/console/activity.h"
 #include "supervisor/service/pool.h"
 #include "supervisor/service/service.h"
@@ -14,14 +15,21 @@ typedef struct {
     Request *request;
     Function *function;
     Version *version;
+    uint64_t changes; /* Of the function, when the deploy began. */
 } Deploy;
+
+typedef struct {
+    Request *request;
+    Digest digest;
+} Upload;
 
 static Function *named_function(Request *request, const Tenant *tenant)
 {
     Function *function = function_find(tenant, request->names.items[0]);
     if (function && function->current)
         return function;
-    reply_error(request, CODE_NOT_FOUND, "there is no function '%s'", request->names.items[0]);
+    if (!routes_catch_up(request))
+        reply_error(request, CODE_NOT_FOUND, "there is no function '%s'", request->names.items[0]);
     return NULL;
 }
 
@@ -30,47 +38,87 @@ Function *request_function(Request *request)
     return named_function(request, request->tenant);
 }
 
+static void on_uploaded(void *owner, Status status, const Problem *problem)
+{
+    Upload *upload = owner;
+    if (routes_accept(upload->request, status, problem))
+        reply_json(upload->request, CODE_CREATED, json_pack("{ss}", "sha256", upload->digest.text));
+    free(upload);
+}
+
 void api_upload(Request *request)
 {
     Problem problem;
-    Digest digest;
-    Status status = files_upload(request->tenant, request->body, &digest, &problem);
-    if (status == STATUS_OK)
-        reply_json(request, CODE_CREATED, json_pack("{ss}", "sha256", digest.text));
-    else
-        reply_problem(request, status, &problem);
+    Tenant *tenant = request->tenant;
+    Digest digest = digest_of(request->body);
+    if (!request_choose_tenant(request, &tenant) ||
+        !routes_accept(request, file_check_room(tenant, digest.text, request->body.left, &problem), &problem))
+        return;
+    Upload *upload = checked_allocate(sizeof *upload);
+    *upload = (Upload){request, digest};
+    json_t *record = json_pack("{sI}", "size", (json_int_t)request->body.left);
+    change_submit(&(Change){RECORD_FILE, tenant->name, digest.text, record, request->body}, request->tenant,
+                  on_uploaded, upload);
+    json_decref(record);
 }
 
-static void log_change(const char *event, const Request *request, const Function *function)
+static void log_change(const char *event, const Request *request, const Version *version)
 {
-    service_log(event, json_pack("{ss ss ss so*}", "request_id", request->id, "tenant", function->tenant->name,
-                                 "function", function->name, "version",
-                                 function->current ? json_integer(function->current->number) : NULL));
+    service_log(event,
+                json_pack("{ss ss ss so*}", "request_id", request->id, "tenant", request->tenant->name, "function",
+                          request->names.items[0], "version", version ? json_integer(version->number) : NULL));
 }
 
 static void release(Deploy *deploy)
 {
-    deploy->function->is_deploying = false;
+    deploy->function->deploying = NULL;
     function_release(deploy->function);
     version_release(deploy->version);
     free(deploy);
 }
 
+static void publish(Deploy *deploy);
+
+static void on_published(void *owner, Status status, const Problem *problem)
+{
+    Deploy *deploy = owner;
+    Function *function = deploy->function;
+    if (status == STATUS_OUTDATED) {
+        publish(deploy);
+        return;
+    }
+    if (status != STATUS_OK) {
+        reply_problem(deploy->request, status, problem);
+    } else if (!function->current) {
+        reply_error(deploy->request, CODE_CONFLICT, "'%s' was undeployed through another node", function->name);
+    } else {
+        function_refit(function); /* The ceiling may have come down meanwhile. */
+        log_change("deploy", deploy->request, deploy->version);
+        reply_json(deploy->request, CODE_OK, function_to_json(function));
+        pool_prepare(function->current);
+    }
+    release(deploy);
+}
+
+/* Only in a cluster can the function have changed, or a file have gone, during the build. */
 static void publish(Deploy *deploy)
 {
     Problem problem;
-    Function *function = deploy->function;
-    Status status = function_publish(function, deploy->version, &problem);
-    if (status != STATUS_OK) {
+    const Function *function = deploy->function;
+    Tenant *tenant = function->tenant;
+    json_t *record = function_record(deploy->version, function->current);
+    Status status =
+        function->changes == deploy->changes
+            ? function_check(tenant, function->name, record, &problem)
+            : FAIL(&problem, STATUS_OUTDATED, "'%s' was changed through another node meanwhile", function->name);
+    if (status == STATUS_OK) {
+        change_submit(&(Change){RECORD_FUNCTION, tenant->name, function->name, .record = record}, tenant, on_published,
+                      deploy);
+    } else {
         reply_problem(deploy->request, status, &problem);
-        return;
+        release(deploy);
     }
-    for (size_t index = 0; index < deploy->version->file_count; index++)
-        file_take_up(deploy->version->files[index]);
-    function_refit(function); /* The ceiling may have come down meanwhile. */
-    log_change("deploy", deploy->request, function);
-    reply_json(deploy->request, CODE_OK, function_to_json(function));
-    pool_prepare(function->current);
+    json_decref(record);
 }
 
 static void on_built(void *owner, const BuildResult *result)
@@ -81,13 +129,14 @@ static void on_built(void *owner, const BuildResult *result)
     admission_release(deploy->task.tenant, false);
     activity_note_outcome(request->tenant, WORK_DEPLOY, deploy->function->name, request->id, outcome);
     call_log_add(&deploy->function->log, request->id, "deploy", deploy->version->number, outcome, result->output);
-    if (outcome->verdict == VERDICT_OK)
+    if (outcome->verdict == VERDICT_OK) {
         publish(deploy);
-    else
-        reply_json(request, outcome->verdict == VERDICT_INTERNAL_ERROR ? CODE_INTERNAL : CODE_UNPROCESSABLE,
-                   json_pack("{so ss so so}", "error", json_sprintf("%s failed: %s", result->stage, outcome->message),
-                             "request_id", request->id, "report", outcome_to_json(outcome), "output",
-                             document_lossy_string(result->output)));
+        return;
+    }
+    reply_json(request, outcome->verdict == VERDICT_INTERNAL_ERROR ? CODE_INTERNAL : CODE_UNPROCESSABLE,
+               json_pack("{so ss so so}", "error", json_sprintf("%s failed: %s", result->stage, outcome->message),
+                         "request_id", request->id, "report", outcome_to_json(outcome), "output",
+                         document_lossy_string(result->output)));
     release(deploy);
 }
 
@@ -115,9 +164,9 @@ static void on_refusal(Task *task, Refusal refusal, const char *reason)
 
 static bool refuse_if_deploying(Request *request, const Function *function)
 {
-    if (function && function->is_deploying)
+    if (function && function->deploying)
         reply_error(request, CODE_CONFLICT, "a deploy of '%s' is in progress", function->name);
-    return function && function->is_deploying;
+    return function && function->deploying;
 }
 
 static Status check_new_name(const Tenant *tenant, const char *name, Problem *problem)
@@ -151,7 +200,8 @@ static void start_deploy(Request *request, json_t *specification, bool clamp)
                        .request = request,
                        .function = function_retain(request->tenant, name),
                        .version = version};
-    deploy->function->is_deploying = true;
+    deploy->function->deploying = version;
+    deploy->changes = deploy->function->changes;
     admission_submit(&deploy->task);
 }
 
@@ -187,21 +237,21 @@ void api_rollback(Request *request)
         reply_error(request, CODE_CONFLICT, "'%s' has no previous version", function->name);
 }
 
+static void on_undeployed(void *owner, Status status, const Problem *problem)
+{
+    Request *request = owner;
+    if (!routes_accept(request, status, problem))
+        return;
+    log_change("undeploy", request, NULL);
+    reply_bytes(request, CODE_NO_CONTENT, NULL, (Reader){0});
+}
+
 void api_undeploy(Request *request)
 {
-    Problem problem;
-    Function *function = request_function(request);
-    if (!function || refuse_if_deploying(request, function))
-        return;
-    function->references++;
-    Status status = function_publish(function, NULL, &problem);
-    if (status == STATUS_OK) {
-        log_change("undeploy", request, function);
-        reply_bytes(request, CODE_NO_CONTENT, NULL, (Reader){0});
-    } else {
-        reply_problem(request, status, &problem);
-    }
-    function_release(function);
+    const Function *function = request_function(request);
+    if (function && !refuse_if_deploying(request, function))
+        change_submit(&(Change){RECORD_FUNCTION, request->tenant->name, .name = request->names.items[0]},
+                      request->tenant, on_undeployed, request);
 }
 
 void api_function_show(Request *request)

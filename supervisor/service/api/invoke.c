@@ -1,6 +1,7 @@
 /* Calls, in Cordon's own form and in that of AWS Lambda. */
 #include "supervisor/service/api/routes.h"
-#include "supervisor/service/pool.h"
+#include "supervisor/service/cluster/forward.h"
+#include "supervisor/service/service.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@ static void reply_plainly(Request *request, const CallResult *result)
         reply_bytes(request, CODE_OK, result->is_json ? "application/json" : "application/octet-stream", result->body);
         return;
     }
-    json_t *report = outcome_to_json(result->outcome);
+    json_t *report = result->report ? json_incref(result->report) : outcome_to_json(result->outcome);
     json_object_set_new(report, "request_id", json_string(request->id));
     reply_json(request, result->outcome->verdict == VERDICT_INTERNAL_ERROR ? CODE_INTERNAL : CODE_GUEST_FAILED, report);
 }
@@ -70,6 +71,8 @@ static void release(Invocation *invocation)
 static void on_done(Call *call, const CallResult *result)
 {
     Invocation *invocation = (Invocation *)call;
+    if (result->node)
+        reply_add_header(invocation->request, "X-Served-By", result->node);
     if (!result->outcome)
         reply_error(invocation->request, CODE_NOT_FOUND, "the function '%s' was undeployed", call->function->name);
     else if (invocation->request->is_lambda)
@@ -86,19 +89,36 @@ static void on_refusal(Task *task, Refusal refusal, const char *reason)
     release(invocation);
 }
 
-static void invoke(Request *request, Function *function)
+static void call_and_wait(Request *request, Function *function, Reader payload, uint32_t flags)
 {
     Invocation *invocation = checked_allocate(sizeof *invocation);
     function->references++;
     invocation->request = request;
-    invocation->call =
-        (Call){.task.refuse = on_refusal,
-               .function = function,
-               .request_id = request->id,
-               .payload = request->is_lambda && request->body.left == 0 ? reader_of("{}", 2) : request->body,
-               .flags = request->is_lambda ? CALL_AS_LAMBDA : 0,
-               .done = on_done};
-    pool_call(&invocation->call);
+    invocation->call = (Call){.task.refuse = on_refusal,
+                              .function = function,
+                              .request_id = request->id,
+                              .payload = payload,
+                              .flags = flags,
+                              .done = on_done};
+    if (service.is_clustered)
+        forward_call(&invocation->call);
+    else
+        pool_call(&invocation->call);
+}
+
+static void invoke(Request *request, Function *function)
+{
+    const char *type = request_header(request, "X-Amz-Invocation-Type");
+    Reader payload = request->is_lambda && request->body.left == 0 ? reader_of("{}", 2) : request->body;
+    uint32_t flags = request->is_lambda ? CALL_AS_LAMBDA : 0;
+    if (!type || text_equal(type, "RequestResponse"))
+        call_and_wait(request, function, payload, flags);
+    else if (text_equal(type, "Event"))
+        request_defer_call(request, function, payload, flags);
+    else if (text_equal(type, "DryRun"))
+        reply_bytes(request, CODE_NO_CONTENT, NULL, (Reader){0});
+    else
+        reply_error(request, CODE_BAD_REQUEST, "the invocation type must be RequestResponse, Event or DryRun");
 }
 
 void api_invoke(Request *request)
@@ -124,15 +144,10 @@ void api_lambda(Request *request)
     const char *colon = strchrnul(name, ':');
     char *qualifier = *colon ? text_copy(colon + 1) : request_parameter(request, "Qualifier");
     text_replace(&request->names.items[0], text_format("%.*s", (int)(colon - name), name));
-    const char *type = request_header(request, "X-Amz-Invocation-Type");
     Function *function = request_function(request);
-    if (function && !is_current(function, qualifier))
-        reply_error(request, CODE_NOT_FOUND, "only the current version of '%s' can be called", function->name);
-    else if (function && (!type || text_equal(type, "RequestResponse")))
+    if (function && is_current(function, qualifier))
         invoke(request, function);
-    else if (function && text_equal(type, "DryRun"))
-        reply_bytes(request, CODE_NO_CONTENT, NULL, (Reader){0});
-    else if (function)
-        reply_error(request, CODE_BAD_REQUEST, "the invocation type must be RequestResponse or DryRun");
+    else if (function && !routes_catch_up(request))
+        reply_error(request, CODE_NOT_FOUND, "only the current version of '%s' can be called", function->name);
     free(qualifier);
 }

@@ -2,6 +2,7 @@
 
 #include "supervisor/process.h"
 #include "supervisor/service/console/activity.h"
+#include "supervisor/service/errands.h"
 #include "supervisor/service/server.h"
 #include "supervisor/service/service.h"
 
@@ -19,6 +20,18 @@ Request *request_new(struct evhttp_request *http)
     request->received = monotonic_now();
     random_uuid(request->id);
     return request;
+}
+
+void request_reset(Request *request)
+{
+    if (request->tenant)
+        request->tenant->requests_size -= request->body.left;
+    string_list_free(&request->names);
+    json_decref(request->document);
+    request->tenant = NULL;
+    request->names = (StringList){0};
+    request->body = (Reader){0};
+    request->document = NULL;
 }
 
 const char *request_header(const Request *request, const char *name)
@@ -90,10 +103,7 @@ static void send_reply(Request *request, HttpCode code, const char *type)
         log_request(request, code);
     server_note_reply(request->http, evbuffer_get_length(output));
     evhttp_send_reply(request->http, (int)code, phrase_of(code), NULL);
-    if (request->tenant)
-        request->tenant->requests_size -= request->body.left;
-    string_list_free(&request->names);
-    json_decref(request->document);
+    request_reset(request);
     free(request);
 }
 
@@ -175,10 +185,13 @@ void reply_error(Request *request, HttpCode code, const char *format, ...)
 
 void reply_problem(Request *request, Status status, const Problem *problem)
 {
-    HttpCode code = status == STATUS_MALFORMED ? CODE_BAD_REQUEST
-                    : status == STATUS_DENIED  ? CODE_FORBIDDEN
-                    : status == STATUS_FULL    ? CODE_NO_STORAGE
-                                               : CODE_INTERNAL;
+    HttpCode code = status == STATUS_MALFORMED     ? CODE_BAD_REQUEST
+                    : status == STATUS_DENIED      ? CODE_FORBIDDEN
+                    : status == STATUS_FULL        ? CODE_NO_STORAGE
+                    : status == STATUS_NOT_FOUND   ? CODE_NOT_FOUND
+                    : status == STATUS_OUTDATED    ? CODE_CONFLICT
+                    : status == STATUS_UNREACHABLE ? CODE_UNAVAILABLE
+                                                   : CODE_INTERNAL;
     if (code >= CODE_INTERNAL)
         service_log_error(request->id, "%s", problem->text);
     reply_error(request, code, "%s", problem->text);

@@ -11,6 +11,7 @@
 typedef enum {
     CODE_OK = 200,
     CODE_CREATED = 201,
+    CODE_ACCEPTED = 202,
     CODE_NO_CONTENT = 204,
     CODE_BAD_REQUEST = 400,
     CODE_UNAUTHORIZED = 401,
@@ -31,7 +32,8 @@ typedef struct {
     struct evhttp_request *http;
     char id[REQUEST_ID_SIZE];
     uint64_t received;
-    bool is_lambda; /* Errors take the form that AWS clients read. */
+    bool is_lambda;     /* Errors take the form that AWS clients read. */
+    bool has_caught_up; /* With the cluster, since it was received. */
     Tenant *tenant;
     Scope scope;
     StringList names; /* What the route's stars matched, decoded. */
@@ -40,6 +42,9 @@ typedef struct {
 } Request;
 
 Request *request_new(struct evhttp_request *http);
+
+/* Forgets all that routing and authorizing have found. */
+void request_reset(Request *request);
 
 const char *request_header(const Request *request, const char *name);
 

@@ -1,6 +1,7 @@
 #include "supervisor/service/api/routes.h"
 
 #include "supervisor/process.h"
+#include "supervisor/service/cluster/records.h"
 #include "supervisor/service/service.h"
 
 #include <event2/buffer.h>
@@ -107,7 +108,7 @@ static void take_body(Request *request, const Route *route)
 static void take_turn(Request *request, const Route *route)
 {
     Tenant *tenant = request->tenant;
-    uint64_t begun = request->received;
+    uint64_t begun = monotonic_now();
     if (tenant->rested_at > begun && (tenant->rested_at - begun) / LOOP_SHARE > service.config.tenant_burst) {
         refuse_for_load(request, "the tenant's requests take too much of the service's time");
         return;
@@ -116,15 +117,24 @@ static void take_turn(Request *request, const Route *route)
     tenant->rested_at = MAX(tenant->rested_at, begun) + LOOP_SHARE * (monotonic_now() - begun);
 }
 
-void routes_handle(struct evhttp_request *http)
+/* Calls and runs rest on what the node has. All else sees each change that any node has acknowledged. */
+static bool needs_latest(const Request *request, const Route *route, const char *token)
 {
-    Request *request = request_new(http);
+    return token && route && route->scope != NO_TOKEN &&
+           (!request->tenant || (route->scope != SCOPE_INVOKE && route->scope != SCOPE_RUN));
+}
+
+static void dispatch(void *owner)
+{
+    Request *request = owner;
     bool path_is_known = false;
     const Route *route = find_route(request, &path_is_known);
     request->is_lambda = route && route->handle == api_lambda;
     const char *token = token_of(request);
     request->tenant = token ? tenant_by_token(token, &request->scope) : NULL;
-    if (service.is_draining)
+    if (needs_latest(request, route, token) && routes_catch_up(request))
+        return;
+    if (service.is_draining && !request->has_caught_up)
         reply_error(request, CODE_UNAVAILABLE, "the service is stopping");
     else if (!request->tenant && !(route && route->scope == NO_TOKEN))
         reply_error(request, CODE_UNAUTHORIZED, token ? "the token is not known" : "a token is needed");
@@ -140,4 +150,30 @@ void routes_handle(struct evhttp_request *http)
         take_body(request, route);
     else
         take_turn(request, route);
+}
+
+void routes_handle(struct evhttp_request *http)
+{
+    dispatch(request_new(http));
+}
+
+bool routes_catch_up(Request *request)
+{
+    if (!service.is_clustered || service.is_draining || request->has_caught_up || !records_are_reachable())
+        return false;
+    request->has_caught_up = true;
+    request_reset(request);
+    records_catch_up(dispatch, request);
+    return true;
+}
+
+bool routes_accept(Request *request, Status status, const Problem *problem)
+{
+    if (status == STATUS_OUTDATED && monotonic_now() - request->received < service.config.nats_time) {
+        request_reset(request);
+        dispatch(request);
+    } else if (status != STATUS_OK) {
+        reply_problem(request, status, problem);
+    }
+    return status == STATUS_OK;
 }

@@ -10,6 +10,7 @@
 #define ROUTES(X)                                                                     \
     X(POST, "/v1/functions/*/invoke", SCOPE_INVOKE, PAYLOAD, api_invoke)              \
     X(POST, "/2015-03-31/functions/*/invocations", SCOPE_INVOKE, PAYLOAD, api_lambda) \
+    X(POST, "/v1/functions/*/events", SCOPE_INVOKE, PAYLOAD, api_event)               \
     X(GET, "/healthz", NO_TOKEN, NONE, api_health)                                    \
     X(GET, "/metrics", SCOPE_MANAGE, NONE, api_metrics)                               \
     X(GET, "/v1/workers", SCOPE_DEPLOY, NONE, api_workers)                            \
@@ -26,6 +27,13 @@
     X(POST, "/v1/functions/*/rollback", SCOPE_DEPLOY, NONE, api_rollback)             \
     X(GET, "/v1/functions/*/logs", SCOPE_DEPLOY, NONE, api_logs)                      \
     X(POST, "/v1/functions/*/dump", SCOPE_DEPLOY, NONE, api_dump)                     \
+    X(GET, "/v1/dead-letters", SCOPE_DEPLOY, NONE, api_dead_letter_list)              \
+    X(POST, "/v1/dead-letters/*/retry", SCOPE_DEPLOY, NONE, api_dead_letter_retry)    \
+    X(DELETE, "/v1/dead-letters/*", SCOPE_DEPLOY, NONE, api_dead_letter_remove)       \
+    X(GET, "/v1/export", SCOPE_ADMIN, NONE, api_export)                               \
+    X(GET, "/v1/export/files/*", SCOPE_ADMIN, NONE, api_export_file)                  \
+    X(GET, "/v1/export/events", SCOPE_ADMIN, NONE, api_export_events)                 \
+    X(POST, "/v1/import", SCOPE_ADMIN, JSON, api_import)                              \
     X(GET, "/v1/tenants", SCOPE_ADMIN, NONE, api_tenant_list)                         \
     X(POST, "/v1/tenants", SCOPE_ADMIN, JSON, api_tenant_add)                         \
     X(GET, "/v1/tenants/*", SCOPE_MANAGE, NONE, api_tenant_show)                      \
@@ -56,7 +64,14 @@ bool request_choose_tenant(Request *request, Tenant **tenant);
 /* The deployed function that the path names. If there is none, it replies and returns NULL. */
 struct Function *request_function(Request *request);
 
-/* Ends all that the tenant has in progress, with `reason`, and frees it. The store is left alone. */
-void tenant_dismiss(Tenant *tenant, const char *reason);
+/* For a request that names what this node may not have heard of yet. If it returns true, the request is taken over, and
+ * handled from the start once the node has caught up with its cluster. */
+bool routes_catch_up(Request *request);
+
+/* Returns true for STATUS_OK. Otherwise it replies or, after STATUS_OUTDATED, handles the request from the start. */
+bool routes_accept(Request *request, Status status, const Problem *problem);
+
+/* Stores an asynchronous call, and replies. */
+void request_defer_call(Request *request, const struct Function *function, Reader payload, uint32_t flags);
 
 #endif

@@ -1,6 +1,7 @@
 /* What the service is doing: health, workers and metrics. A tenant sees its own, and the admin all. */
 #include "supervisor/process.h"
 #include "supervisor/service/api/routes.h"
+#include "supervisor/service/cluster/records.h"
 #include "supervisor/service/functions.h"
 #include "supervisor/service/server.h"
 #include "supervisor/service/service.h"
@@ -118,6 +119,10 @@ static const Metric metrics[] = {
      IN_TENANT(usage.resets_refused)},
     {"cordon_images_improved_total", "counter", "Images made again with more compiled code.", write_amount,
      IN_TENANT(usage.images_improved)},
+    {"cordon_calls_passed_total", "counter", "Calls that another node took.", write_amount,
+     IN_TENANT(usage.calls_passed)},
+    {"cordon_events_total", "counter", "Asynchronous calls accepted.", write_amount, IN_TENANT(usage.events_accepted)},
+    {"cordon_dead_letters_total", "counter", "Those that were given up.", write_amount, IN_TENANT(usage.events_dead)},
     {"cordon_image_bytes", "gauge", "Images of functions, on disk.", write_amount, IN_TENANT(images_size)},
     {"cordon_memory_bytes", "gauge", "Memory charged to the budget.", write_amount, IN_TENANT(used.memory)},
     {"cordon_memory_budget_bytes", "gauge", "The memory budget.", write_amount, IN_TENANT(quotas.memory)},
@@ -147,6 +152,8 @@ void api_metrics(Request *request)
     if (request->scope & SCOPE_ADMIN) {
         write_heading(out, "cordon_connections", "gauge", "Open HTTP connections.");
         fprintf(out, "cordon_connections %zu\n", server_connection_count());
+        write_heading(out, "cordon_cut_off", "gauge", "Whether the node cannot read its cluster's store.");
+        fprintf(out, "cordon_cut_off %d\n", service.is_clustered && !records_are_reachable());
     }
     CHECK(fclose(out) == 0);
     reply_bytes(request, CODE_OK, "text/plain; version=0.0.4; charset=utf-8", reader_of(text, size));

@@ -1,14 +1,24 @@
 /* Tenants and their tokens. Each change is made to a copy of the record, which then replaces it or is dropped. */
 #include "supervisor/service/api/routes.h"
-#include "supervisor/service/api/submissions.h"
+#include "supervisor/service/changes.h"
 #include "supervisor/service/functions.h"
 #include "supervisor/service/service.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define AS_KEY(field, ...) #field,
 static const char *const new_keys[] = {"name", "policy", QUOTAS(AS_KEY) NULL};
 static const char *const *const changeable_keys = new_keys + 1;
+
+typedef struct {
+    Request *request;
+    const char *event;
+    char name[NAME_MAX_LENGTH + 1];
+    HttpCode code;
+    bool shows_tenant;
+    json_t *shown; /* For the reply, or NULL. */
+} Saving;
 
 /* Another tenant is not found, whether it exists or not. */
 static Tenant *visible_tenant(Request *request, const char *name)
@@ -62,17 +72,39 @@ static json_t *tenant_to_json(const Tenant *tenant)
                      policy_to_json(&tenant->ceiling));
 }
 
-/* Releases the record. After a failure it has replied. */
-static bool save(Request *request, const char *event, const char *name, json_t *record)
+static void on_saved(void *owner, Status status, const Problem *problem)
+{
+    Saving *saving = owner;
+    Request *request = saving->request;
+    if (routes_accept(request, status, problem)) {
+        const Tenant *tenant = saving->shows_tenant ? tenant_find(saving->name) : NULL;
+        json_t *reply = tenant ? tenant_to_json(tenant) : json_object();
+        json_object_update(reply, saving->shown);
+        service_log(saving->event, json_pack("{ss ss}", "request_id", request->id, "tenant", saving->name));
+        if (saving->code == CODE_NO_CONTENT)
+            reply_bytes(request, saving->code, NULL, (Reader){0});
+        else
+            reply_json(request, saving->code, json_incref(reply));
+        json_decref(reply);
+    }
+    json_decref(saving->shown);
+    free(saving);
+}
+
+/* Releases the record, which is NULL to remove the tenant, and sees to the reply. */
+static void save(const char *name, json_t *record, Saving plan)
 {
     Problem problem;
-    Status status = tenant_save(name, record, &problem);
-    json_decref(record);
+    Saving *saving = checked_allocate(sizeof *saving);
+    *saving = plan;
+    snprintf(saving->name, sizeof saving->name, "%s", name);
+    Status status = record ? tenant_check(name, record, &problem) : STATUS_OK;
     if (status == STATUS_OK)
-        service_log(event, json_pack("{ss ss}", "request_id", request->id, "tenant", name));
+        change_submit(&(Change){RECORD_TENANT, saving->name, "", .record = record}, plan.request->tenant, on_saved,
+                      saving);
     else
-        reply_problem(request, status, &problem);
-    return status == STATUS_OK;
+        on_saved(saving, status, &problem);
+    json_decref(record);
 }
 
 static bool has_known_keys(Request *request, const char *const *keys)
@@ -113,11 +145,10 @@ void api_tenant_add(Request *request)
     json_t *record = json_copy(request->document);
     json_object_del(record, "name");
     json_t *token = token_add(record, "all");
-    if (save(request, "tenant_add", name, record)) {
-        json_t *reply = tenant_to_json(tenant_find(name));
-        json_object_set(reply, "token", json_object_get(token, "token"));
-        reply_json(request, CODE_CREATED, reply);
-    }
+    tenant_give_id(record);
+    save(name, record,
+         (Saving){request, "tenant_add", .code = CODE_CREATED, .shows_tenant = true,
+                  .shown = json_pack("{sO}", "token", json_object_get(token, "token"))});
     json_decref(token);
 }
 
@@ -128,44 +159,18 @@ void api_tenant_set(Request *request)
         return;
     json_t *record = json_copy(tenant->record);
     json_object_update(record, request->document);
-    if (!save(request, "tenant_set", tenant->name, record))
-        return;
-    Function *function;
-    TAILQ_FOREACH(function, &tenant->functions, in_tenant)
-        function_refit(function);
-    drivers_stop_above_ceiling(tenant);
-    drivers_end_idle();
-    admission_wake();
-    reply_json(request, CODE_OK, tenant_to_json(tenant));
-}
-
-void tenant_dismiss(Tenant *tenant, const char *reason)
-{
-    tenant->is_leaving = true;
-    admission_expire();
-    drivers_stop_all(tenant, reason);
-    functions_forget(tenant);
-    submissions_forget(tenant);
-    files_collect(tenant);
-    tenant_free(tenant);
+    save(tenant->name, record, (Saving){request, "tenant_set", .code = CODE_OK, .shows_tenant = true});
 }
 
 void api_tenant_remove(Request *request)
 {
-    Problem problem;
-    Tenant *tenant = named_tenant(request);
+    const Tenant *tenant = named_tenant(request);
     if (!tenant)
         return;
-    Status status = tenant == request->tenant
-                        ? FAIL(&problem, STATUS_DENIED, "the tenant '%s' is the admin's own", tenant->name)
-                        : store_delete_tenant(service.store, tenant->name, &problem);
-    if (status != STATUS_OK) {
-        reply_problem(request, status, &problem);
-        return;
-    }
-    service_log("tenant_remove", json_pack("{ss ss}", "request_id", request->id, "tenant", tenant->name));
-    tenant_dismiss(tenant, "the tenant was removed");
-    reply_bytes(request, CODE_NO_CONTENT, NULL, (Reader){0});
+    if (tenant == request->tenant)
+        reply_error(request, CODE_FORBIDDEN, "the tenant '%s' is the admin's own", tenant->name);
+    else
+        save(tenant->name, NULL, (Saving){request, "tenant_remove", .code = CODE_NO_CONTENT});
 }
 
 void api_token_list(Request *request)
@@ -182,9 +187,7 @@ void api_token_list(Request *request)
 static void add_token(Request *request, const char *event, const Tenant *tenant, json_t *record, const char *scope)
 {
     json_t *token = token_add(record, scope);
-    if (save(request, event, tenant->name, record))
-        reply_json(request, CODE_CREATED, json_incref(token));
-    json_decref(token);
+    save(tenant->name, record, (Saving){request, event, .code = CODE_CREATED, .shown = token});
 }
 
 void api_token_add(Request *request)
@@ -218,8 +221,8 @@ void api_token_revoke(Request *request)
     json_t *entry;
     const Tenant *tenant = named_tenant(request);
     json_t *record = tenant ? without_token(request, tenant, &entry) : NULL;
-    if (record && save(request, "token_revoke", tenant->name, record))
-        reply_bytes(request, CODE_NO_CONTENT, NULL, (Reader){0});
+    if (record)
+        save(tenant->name, record, (Saving){request, "token_revoke", .code = CODE_NO_CONTENT});
 }
 
 void api_token_rotate(Request *request)

@@ -229,6 +229,14 @@ Status client_upload(Reader bytes, json_t *digests, Problem *problem)
     return STATUS_OK;
 }
 
+Status client_upload_for(const char *tenant, Reader bytes, Problem *problem)
+{
+    char *path = text_format("/v1/files?tenant=%s", tenant);
+    Status status = ask(EVHTTP_REQ_POST, path, bytes, NULL, problem);
+    free(path);
+    return status;
+}
+
 void client_print_text(FILE *stream, const char *text)
 {
     size_t capacity = strlen(text) + 1;

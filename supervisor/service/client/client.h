@@ -32,6 +32,9 @@ MUST_CHECK Status client_call(enum evhttp_cmd_type method, json_t *body, json_t 
 /* Uploads bytes, and adds their digest to the list. */
 MUST_CHECK Status client_upload(Reader bytes, json_t *digests, Problem *problem);
 
+/* The same for the admin, on behalf of a tenant. */
+MUST_CHECK Status client_upload_for(const char *tenant, Reader bytes, Problem *problem);
+
 /* Prints untrusted text with its line breaks and tabs, but nothing that could steer a terminal. */
 void client_print_text(FILE *stream, const char *text);
 

@@ -29,7 +29,7 @@ const char *cell_text(const json_t *object, const char *key)
 
 long long cell_number(const json_t *object, const char *key)
 {
-    return json_integer_value(json_object_get(object, key));
+    return document_integer(object, key);
 }
 
 UnitText cell_size(long long bytes)
@@ -84,6 +84,8 @@ static Status sort_words(const ClientCommand *command, int count, char **raw, Wo
         } else if (word[0] != '-' && words->names.count < command->name_count && words->rest.count == 0) {
             TRY(name_check(word, problem));
             string_list_add(&words->names, word);
+        } else if (text_after(command->usage, "[FILE]") && !words->file && (word[0] != '-' || !word[1])) {
+            words->file = text_equal(word, "-") ? NULL : word;
         } else if (takes_rest) {
             string_list_add(&words->rest, word);
         } else {

@@ -10,6 +10,7 @@ typedef struct {
     StringList names; /* The words that are no options, which are all valid names. */
     json_t *options;  /* For each option that was given, the list of its values. */
     StringList rest;  /* The other words, for a command that takes the options of `cordon run`. */
+    const char *file; /* Of a command whose usage begins with [FILE]; or NULL, for stdin or stdout. */
 } Words;
 
 /* The last value of an option, or NULL. */
@@ -30,6 +31,12 @@ json_t *policy_for_service(const Policy *policy, bool pass_on_here);
     X(logs, "logs", 1, "--request", "NAME [--request ID]")                                                         \
     X(dump, "dump", 1, "--file", "NAME [--file FILE]    (else NAME.hprof)")                                        \
     X(ps, "ps", 0, "", "")                                                                                         \
+    X(event_send, "event send", 1, "--data", "NAME [--data TEXT]    (else stdin)")                                 \
+    X(event_dead, "event dead", 0, "", "")                                                                         \
+    X(event_retry, "event retry", 1, "", "ID")                                                                     \
+    X(event_remove, "event remove", 1, "", "ID")                                                                   \
+    X(export, "export", 0, "", "[FILE]    (else stdout)")                                                          \
+    X(import, "import", 0, "", "[FILE]    (else stdin)")                                                           \
     X(tenant_add, "tenant add", 1, TENANT_OPTIONS, "NAME " TENANT_USAGE)                                           \
     X(tenant_set, "tenant set", 1, TENANT_OPTIONS, "NAME " TENANT_USAGE)                                           \
     X(tenant_list, "tenant list", 0, "", "")                                                                       \
@@ -46,6 +53,13 @@ json_t *policy_for_service(const Policy *policy, bool pass_on_here);
 #define AS_DECLARATION(function, ...) MUST_CHECK Status client_##function(const Words *words, Problem *problem);
 CLIENT_COMMANDS(AS_DECLARATION)
 #undef AS_DECLARATION
+
+/* Posts --data, or else stdin, to this action of the function that the words name. The caller ends with answer_free. */
+MUST_CHECK Status client_send_payload(const Words *words, const char *action, Answer *answer, Problem *problem);
+
+/* Walks all pages of a list of events. The path ends where another parameter can follow. */
+typedef Status (*EventVisitor)(json_t *event, void *argument, Problem *problem);
+MUST_CHECK Status client_each_event(const char *path, EventVisitor visit, void *argument, Problem *problem);
 
 /* A member as text or as a number, for a table. */
 const char *cell_text(const json_t *object, const char *key);

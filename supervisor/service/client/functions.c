@@ -147,26 +147,33 @@ Status client_undeploy(const Words *words, Problem *problem)
     return client_call(EVHTTP_REQ_DELETE, NULL, NULL, problem, "/v1/functions/%s", words->names.items[0]);
 }
 
-Status client_invoke(const Words *words, Problem *problem)
+Status client_send_payload(const Words *words, const char *action, Answer *answer, Problem *problem)
 {
     const char *data = words_value(words, "--data");
-    char *path = text_format("/v1/functions/%s/invoke", words->names.items[0]);
+    char *path = text_format("/v1/functions/%s/%s", words->names.items[0], action);
     Buffer payload = {0};
-    Answer answer = {0};
+    *answer = (Answer){0};
     Status status = data ? STATUS_OK : client_read_file(NULL, &payload, problem);
     if (status == STATUS_OK)
         status = client_exchange(EVHTTP_REQ_POST, path,
-                                 data ? reader_of(data, strlen(data)) : reader_of_buffer(&payload), &answer, problem);
+                                 data ? reader_of(data, strlen(data)) : reader_of_buffer(&payload), answer, problem);
     if (status == STATUS_OK)
-        status = client_check(&answer, problem);
+        status = client_check(answer, problem);
+    buffer_free(&payload);
+    free(path);
+    return status;
+}
+
+Status client_invoke(const Words *words, Problem *problem)
+{
+    Answer answer;
+    Status status = client_send_payload(words, "invoke", &answer, problem);
     if (status == STATUS_OK && answer.body.size > 0) {
         fwrite(answer.body.bytes, 1, answer.body.size, stdout);
         if (isatty(STDOUT_FILENO) && answer.body.bytes[answer.body.size - 1] != '\n')
             putchar('\n');
     }
     answer_free(&answer);
-    buffer_free(&payload);
-    free(path);
     return status;
 }
 
