@@ -89,6 +89,7 @@ paths:
     post:
       summary: Upload a jar or a warm-up payload. It is kept for ten minutes, and for as long as a version uses it
       x-scope: deploy
+      parameters: [{$ref: "#/components/parameters/Tenant"}]
       requestBody: {required: true, content: {application/octet-stream: {}}}
       responses:
         "201":
@@ -157,15 +158,30 @@ paths:
     post:
       summary: Call a function, with up to 6 MiB each way
       x-scope: invoke
+      parameters: [{$ref: "#/components/parameters/InvocationType"}]
       requestBody: {content: {application/json: {}, application/octet-stream: {}}}
       responses:
-        "200": {description: What the handler returned, content: {application/json: {}, application/octet-stream: {}}}
+        "200":
+          description: What the handler returned
+          headers: {X-Served-By: {description: "The node that ran it, if that is another", schema: {type: string}}}
+          content: {application/json: {}, application/octet-stream: {}}
+        "202": {description: The event is stored}
+        "204": {description: A dry run}
         "500":
           description: The service could not make the call, or stopped it
           content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}
         "502":
           description: The guest failed
           content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/functions/{name}/events:
+    parameters: [{$ref: "#/components/parameters/Name"}]
+    post:
+      summary: Call a function asynchronously, with up to 256 KiB
+      x-scope: invoke
+      requestBody: {content: {application/json: {}, application/octet-stream: {}}}
+      responses:
+        "202": {description: "It is stored, and runs at least once"}
         default: {$ref: "#/components/responses/Error"}
   /v1/functions/{name}/logs:
     parameters: [{$ref: "#/components/parameters/Name"}]
@@ -207,7 +223,7 @@ paths:
       security: [{sessionToken: []}, {bearer: []}]
       parameters:
         - {name: Qualifier, in: query, description: $LATEST or the current version, schema: {type: string}}
-        - {name: X-Amz-Invocation-Type, in: header, schema: {enum: [RequestResponse, DryRun]}}
+        - {$ref: "#/components/parameters/InvocationType"}
         - {name: X-Amz-Log-Type, in: header, schema: {enum: [None, Tail]}}
       requestBody: {content: {application/json: {}}}
       responses:
@@ -218,11 +234,83 @@ paths:
             X-Amz-Executed-Version: {schema: {type: string}}
             X-Amz-Log-Result: {description: The last 4 KiB of output in base64, schema: {type: string}}
           content: {application/json: {}}
+        "202": {description: The event is stored}
         "204": {description: A dry run}
         default:
           description: A refusal, whose kind is in X-Amzn-ErrorType
           content:
             application/json: {schema: {type: object, required: [message], properties: {message: {type: string}}}}
+
+  /v1/dead-letters:
+    get:
+      summary: A page of the asynchronous calls that were given up
+      x-scope: deploy
+      parameters: [{$ref: "#/components/parameters/Tenant"}, {$ref: "#/components/parameters/After"}]
+      responses: &events
+        "200":
+          description: The oldest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [events, next]
+                properties:
+                  events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+                  next: {type: [integer, "null"], description: The `after` of the next page}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/dead-letters/{id}:
+    parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Tenant"}]
+    delete:
+      summary: Remove a dead letter
+      x-scope: deploy
+      responses: *removed
+  /v1/dead-letters/{id}/retry:
+    parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Tenant"}]
+    post:
+      summary: Make a dead letter an asynchronous call again, with all its attempts
+      x-scope: deploy
+      responses: *removed
+
+  /v1/export:
+    get:
+      summary: The records of all tenants and functions, with the values of variables. For `cordon export`
+      x-scope: admin
+      responses:
+        "200": {description: The records, content: {application/json: {schema: {type: object, required: [tenants]}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/export/files/{id}:
+    parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Tenant"}]
+    get:
+      summary: A stored file, by its digest
+      x-scope: admin
+      responses:
+        "200": {description: Its bytes, content: {application/octet-stream: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/export/events:
+    get:
+      summary: A page of the asynchronous calls that wait or run
+      x-scope: admin
+      parameters: [{$ref: "#/components/parameters/Tenant"}, {$ref: "#/components/parameters/After"}]
+      responses: *events
+  /v1/import:
+    post:
+      summary: Add one entry of an export. For `cordon import`, which sends files to /v1/files
+      x-scope: admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [kind, tenant, record]
+              properties:
+                kind: {enum: [tenant, function, event, dead_letter]}
+                tenant: {type: string}
+                name: {type: string}
+                record: {type: object}
+      responses:
+        "204": {description: "It is stored, or was there already"}
+        default: {$ref: "#/components/responses/Error"}
 
   /v1/tenants:
     get:
@@ -416,6 +504,8 @@ components:
     Name: {name: name, in: path, required: true, schema: {type: string, pattern: "^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$"}}
     Tenant: {name: tenant, in: query, description: "With the admin token, any tenant", schema: {type: string}}
     Id: {name: id, in: path, required: true, schema: {type: string}}
+    After: {name: after, in: query, description: The id after which the page begins, schema: {type: integer}}
+    InvocationType: {name: X-Amz-Invocation-Type, in: header, schema: {enum: [RequestResponse, Event, DryRun]}}
     Base64: {name: base64_encoded, in: query, description: Texts travel as base64, schema: {type: boolean}}
     Fields: {name: fields, in: query, description: "Joined by commas, or *", schema: {type: string}}
 
@@ -423,7 +513,8 @@ components:
     Error:
       description: >-
         400 malformed, 401 no valid token, 403 above the scope or the ceiling, 404, 405, 409 in conflict, 413 too
-        large, 429 overloaded, 500, 503 stopping, 507 out of storage. 429 and 503 have Retry-After.
+        large, 429 overloaded, 500, 503 stopping or cut off from NATS, 507 out of storage. 429 and 503 have
+        Retry-After.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
     Function: {description: The function, content: {application/json: {schema: {$ref: "#/components/schemas/Function"}}}}
     Tenant: {description: The tenant, content: {application/json: {schema: {$ref: "#/components/schemas/Tenant"}}}}
@@ -441,6 +532,18 @@ components:
     Scope: {enum: [all, invoke, run, deploy]}
     Policy: {type: object, description: As in policy.md. Replies leave out the values of variables}
     Options: {type: array, items: {type: string}, description: "-D, -X and -ea words"}
+    Event:
+      type: object
+      required: [id, request_id, function, payload_base64, accepted, attempts]
+      properties:
+        id: {type: integer}
+        request_id: {type: string}
+        function: {type: string}
+        payload_base64: {type: string}
+        as_lambda: {type: boolean, description: It came by Lambda's route}
+        accepted: {type: string, format: date-time}
+        attempts: {type: integer, description: That have failed}
+        report: {type: object, required: [status, message], description: Of the last of them}
     Report:
       type: object
       description: As in running.md. A limit adds the keys of diagnostics.md

@@ -81,6 +81,8 @@ static Status sort_words(const ClientCommand *command, int count, char **raw, Wo
             add_value(words->options, word, length, word[length] ? word + length + 1 : raw[index]);
         } else if (takes_rest && (text_equal(word, "--no-image") || text_equal(word, "--image"))) {
             add_value(words->options, "image", strlen("image"), word);
+        } else if (command->run == client_export && text_equal(word, "--no-events")) {
+            add_value(words->options, word, length, word);
         } else if (word[0] != '-' && words->names.count < command->name_count && words->rest.count == 0) {
             TRY(name_check(word, problem));
             string_list_add(&words->names, word);

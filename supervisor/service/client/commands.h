@@ -35,7 +35,7 @@ json_t *policy_for_service(const Policy *policy, bool pass_on_here);
     X(event_dead, "event dead", 0, "", "")                                                                         \
     X(event_retry, "event retry", 1, "", "ID")                                                                     \
     X(event_remove, "event remove", 1, "", "ID")                                                                   \
-    X(export, "export", 0, "", "[FILE]    (else stdout)")                                                          \
+    X(export, "export", 0, "", "[FILE] [--no-events]    (else stdout)")                                            \
     X(import, "import", 0, "", "[FILE]    (else stdin)")                                                           \
     X(tenant_add, "tenant add", 1, TENANT_OPTIONS, "NAME " TENANT_USAGE)                                           \
     X(tenant_set, "tenant set", 1, TENANT_OPTIONS, "NAME " TENANT_USAGE)                                           \

@@ -8,6 +8,7 @@
 
 typedef struct {
     FILE *file;
+    bool has_events;
     json_int_t lines;
     const char *tenant;
     const char *event_kind;
@@ -86,15 +87,17 @@ static Status write_tenant(Export *export, const json_t *tenant, Problem *proble
     json_t *functions = json_object_get(tenant, "functions");
     for (void *next = json_object_iter(functions); next; next = json_object_iter_next(functions, next))
         TRY(write_function(export, json_object_iter_key(next), json_object_iter_value(next), problem));
+    if (!export->has_events)
+        return STATUS_OK;
     TRY(write_events(export, "event", "/v1/export/events", problem));
     return write_events(export, "dead_letter", "/v1/dead-letters", problem);
 }
 
-static Status write_all(FILE *file, Problem *problem)
+static Status write_all(const Words *words, FILE *file, Problem *problem)
 {
     json_t *contents;
     TRY(client_call(EVHTTP_REQ_GET, NULL, &contents, problem, "/v1/export"));
-    Export export = {.file = file, .digests = json_object()};
+    Export export = {.file = file, .has_events = !words_value(words, "--no-events"), .digests = json_object()};
     const json_t *list = json_object_get(contents, "tenants");
     Status status = write_line(&export, json_pack("{ss si}", "kind", EXPORT_MARK, "format", EXPORT_FORMAT), problem);
     for (size_t index = 0; status == STATUS_OK && index < json_array_size(list); index++)
@@ -112,11 +115,12 @@ Status client_export(const Words *words, Problem *problem)
     if (!words->file && isatty(STDOUT_FILENO))
         return FAIL(problem, STATUS_MALFORMED, "name a file, or redirect stdout");
     if (!words->file)
-        return write_all(stdout, problem);
+        return write_all(words, stdout, problem);
     char *draft = text_format("%s.XXXXXX", words->file);
     int descriptor = mkstemp(draft);
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    Status status = file ? write_all(file, problem) : FAIL(problem, STATUS_SYSTEM, "cannot make %s: %m", words->file);
+    Status status =
+        file ? write_all(words, file, problem) : FAIL(problem, STATUS_SYSTEM, "cannot make %s: %m", words->file);
     if (status == STATUS_OK && (fflush(file) != 0 || fsync(descriptor) != 0 || rename(draft, words->file) != 0))
         status = FAIL(problem, STATUS_SYSTEM, "cannot write %s: %m", words->file);
     if (file)

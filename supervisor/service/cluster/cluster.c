@@ -6,6 +6,8 @@
 #include "supervisor/service/cluster/shares.h"
 #include "supervisor/service/service.h"
 
+#include <openssl/crypto.h>
+
 enum { LONGEST_NAME = 32, MOST_REPLICAS = 5 };
 
 static char node[17];
@@ -40,6 +42,9 @@ Status cluster_open(Problem *problem)
         return FAIL(problem, STATUS_MALFORMED, "nats_name: use up to %d letters, digits, '_' and '-'", LONGEST_NAME);
     if (config->nats_replicas > MOST_REPLICAS)
         return FAIL(problem, STATUS_MALFORMED, "nats_replicas: JetStream keeps at most %d", MOST_REPLICAS);
+    /* At exit, the NATS client 3.4 frees a list of OpenSSL's that OpenSSL would free again. This precedes its first
+     * use. */
+    CHECK(OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL));
     random_hexadecimal(node, sizeof node - 1);
     return connection_prepare(node, receive, problem);
 }

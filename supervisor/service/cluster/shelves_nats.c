@@ -81,12 +81,7 @@ static Status pull(const char *tenant, json_t **ticket, Problem *problem)
     natsMsg *message;
     Subject subject = subject_of("$JS.API.CONSUMER.MSG.NEXT.%s.%s", stream_name(STREAM_EVENTS).text, tenant);
     *ticket = NULL;
-    Status status = connection_pull(subject.text, reader_of(request, strlen(request)), &message, problem);
-    if (status == STATUS_EMPTY) {
-        TRY(make_consumer(tenant, problem));
-        status = connection_pull(subject.text, reader_of(request, strlen(request)), &message, problem);
-    }
-    TRY(status);
+    TRY(connection_pull(subject.text, reader_of(request, strlen(request)), &message, problem));
     const char *acknowledgement = natsMsg_GetReply(message); /* The answer that there is nothing has none. */
     if (acknowledgement && text_after(acknowledgement, "$JS.ACK."))
         *ticket = json_pack("{sI ss so?}", "number", (json_int_t)sequence_in(acknowledgement), "acknowledgement",
@@ -111,6 +106,9 @@ static Status postpone(const json_t *ticket, uint64_t delay, Problem *problem)
 static Status take(const char *tenant, json_t **ticket, Problem *problem)
 {
     enum { LONGEST_POSTPONEMENT = 3600 * 1000 };
+    /* A pull from a consumer that is not there gets no answer at all. */
+    Status found = stream_call("CONSUMER.INFO", STREAM_EVENTS, tenant, NULL, NULL, problem);
+    TRY(found == STATUS_NOT_FOUND ? make_consumer(tenant, problem) : found);
     for (;;) {
         TRY(pull(tenant, ticket, problem));
         int64_t early_by = document_integer(json_object_get(*ticket, "item"), "due") - wall_clock_milliseconds();

@@ -124,6 +124,12 @@ class Client:
     def call(self, name: str, line: str) -> str:
         return self.invoke(name, line).expect(200).body.decode()
 
+    def send_event(self, name: str, line: str) -> Reply:
+        return self.request("POST", f"/v1/functions/{name}/events", line.encode())
+
+    def dead_letters(self) -> list[Any]:
+        return list(self.get("/v1/dead-letters")["events"])
+
     def workers(self, **wanted: str) -> list[Any]:
         return [worker for worker in self.get("/v1/workers")["workers"] if wanted.items() <= worker.items()]
 

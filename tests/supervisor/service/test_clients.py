@@ -12,7 +12,7 @@ import boto3
 import botocore.config
 
 from case import Case
-from harness import EXAMPLES, JACKSON, PATIENCE, Client, guests
+from harness import EXAMPLES, JACKSON, PATIENCE, Client, guests, until
 
 
 class Commands(Case):
@@ -200,6 +200,11 @@ class Examples(Case):
             json.load(client.invoke(FunctionName="probe", Payload='"spin"')["Payload"])["errorType"], "Sandbox.Timedout"
         )
         self.assertEqual(client.invoke(FunctionName="count", InvocationType="DryRun")["StatusCode"], 204)
+        reply = client.invoke(FunctionName="probe", InvocationType="Event", Payload='"print later"')
+        self.assertEqual(reply["StatusCode"], 202)
+        logged = f"/v1/functions/probe/logs?request={reply['ResponseMetadata']['RequestId']}"
+        until(lambda: admin.request("GET", logged).status == 200)
+        self.assertEqual(admin.get(logged)["calls"][0]["output"], "later\n")
         with self.assertRaises(client.exceptions.ResourceNotFoundException):
             client.invoke(FunctionName="absent")
         with self.assertRaisesRegex(stranger.exceptions.ClientError, "UnrecognizedClientException"):

@@ -8,7 +8,7 @@ import jsonschema
 import yaml
 
 from case import Case
-from harness import BUILD, ROOT, guests
+from harness import BUILD, ROOT, guests, until
 
 API = yaml.safe_load((ROOT / "docs/openapi.yaml").read_text())
 MANUAL = (ROOT / "docs/service.md").read_text()
@@ -31,7 +31,7 @@ class Documents(Case):
         )
 
     def test_every_route_replies_as_described(self) -> None:
-        admin = self.serve()
+        admin = self.serve("--event-attempts", "1")
         untried = operations()
         resolver = jsonschema.RefResolver.from_schema(API)
 
@@ -59,6 +59,14 @@ class Documents(Case):
         check("POST", function + "/dump")
         check("POST", "/2015-03-31/functions/{name}/invocations", b'"echo it"')
         check("POST", "/2015-03-31/functions/{name}/invocations", status=404, name="absent")
+        for _ in range(2):
+            check("POST", function + "/events", b"throw it", 202)
+        until(lambda: len(check("GET", "/v1/dead-letters")["events"]) == 2)
+        first, second = (letter["id"] for letter in check("GET", "/v1/dead-letters")["events"])
+        check("POST", "/v1/dead-letters/{id}/retry", status=204, id=first)
+        check("DELETE", "/v1/dead-letters/{id}", status=204, id=second)
+        check("GET", "/v1/export/files/{id}", id=jar)
+        check("POST", "/v1/import", {"kind": "tenant", "tenant": "b", "record": {}}, 204)
         check("POST", "/v1/runs", {"files": {"Main.class": "?"}})
         check("POST", "/v1/tenants", {"name": "a"}, 201)
         check("PATCH", tenant, {"queue": "none"})
