@@ -297,11 +297,11 @@ void heap_visit_objects(void (*visit)(Ref object, void *context), void *context)
     }
 }
 
-static bool has_room(Arena arena, size_t size)
+static bool has_room(Arena arena, size_t size, size_t spare)
 {
     if (arena == ARENA_METADATA && memory_used(arena) + size > heap->max_metaspace)
         return false;
-    return sizing_has_room_outside(size + ALLOCATOR_MARGIN) && ledger_make_available(size + ALLOCATOR_MARGIN);
+    return sizing_has_room_outside(size + ALLOCATOR_MARGIN + spare) && ledger_make_available(size + ALLOCATOR_MARGIN);
 }
 
 static bool make_room(Thread *thread, Arena arena, size_t size, bool may_block)
@@ -316,14 +316,18 @@ static bool make_room(Thread *thread, Arena arena, size_t size, bool may_block)
     if (size <= ledger_budget() && !ledger_injected_failure()) {
         if (cycle_is_running())
             cycle_pace(size >> WORD_SHIFT);
-        /* The second collection clears soft references, whose referents may have cleaners too. */
-        for (int collections = 0; collections < 2 && !has_room(arena, size); collections++) {
-            collect_fully(arena == ARENA_METADATA ? CAUSE_METADATA : CAUSE_ALLOCATION, 0, collections == 1);
-            if (may_block && !has_room(arena, size))
-                references_await_cleaners(thread);
-        }
-        if (has_room(arena, size))
+        if (has_room(arena, size, 0))
             return true;
+        /* A collection that leaves room for this request alone would be followed by one for each of the next. */
+        size_t spare = MIN(ledger_budget() / 256, MIB);
+        /* The second collection clears soft references, whose referents may have cleaners too. */
+        for (int collections = 0; collections < 2; collections++) {
+            collect_fully(arena == ARENA_METADATA ? CAUSE_METADATA : CAUSE_ALLOCATION, 0, collections == 1);
+            if (may_block && !has_room(arena, size, spare))
+                references_await_cleaners(thread);
+            if (has_room(arena, size, spare))
+                return true;
+        }
     }
     throw_out_of_memory(thread, messages[arena]);
     return false;
