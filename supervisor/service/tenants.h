@@ -71,6 +71,7 @@ typedef struct {
 /* What this node is doing about a tenant's asynchronous calls (backlog/backlog.h). */
 typedef struct {
     uint64_t running;
+    uint64_t requests; /* That wait for the shelves. */
     bool may_have_due;
     bool is_taking;
 } BacklogState;

@@ -8,9 +8,30 @@
 
 #include <stdlib.h>
 
-static void on_accepted(void *owner, Errand *errand)
+/* All tenants wait in one line for the shelves, so each may have only so many requests in it. If not, it has replied.
+ */
+static bool join_line(Request *request)
+{
+    Tenant *tenant = request->tenant;
+    if (tenant->backlog.requests >= tenant->quotas.concurrency + tenant->quotas.queue) {
+        tenant->usage.refusals++;
+        reply_refusal(request, REFUSED_OVERLOAD, "the tenant's queue is full");
+        return false;
+    }
+    tenant->backlog.requests++;
+    return true;
+}
+
+static Request *leave_line(void *owner)
 {
     Request *request = owner;
+    request->tenant->backlog.requests--;
+    return request;
+}
+
+static void on_accepted(void *owner, Errand *errand)
+{
+    Request *request = leave_line(owner);
     Tenant *tenant = request->tenant;
     if (errand->status == STATUS_DENIED) {
         tenant->usage.refusals++;
@@ -29,6 +50,8 @@ void request_defer_call(Request *request, const Function *function, Reader paylo
                     units_format(UNIT_BYTES, EVENT_MOST_SIZE).text);
         return;
     }
+    if (!join_line(request))
+        return;
     json_int_t now = wall_clock_milliseconds();
     json_t *item = json_pack("{ss ss so sb so si sI so*}", "request_id", request->id, "function", function->name,
                              "payload_base64", document_base64(payload), "as_lambda", flags & CALL_AS_LAMBDA,
@@ -53,7 +76,7 @@ static int64_t number_in(const char *text)
 
 static void on_listed(void *owner, Errand *errand)
 {
-    Request *request = owner;
+    Request *request = leave_line(owner);
     if (!routes_accept(request, errand->status, &errand->problem))
         return;
     json_t *list = json_array();
@@ -80,7 +103,7 @@ static void list_shelf(Request *request, Shelf shelf)
     free(text);
     if (after < 0)
         reply_error(request, CODE_BAD_REQUEST, "after must be the id of an event");
-    else if (request_choose_tenant(request, &tenant))
+    else if (request_choose_tenant(request, &tenant) && join_line(request))
         keeper_list(tenant, shelf, after, (Recipient){request->tenant, on_listed, request});
 }
 
@@ -96,15 +119,16 @@ void api_export_events(Request *request)
 
 static void on_settled(void *owner, Errand *errand)
 {
+    Request *request = leave_line(owner);
     backlog_notice(NULL);
-    if (routes_accept(owner, errand->status, &errand->problem))
-        reply_bytes(owner, CODE_NO_CONTENT, NULL, (Reader){0});
+    if (routes_accept(request, errand->status, &errand->problem))
+        reply_bytes(request, CODE_NO_CONTENT, NULL, (Reader){0});
 }
 
 static void settle(Request *request, bool retries)
 {
     Tenant *tenant = request->tenant;
-    if (request_choose_tenant(request, &tenant))
+    if (request_choose_tenant(request, &tenant) && join_line(request))
         keeper_settle_dead(tenant, MAX(number_in(request->names.items[0]), 0), retries,
                            (Recipient){request->tenant, on_settled, request});
 }
