@@ -59,9 +59,10 @@ class State(SharedService):
             for _ in range(2):
                 time.sleep(0.4)  # 80 periods.
                 before = time.monotonic_ns()
-                interpreted, compiled, extra_runs = json.loads(self.call())
-                self.assertTrue(before < interpreted < compiled < time.monotonic_ns(), isolation)
-                self.assertLess(extra_runs, 40, isolation)
+                interpreted, compiled, runs = json.loads(self.call())
+                after = time.monotonic_ns()
+                self.assertTrue(before < interpreted < compiled < after, isolation)
+                self.assertLess(runs, (after - before) // 5_000_000 + 40, isolation)
 
     def test_a_refusal_names_the_resource_and_where_it_was_opened(self) -> None:
         lines = (HERE / "guests/Holder.java").read_text().splitlines()

@@ -39,7 +39,7 @@ public final class Timers {
         return count::incrementAndGet;
     }
 
-    /** Waits until each task has run three times. Gives the time at each end, and how many more runs than periods. */
+    /** Waits until each task has run three times. Gives the time at each end, and the most runs of any task. */
     public List<Long> observe() throws InterruptedException {
         long start = System.nanoTime();
         counts.forEach(count -> count.set(0));
@@ -48,6 +48,6 @@ public final class Timers {
         }
         int most = counts.stream().mapToInt(AtomicInteger::get).max().orElseThrow();
         long end = compiledTime();
-        return List.of(start, end, most - TimeUnit.NANOSECONDS.toMillis(end - start) / PERIOD);
+        return List.of(start, end, (long) most);
     }
 }
