@@ -47,9 +47,10 @@ class Handlers(SharedService):
 
     def test_beans_are_bound_through_their_generic_supertypes(self) -> None:
         self.deploy("Shapes$Inherited")
+        inner = {"fixed": {"key": "k"}}
         self.assertEqual(
-            json.loads(self.call('{"name": "a", "value": {"x": 1}, "Records": [{"fixed": {"key": "k"}}]}')),
-            {"name": "a!", "value": {"x": 1, "y": 0}, "leaf": False, "records": [{"fixed": {"key": "k"}, "leaf": True}]},
+            json.loads(self.call(json.dumps({"name": "a", "value": {"x": 1}, "Records": [inner]}))),
+            {"name": "a!", "value": {"x": 1, "y": 0}, "leaf": False, "records": [{**inner, "leaf": True}]},
         )
 
     def test_events_are_read_as_lambda_writes_them(self) -> None:
