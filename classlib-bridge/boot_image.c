@@ -66,10 +66,20 @@ static bool asserts_in_library(const Job *job)
     return asserts;
 }
 
+/* A pattern of methods is taken to match some. */
+static bool denies_what_was_used(const StringList *denied)
+{
+    for (size_t i = 0; i < denied->count; i++) {
+        Capability capability = capability_named(denied->items[i]);
+        if (capability == CAPABILITY_UNSET || image_relies_on(capability))
+            return true;
+    }
+    return false;
+}
+
 bool boot_image_suits(const Job *job)
 {
-    /* The image has bound and compiled calls of natives that the default policy allows. */
-    return host_image_descriptor() >= 0 && job->policy.deny.count == 0 && !job->options.verbose_class &&
+    return host_image_descriptor() >= 0 && !denies_what_was_used(&job->policy.deny) && !job->options.verbose_class &&
            !job->options.enable_preview && !asserts_in_library(job) && !overrides_what_was_read(&job->properties);
 }
 

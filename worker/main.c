@@ -71,7 +71,7 @@ int main(void)
     }
     if (job->trains)
         host_finish(VERDICT_INTERNAL_ERROR, 0, NULL,
-                    "no image can be made with these options, since they need a JDK that starts afresh: --deny, "
+                    "no image can be made with these options, since they need a JDK that starts afresh: most --deny, "
                     "-verbose:class, assertions in the JDK, or a -D that the JDK reads while it starts");
     memory_initialize(job->policy.limits.memory);
     heap_initialize();

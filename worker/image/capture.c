@@ -6,6 +6,7 @@
 #include "worker/link/rewind.h"
 #include "worker/memory/spans.h"
 #include "worker/runtime/accounting.h"
+#include "worker/runtime/native.h"
 #include "worker/runtime/scheduler.h"
 #include "worker/runtime/strings.h"
 
@@ -149,6 +150,8 @@ static Writer write_code(int64_t clock)
 static void write_ending(Writer *writer, const Buffer *notes)
 {
     write_region(writer, visit_state);
+    writer->directory.capabilities =
+        native_admitted_capabilities() | (host_image_descriptor() >= 0 ? image_read_directory().capabilities : 0);
     writer->directory.notes_offset = writer->end;
     writer->directory.notes_size = notes->size;
     write_at(writer->end, notes->bytes, notes->size);

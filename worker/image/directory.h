@@ -12,6 +12,7 @@ typedef struct {
     uint64_t borrowed_code_size;
     int64_t clock; /* When it was made, by clock_now. */
     uint64_t is_shared;
+    uint64_t capabilities; /* As native_admitted_capabilities, with those of the image that it was made from. */
     uint64_t notes_offset;
     uint64_t notes_size;
     uint64_t region_count;

@@ -6,6 +6,7 @@
 #ifndef CORDON_WORKER_IMAGE_IMAGE_H
 #define CORDON_WORKER_IMAGE_IMAGE_H
 
+#include "policy/capability.h"
 #include "shared/text.h"
 #include "worker/runtime/thread.h"
 
@@ -30,6 +31,9 @@ void image_capture(Thread *thread, const Buffer *notes, bool is_shared);
 
 /* Whether the host holds an image that was not made as shared. */
 bool image_is_guests(void);
+
+/* Whether that image may call natives of the capability without asking the gate. */
+bool image_relies_on(Capability capability);
 
 /* Writes an image of the metadata and code as they are, and of all else as it is in the image that the run started
  * from. Follows link_rewind, and leaves a VM that can only end. */

@@ -39,6 +39,11 @@ bool image_is_guests(void)
     return host_image_descriptor() >= 0 && !image_read_directory().is_shared;
 }
 
+bool image_relies_on(Capability capability)
+{
+    return image_read_directory().capabilities >> capability & 1;
+}
+
 void image_read_notes(Buffer *notes)
 {
     ImageDirectory directory = image_read_directory();

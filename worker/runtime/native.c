@@ -120,6 +120,16 @@ static bool policy_admits(Entry *entry, const Method *method)
     return entry->answer == ANSWER_ALLOWED;
 }
 
+uint64_t native_admitted_capabilities(void)
+{
+    uint64_t admitted = 0;
+    for (const Entry *entry = entries; entry < entries + MAX_ROWS; entry++) {
+        if (entry->answer == ANSWER_ALLOWED)
+            admitted |= (uint64_t)1 << entry->row->capability;
+    }
+    return admitted;
+}
+
 bool native_is_allowed(Method *method)
 {
     uint16_t index = method->bound ? method->native_index : find_row(method);

@@ -56,4 +56,8 @@ void native_set_guest_linker(Value (*call)(Thread *thread, Method *method, Value
 /* Whether native_call would pass the gate, so that the compiler may stand in for it. `method` need not be bound. */
 bool native_is_allowed(Method *method);
 
+/* A bit for each capability of which this process has let a native through, and so may have bound or compiled a call.
+ */
+uint64_t native_admitted_capabilities(void);
+
 #endif

@@ -98,6 +98,31 @@ same "$status $err" '125 cordon: *cannot read absent*'
 create denied.image --deny 'java.util.zip.*' -cp classes Afresh
 same "$status $err $(echo denied.image*)" '125 cordon: *starts afresh* denied.image\*'
 
+# ---- A denial holds whatever an image has bound, and costs the image only if it used that capability ----
+
+cat >Raw.java <<'JAVA'
+void main() throws Exception {
+    var field = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
+    field.setAccessible(true);
+    try {
+        var unsafe = (sun.misc.Unsafe) field.get(null);
+        long block = unsafe.allocateMemory(8);
+        for (int count = 0; count < 100_000; count++) {
+            unsafe.putInt(block, count);
+        }
+        IO.println(unsafe.getInt(block));
+    } catch (SecurityException refused) {
+        IO.println("refused");
+    }
+}
+JAVA
+create raw.image Raw.java
+expect ok 99999 --image raw.image --deny management Raw.java
+expect ok refused --image raw.image --deny unsafe Raw.java
+expect ok refused --deny unsafe Raw.java
+create judged.image --policy "$root/etc/judge.json" --cpu-time 1m --wall-time 2m Raw.java
+same "$status $out" '0 refused'
+
 # ---- Images that do not fit ----
 
 refused 'No such file' --image absent.image -cp classes Afresh
