@@ -4,17 +4,19 @@
 
 #include "shared/base.h"
 
-#define STATUSES(X)                                  \
-    X(OK, "no error")                                \
-    X(TRUNCATED, "the input ends too early")         \
-    X(MALFORMED, "the input is malformed")           \
-    X(UNSUPPORTED, "not supported")                  \
-    X(NOT_FOUND, "not found")                        \
-    X(NO_MEMORY, "out of memory")                    \
-    X(DENIED, "denied by policy")                    \
-    X(EMPTY, "nothing is waiting")                   \
-    X(FULL, "no room is left")                       \
-    X(PROTOCOL, "the peer broke the queue protocol") \
+#define STATUSES(X)                                            \
+    X(OK, "no error")                                          \
+    X(TRUNCATED, "the input ends too early")                   \
+    X(MALFORMED, "the input is malformed")                     \
+    X(UNSUPPORTED, "not supported")                            \
+    X(NOT_FOUND, "not found")                                  \
+    X(NO_MEMORY, "out of memory")                              \
+    X(DENIED, "denied by policy")                              \
+    X(EMPTY, "nothing is waiting")                             \
+    X(FULL, "no room is left")                                 \
+    X(PROTOCOL, "the peer broke the queue protocol")           \
+    X(OUTDATED, "another change came first")                   \
+    X(UNREACHABLE, "no answer came, so it may have been done") \
     X(SYSTEM, "a system call failed")
 
 typedef enum {

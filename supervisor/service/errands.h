@@ -8,10 +8,6 @@
 
 #include <pthread.h>
 
-/* Two results that only the service has: another change came first; and no answer came, so it may have been done. */
-#define STATUS_OUTDATED ((Status)0x100)
-#define STATUS_UNREACHABLE ((Status)0x101)
-
 typedef struct Errand {
     Status (*work)(struct Errand *errand);
     json_t *order;       /* Not changed by anyone once it has started. */
