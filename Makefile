@@ -221,6 +221,10 @@ java-test: all
 
 bench: all
 	$(TEST_ENVIRONMENT) bench/run $(BUILD)/cordon
+	$(TEST_ENVIRONMENT) bench/start-up/run $(BUILD)/cordon
+	$(TEST_ENVIRONMENT) bench/service/run $(BUILD)/cordon
+	$(TEST_ENVIRONMENT) bench/service/run $(BUILD)/cordon forwarding
+	$(TEST_ENVIRONMENT) bench/cores/run $(BUILD)/cordon
 	$(TEST_ENVIRONMENT) bench/collectors/run $(BUILD)/cordon
 
 # NAME_fuzz.c is a libFuzzer target (scripts/run-fuzzer). Fuzzers are built by clang, in a folder of their own.

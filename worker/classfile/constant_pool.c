@@ -145,7 +145,7 @@ static inline bool check_links(Parser *parser, unsigned index)
 static bool starts_with(const Parser *parser, uint16_t index, char first)
 {
     Span text = classfile_text(parser->file, index);
-    return text.size > 0 && text.data[0] == first;
+    return text.size > 0 && text.data[0] == (uint8_t)first;
 }
 
 static bool require_text(Parser *parser, uint16_t index)

@@ -198,7 +198,7 @@ TEST(a_handler_sees_every_type_that_a_local_has_in_its_range)
 
 TEST(only_version_50_falls_back_to_inference)
 {
-    for (uint16_t version = OLD; version <= TRANSITIONAL + 1; version++) {
+    for (int version = OLD; version <= TRANSITIONAL + 1; version++) {
         begin(version);
         RUN_GIVES(version > TRANSITIONAL ? "Expecting a stackmap frame at branch target 3" : NULL, "()V", OP_GOTO,
                   U2(3), OP_RETURN);
