@@ -14,8 +14,14 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* Each operand is evaluated once, since it may read a clock or shared memory. So these are no constant expressions. */
+#define EITHER(a, relation, b)                                 \
+    ({                                                         \
+        __typeof__(1 ? (a) : (b)) first_ = (a), second_ = (b); \
+        first_ relation second_ ? first_ : second_;            \
+    })
+#define MIN(a, b) EITHER(a, <, b)
+#define MAX(a, b) EITHER(a, >, b)
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)

@@ -54,3 +54,11 @@ TEST(what_is_written_reads_back)
     }
     CU_ASSERT_STRING_EQUAL(units_format(UNIT_BYTES, 3 * GIB / 2).text, "1536m");
 }
+
+TEST(bounds_read_each_operand_once)
+{
+    int clock = 0;
+    CU_ASSERT_EQUAL(MAX(1 - clock++, 0), 1);
+    CU_ASSERT_EQUAL(MIN(5, MAX(clock++, -1)), 1);
+    CU_ASSERT_EQUAL(clock, 2);
+}
