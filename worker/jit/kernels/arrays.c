@@ -65,13 +65,6 @@ VECTOR_INLINE int64_t hash(Ref array, int32_t from, int32_t length, uint32_t val
     return (int32_t)value;
 }
 
-/* TYPE_REFERENCE for anything but an array of primitives. */
-static inline BasicType primitive_element(Ref object)
-{
-    return object && object_class(object)->shape == SHAPE_PRIMITIVE_ARRAY ? object_class(object)->element_type
-                                                                          : TYPE_REFERENCE;
-}
-
 VECTORIZED int64_t kernel_hash(Ref array, int32_t from, int32_t count, int32_t initial, int32_t type)
 {
     BasicType element = primitive_element(array);

@@ -52,6 +52,7 @@ typedef enum { KERNEL_WRITES, KERNEL_READS } KernelEffect;
     X("java/util/Arrays", "fill", "([IIII)V", KERNEL_WRITES, kernel_fill_ints_range) \
     X("java/util/Arrays", "fill", "([JJ)V", KERNEL_WRITES, kernel_fill_longs) \
     X("java/util/Arrays", "fill", "([JIIJ)V", KERNEL_WRITES, kernel_fill_longs_range) \
+    X("jdk/internal/cordon/PrimitiveSort", "sortPiece", "(Ljava/lang/Object;II)V", KERNEL_WRITES, kernel_sort) \
     X("jdk/internal/misc/Unsafe", "copyMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJ)V", \
       KERNEL_WRITES, kernel_copy_memory) \
     X("jdk/internal/misc/Unsafe", "setMemory0", "(Ljava/lang/Object;JJB)V", KERNEL_WRITES, kernel_set_memory) \
@@ -121,6 +122,11 @@ int64_t kernel_fill_ints(Ref array, int32_t value);
 int64_t kernel_fill_ints_range(Ref array, int32_t from, int32_t end, int32_t value);
 int64_t kernel_fill_longs(Ref array, int64_t value);
 int64_t kernel_fill_longs_range(Ref array, int32_t from, int32_t end, int64_t value);
+
+/* sorting.c. Both run on any processor. */
+int64_t kernel_sort(Ref array, int32_t from, int32_t end);
+/* One step of the same: see PrimitiveSort.split. */
+int64_t kernel_sort_split(Ref array, int32_t from, int32_t end);
 
 /* raw_memory.c */
 int64_t kernel_copy_memory(Ref unsafe, Ref source, int64_t from, Ref target, int64_t to, int64_t size);

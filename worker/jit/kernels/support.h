@@ -32,6 +32,13 @@ static inline bool has_chars(Ref array, int64_t offset, int64_t count)
     return has_range(array, 2 * offset, 2 * count);
 }
 
+/* TYPE_REFERENCE for anything but an array of primitives. */
+static inline BasicType primitive_element(Ref object)
+{
+    return object && object_class(object)->shape == SHAPE_PRIMITIVE_ARRAY ? object_class(object)->element_type
+                                                                          : TYPE_REFERENCE;
+}
+
 /* The elements of an array of anything but long or double, from a byte offset. */
 static inline uint8_t *data_at(Ref array, int64_t offset)
 {
