@@ -46,4 +46,7 @@ uint64_t monotonic_now(void);
 /* Closes `*descriptor`, unless it is -1, and sets it to -1. */
 void descriptor_close(int *descriptor);
 
+/* Whether the file lies on a file system that keeps its contents in memory. */
+bool descriptor_is_in_ram(int descriptor);
+
 #endif

@@ -3,12 +3,11 @@
 #include "policy/policy.h"
 #include "shared/broker.h"
 #include "supervisor/notice.h"
+#include "supervisor/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/resource.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 /* On a file system in RAM, a file takes whole pages, and its name and inode take about this much. */
@@ -26,12 +25,6 @@ static void charge(DiskMeter *meter, uint64_t size)
         notice_send_last(NOTICE_DISK_FULL, "");
 }
 
-static bool is_in_ram(int descriptor)
-{
-    struct statfs system;
-    return fstatfs(descriptor, &system) == 0 && (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
-}
-
 static void change_ram_use(DiskMeter *meter, uint64_t before, uint64_t after)
 {
     if (before == after)
@@ -43,7 +36,7 @@ static void change_ram_use(DiskMeter *meter, uint64_t before, uint64_t after)
 void disk_charge_file(DiskMeter *meter, int directory, size_t link_size)
 {
     charge(meter, DISK_CHARGE_PER_FILE);
-    if (is_in_ram(directory))
+    if (descriptor_is_in_ram(directory))
         change_ram_use(meter, 0, RAM_PER_NAME + in_pages(link_size));
 }
 
@@ -89,13 +82,13 @@ int disk_watch(DiskMeter *meter, int directory, const char *name, int opened)
     allow_offsets(meter, (uint64_t)status.st_size);
     meter->files = checked_resize(meter->files, (meter->count + 1) * sizeof *meter->files);
     meter->files[meter->count++] =
-        (WatchedFile){descriptor, status.st_dev, status.st_ino, (uint64_t)status.st_size, is_in_ram(opened)};
+        (WatchedFile){descriptor, status.st_dev, status.st_ino, (uint64_t)status.st_size, descriptor_is_in_ram(opened)};
     return 0;
 }
 
 void disk_forget(DiskMeter *meter, int directory, const struct stat *status)
 {
-    if (meter->in_ram == 0 || !is_in_ram(directory))
+    if (meter->in_ram == 0 || !descriptor_is_in_ram(directory))
         return;
     bool is_gone = !S_ISDIR(status->st_mode) && status->st_nlink == 1 && !find(meter, status->st_dev, status->st_ino);
     change_ram_use(meter, RAM_PER_NAME + (is_gone ? in_pages((uint64_t)status->st_size) : 0), 0);

@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/platform/x86.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -127,6 +128,39 @@ static Status digest_file(const Image *image, uint64_t *digest, Problem *problem
     return STATUS_OK;
 }
 
+static bool has_holes_in_ram(int descriptor)
+{
+    struct stat file;
+    return descriptor_is_in_ram(descriptor) && fstat(descriptor, &file) == 0 &&
+           file.st_blocks * S_BLKSIZE < file.st_size;
+}
+
+uint64_t image_room(const Image *image)
+{
+    struct stat file;
+    CHECK(fstat(image->descriptor, &file) == 0);
+    return (uint64_t)MAX(file.st_blocks * S_BLKSIZE, descriptor_is_in_ram(image->descriptor) ? file.st_size : 0);
+}
+
+Status image_fill_holes(const Image *image, Problem *problem)
+{
+    if (has_holes_in_ram(image->descriptor) && fallocate(image->descriptor, 0, 0, (off_t)image_room(image)) != 0 &&
+        errno != EOPNOTSUPP) /* That is ramfs, which has no size to run out of. */
+        return FAIL(problem, STATUS_SYSTEM, "cannot make room for the image: %m");
+    return STATUS_OK;
+}
+
+/* A copy can have holes again. It is not open for writing, but in RAM a mapping fills them as far as there is room. */
+static Status fill_holes_of_copy(const Image *image, Problem *problem)
+{
+    if (!has_holes_in_ram(image->descriptor))
+        return STATUS_OK;
+    void *view = mmap(NULL, image->size, PROT_READ, MAP_SHARED | MAP_POPULATE, image->descriptor, 0);
+    if (view != MAP_FAILED)
+        munmap(view, image->size);
+    return has_holes_in_ram(image->descriptor) ? FAIL(problem, STATUS_SYSTEM, "its file system is full") : STATUS_OK;
+}
+
 static bool set_stamp(int descriptor, int64_t stamp)
 {
     return futimens(descriptor, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_sec = stamp}}) == 0;
@@ -168,6 +202,8 @@ static Status open_and_check(const char *path, const ImageKey *key, Image *image
 Status image_open(const char *path, const ImageKey *key, Image *image, Problem *problem)
 {
     Status status = open_and_check(path, key, image, problem);
+    if (status == STATUS_OK)
+        status = fill_holes_of_copy(image, problem);
     if (status != STATUS_OK)
         image_close(image);
     return status;
@@ -209,7 +245,7 @@ Status image_draft_measure(ImageDraft *draft, Problem *problem)
     if (size < (off_t)IMAGE_CODE_OFFSET)
         return FAIL(problem, STATUS_TRUNCATED, "the worker ended before it wrote the image");
     draft->image.size = (uint64_t)size;
-    return STATUS_OK;
+    return image_fill_holes(&draft->image, problem);
 }
 
 static bool write_label(const ImageDraft *draft, Label *label)

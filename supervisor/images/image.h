@@ -45,6 +45,12 @@ MUST_CHECK Status image_key_find(ImageKind kind, const char *programs, const cha
 MUST_CHECK Status image_open(const char *path, const ImageKey *key, Image *image, Problem *problem);
 void image_close(Image *image);
 
+/* An image has holes. On a file system in RAM, a worker that touches one makes it a page, and gets SIGBUS if there is
+ * no room. So there they are filled before any worker maps it, as image_open and image_draft_measure do themselves.
+ * `image` is open for writing, and its writer has ended. image_room is what it takes up afterwards. */
+MUST_CHECK Status image_fill_holes(const Image *image, Problem *problem);
+uint64_t image_room(const Image *image);
+
 /* The `launch` of an image's draft; no words if it had none, or too many for a label. A failure is as for image_open.
  */
 MUST_CHECK Status image_read_launch(const char *path, StringList *words, Problem *problem);

@@ -34,6 +34,8 @@ static void conclude(Build *build)
     bool has_image = build->outcome.verdict == VERDICT_OK && version->wants_image && !version->is_retired;
     if (has_image && version_check_image(version, function_draft_charge(&build->draft), &problem) != STATUS_OK) {
         outcome_set(&build->outcome, VERDICT_REJECTED, "%s", problem.text);
+    } else if (has_image && image_fill_holes(&build->draft.writable, &problem) != STATUS_OK) {
+        outcome_set(&build->outcome, VERDICT_INTERNAL_ERROR, "%s", problem.text);
     } else if (has_image) {
         function_image_adopt(&version->image, version->tenant, &build->draft);
         version->generation++;

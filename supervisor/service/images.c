@@ -82,7 +82,7 @@ static struct stat status_of(const FunctionDraft *draft)
 
 uint64_t function_draft_charge(const FunctionDraft *draft)
 {
-    return (uint64_t)status_of(draft).st_blocks * S_BLKSIZE;
+    return image_room(&draft->readable);
 }
 
 void function_image_adopt(FunctionImage *image, Tenant *tenant, FunctionDraft *draft)

@@ -21,7 +21,7 @@ MUST_CHECK Status images_check_current(Problem *problem);
 /* All zeros is no image. */
 typedef struct FunctionImage {
     Image file;      /* Open for reading only. */
-    uint64_t charge; /* What it takes up. The file has holes where it borrows from the JDK's image. */
+    uint64_t charge; /* See image_room. */
     Tenant *tenant;  /* NULL while there is no image. */
     TAILQ_ENTRY(FunctionImage) in_tenant;
 } FunctionImage;
