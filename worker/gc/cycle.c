@@ -236,7 +236,7 @@ void cycle_begin(void)
         uint8_t *summary = spaces->spare + align_up(bitmap_size, 8 * CACHE_LINE);
         *heap_snapshot =
             (SnapshotBarrier){true, spaces->young_start, spaces->marks, (uint64_t *)spaces->spare, summary};
-        jit_require_snapshot_barrier();
+        jit_prepare_for_snapshot();
     } else {
         spaces->changed_cards = spaces->spare;
     }

@@ -271,11 +271,27 @@ void jit_carriers_multiplied(void)
     }
 }
 
-void jit_require_snapshot_barrier(void)
+/* Code with the barrier has a global for each object. */
+static bool has_stale_constant(const CompiledMethod *code)
+{
+    for (size_t i = 0; i < code->object_count; i++) {
+        const EmbeddedObject *object = &code->objects[i];
+        if (object->parent == NO_PARENT || object->parent == FOUND_BY_ASSUMPTION)
+            continue;
+        Ref parent = embedded_object(code, object->parent);
+        if (!parent || object_load(parent, object->source) != embedded_object(code, i))
+            return true;
+    }
+    return false;
+}
+
+void jit_prepare_for_snapshot(void)
 {
     for (CompiledMethod *code = arena->all; code; code = code->next) {
         if (!code->has_snapshot_barrier && code->state != CODE_INVALID)
             invalidate(code, "no snapshot barrier");
+        else if (code->state == CODE_ACTIVE && has_stale_constant(code))
+            code_retire(code, "constant replaced");
     }
 }
 

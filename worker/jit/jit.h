@@ -22,8 +22,9 @@ void jit_class_uninitialized(Class *class);
 /* The field is no constant from now on, whatever its modifiers say. */
 void jit_field_varies(Field *field);
 
-/* G1 begins to mark: invalidates the code that has no snapshot barrier. */
-void jit_require_snapshot_barrier(void);
+/* G1 begins to mark: drops the code that has no snapshot barrier. And since code reads its constants without one, so
+ * goes the code that folded a variable which has been overwritten: the snapshot may lack the old value. */
+void jit_prepare_for_snapshot(void);
 
 /* Before the stacks are searched for the code that is in use. */
 void jit_forget_frames(void);

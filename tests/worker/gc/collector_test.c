@@ -116,7 +116,7 @@ void jit_forget_frames(void)
 {
 }
 
-void jit_require_snapshot_barrier(void)
+void jit_prepare_for_snapshot(void)
 {
 }
 

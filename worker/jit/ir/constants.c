@@ -219,6 +219,8 @@ Node *constant_in_object(Graph *graph, const Node *object, uint32_t offset, Basi
     Node *constant = type == TYPE_REFERENCE
                          ? embed(graph, value.ref, (EmbeddedObject){.source = offset, .parent = parent})
                          : constant_of(graph, kind_of_type(type), value.j);
+    if (type == TYPE_REFERENCE && value.ref && snapshot_is_used())
+        constant_global(graph, constant); /* For jit_prepare_for_snapshot. */
     Assumption *assumption = assume(graph, ASSUME_VALUE, parent, offset);
     if (assumption) {
         assumption->type = type;
