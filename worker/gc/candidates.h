@@ -14,7 +14,7 @@ void candidates_initialize(void);
 void candidates_clear(void);
 /* After regions_count_live. */
 void candidates_choose(void);
-/* Whether references must be noted. */
+/* Whether references must be noted. Never under another collector. */
 bool candidates_exist(void);
 
 void candidates_remember(const Ref *slot, Ref target);

@@ -131,7 +131,7 @@ static void check_roots(Checker *checker)
 
 void check_initialize(void)
 {
-    if (spaces->old_kind != OLD_COMPACTED)
+    if (has_cycles())
         spaces->checked = spaces_add_table((size_t)(spaces->spare - (uint8_t *)spaces->marks));
 }
 

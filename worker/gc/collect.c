@@ -16,16 +16,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool has_regions(void)
-{
-    return spaces->old_kind == OLD_REGIONS;
-}
-
-static bool has_candidates(void)
-{
-    return has_regions() && candidates_exist();
-}
-
 const Design *collect_design(void)
 {
     return &designs[spaces->collector];
@@ -106,12 +96,12 @@ void collect_full(CollectionCause cause, size_t wanted, bool clear_soft_referenc
 
 bool collect_can_begin_cycle(void)
 {
-    return spaces->old_kind != OLD_COMPACTED && !cycle_is_running() && !has_candidates();
+    return has_cycles() && !cycle_is_running() && !candidates_exist();
 }
 
 bool collect_cycle_is_due(size_t size)
 {
-    return spaces->old_kind != OLD_COMPACTED && !cycle_is_running() && sizing_cycle_is_due(size);
+    return has_cycles() && !cycle_is_running() && sizing_cycle_is_due(size);
 }
 
 static void name_young_pause(char *title, size_t size, CollectionCause cause, bool begins_cycle, bool is_mixed)
@@ -125,10 +115,13 @@ static void name_young_pause(char *title, size_t size, CollectionCause cause, bo
 static unsigned choose_members(size_t old_work)
 {
     unsigned members = collect_design()->copies_in_parallel ? pause_members(sizing_expected_work() + old_work) : 1;
+    if (members == 1)
+        return 1;
     size_t most = ((spaces_used() - space_used(OLD_SPACE)) >> WORD_SHIFT) + old_work;
     size_t covered = has_regions() ? OLD_SPACE->unused : OLD_SPACE->unused / 2;
-    size_t margin = has_regions() ? 2 * region_words() : SPACE_STEP >> WORD_SHIFT;
-    return members > 1 && old_space_try_reach(OLD_SPACE->top + most - MIN(most, covered) + margin) ? members : 1;
+    size_t margin = (size_t)members * COPY_MOST_BUFFER_WORDS + (has_regions() ? 2 * region_words() : 0);
+    size_t end = OLD_SPACE->top + most - MIN(most, covered) + margin;
+    return sizing_may_map_ahead(end) && old_space_try_reach(end) ? members : 1;
 }
 
 static void begin_cycle_in_own_pause(void)
@@ -146,7 +139,7 @@ static bool run_young(CollectionCause cause)
 {
     bool is_wanted = cause == CAUSE_LARGE_OBJECT || cause == CAUSE_METADATA || cause == CAUSE_STRESS;
     bool begins_cycle = collect_can_begin_cycle() && (is_wanted || sizing_cycle_is_due(sizing_expected_promotion()));
-    bool is_mixed = has_candidates() && !cycle_is_running();
+    bool is_mixed = candidates_exist() && !cycle_is_running();
     char title[96];
     name_young_pause(title, sizeof title, cause, begins_cycle, is_mixed);
     Pause pause;
@@ -174,7 +167,7 @@ static bool run_young(CollectionCause cause)
 
     if (old_work)
         candidates_free_condemned();
-    if (is_mixed && !has_candidates())
+    if (is_mixed && !candidates_exist())
         sizing_after_cycle();
     if (begins_cycle && has_regions())
         cycle_begin();

@@ -49,6 +49,12 @@ void collect_unload(void);
 
 /* The caller may reset `peak` and set `verbose`. */
 CollectionStatistics *collect_statistics(void);
+/* As it is now. Raises the peak. */
+PartUsage collect_usage(MemoryPart part);
+/* As in HotSpot's log and notifications. */
+const char *collect_cause_name(CollectionCause cause, CollectionKind kind);
+/* Not counting array classes. */
+uint64_t collect_count_classes(const ClassGroup *group);
 
 /* By core: the words that its carrier has been given for objects, with those still in its buffer. */
 extern int64_t collect_words_given[];
@@ -58,9 +64,5 @@ static inline void collect_replace_buffer(unsigned core, AllocationBuffer *buffe
     collect_words_given[core] += (int64_t)(fresh.end - fresh.top) - (int64_t)(buffer->end - buffer->top);
     *buffer = fresh;
 }
-PartUsage collect_usage(MemoryPart part);
-const char *collect_cause_name(CollectionCause cause, CollectionKind kind);
-/* Not counting array classes. */
-uint64_t collect_count_classes(const ClassGroup *group);
 
 #endif

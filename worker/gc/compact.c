@@ -17,12 +17,13 @@ typedef struct {
     Ref value;
 } RootUpdate;
 
+/* It lies in the mark stack, so that a compaction needs no memory, unless one thread has too many for that. */
 typedef struct {
-    Ref first_moved; /* Everything below it stays where it is. */
-    RootUpdate *updates;
-    size_t update_count;
-    size_t update_capacity;
-} Compactor;
+    Ref first_moved;
+    RootUpdate *all;
+    size_t count;
+    size_t capacity;
+} RootUpdates;
 
 /* The objects from `start` up to `end`, which one member slides to `destination`. */
 typedef struct {
@@ -70,48 +71,55 @@ static ALWAYS_INLINE Ref destination_of(Ref object)
     return DESTINATIONS[object >> BLOCK_SHIFT] + count_bits(before);
 }
 
-static ALWAYS_INLINE void forward(Ref *slot, void *context)
+/* `first_moved` points to a Ref: everything below that stays where it is. */
+static ALWAYS_INLINE void forward(Ref *slot, void *first_moved)
 {
-    const Compactor *compactor = context;
-    if (*slot >= compactor->first_moved)
+    if (*slot >= *(const Ref *)first_moved)
         *slot = destination_of(*slot);
 }
 
-static void forward_root(Ref *slot, void *context)
+static void forward_root(Ref *slot, void *first_moved)
 {
-    forward(slot, context);
+    forward(slot, first_moved);
+}
+
+static void free_updates(const RootUpdates *updates)
+{
+    if (updates->all != (RootUpdate *)spaces->mark_stack)
+        memory_free(ARENA_SCRATCH, updates->all, updates->capacity * sizeof(RootUpdate));
 }
 
 static void forward_later(Ref *slot, void *context)
 {
-    Compactor *compactor = context;
-    if (*slot < compactor->first_moved)
+    RootUpdates *updates = context;
+    if (*slot < updates->first_moved)
         return;
-    if (compactor->update_count == compactor->update_capacity) {
-        size_t size = compactor->update_capacity * sizeof(RootUpdate);
-        compactor->update_capacity = 2 * compactor->update_capacity + 32;
-        compactor->updates =
-            memory_resize(ARENA_SCRATCH, compactor->updates, size, compactor->update_capacity * sizeof(RootUpdate));
+    if (updates->count == updates->capacity) {
+        size_t size = updates->capacity * sizeof(RootUpdate);
+        RootUpdate *larger = memcpy(memory_allocate(ARENA_SCRATCH, 2 * size), updates->all, size);
+        free_updates(updates);
+        updates->all = larger;
+        updates->capacity *= 2;
     }
-    RootUpdate *update = &compactor->updates[compactor->update_count++];
-    *update = (RootUpdate){slot, *slot};
-    forward(&update->value, compactor);
+    updates->all[updates->count++] = (RootUpdate){slot, destination_of(*slot)};
 }
 
 /* C code may root a variable that is a root already, and forwarding twice would be wrong. So a thread's roots are all
  * read before any is written. */
-static void forward_roots(Compactor *compactor)
+static void forward_roots(Ref first_moved)
 {
+    RootUpdates updates = {first_moved, (RootUpdate *)spaces->mark_stack, 0,
+                           spaces->mark_stack_length * sizeof *spaces->mark_stack / sizeof(RootUpdate)};
     for (Thread *thread = thread_first(); thread; thread = thread_next(thread)) {
-        compactor->update_count = 0;
-        thread_visit_references(thread, forward_later, compactor);
-        stack_visit_references(thread, false, forward_root, compactor);
-        for (size_t index = 0; index < compactor->update_count; index++)
-            *compactor->updates[index].slot = compactor->updates[index].value;
+        updates.count = 0;
+        thread_visit_references(thread, forward_later, &updates);
+        stack_visit_references(thread, false, forward_root, &first_moved);
+        for (size_t index = 0; index < updates.count; index++)
+            *updates.all[index].slot = updates.all[index].value;
     }
-    memory_free(ARENA_SCRATCH, compactor->updates, compactor->update_capacity * sizeof(RootUpdate));
-    forward(references_pending(), compactor);
-    trace_all_globals(forward_root, compactor);
+    free_updates(&updates);
+    forward(references_pending(), &first_moved);
+    trace_all_globals(forward_root, &first_moved);
 }
 
 /* When memory is short, the young pages that have been emptied pay for the old ones. */
@@ -129,7 +137,6 @@ static NO_INLINE void extend_old_space(size_t end, Ref next_to_move)
 /* Updates the objects of `source`, and if it `moves` moves them too. Returns where the next go. */
 static ALWAYS_INLINE Ref slide(Extent source, Ref first_moved, Ref destination, bool moves)
 {
-    Compactor compactor = {.first_moved = first_moved};
     for (Ref object = next_marked(source.start, source.end); object < source.end;) {
         const Class *class = object_class(object);
         size_t words = object_words(object, class);
@@ -140,7 +147,7 @@ static ALWAYS_INLINE Ref slide(Extent source, Ref first_moved, Ref destination, 
                 object_move(destination, object, words);
             old_space_record(destination, words);
         }
-        trace_all(moves ? destination : object, class, forward, &compactor);
+        trace_all(moves ? destination : object, class, forward, &first_moved);
         destination += (Ref)words;
         object += (Ref)words;
         if (object >= first_moved)
@@ -203,7 +210,7 @@ static Ref chunk_border(const Space *space, size_t word)
     return object_end(spaces->starts[word >> BLOCK_SHIFT]);
 }
 
-/* The mark stack, which is empty, has room for the list many times over. */
+/* The mark stack has room for the list many times over. */
 static void slide_in_team(unsigned members, Ref first_moved, Ref top)
 {
     Slide all = {.first_moved = first_moved, .chunks = (Chunk *)spaces->mark_stack};
@@ -218,11 +225,11 @@ static void slide_in_team(unsigned members, Ref first_moved, Ref top)
 }
 
 /* Only a slot that refers to a later object is written, and its page has been copied already. */
-static void update_image(Compactor *compactor)
+static void update_image(Ref first_moved)
 {
     FOR_EACH_OBJECT(object, IMAGE_SPACE->first, IMAGE_SPACE->top) {
         if (is_marked(object))
-            trace_all(object, object_class(object), forward, compactor);
+            trace_all(object, object_class(object), forward, &first_moved);
         else
             trace_all(object, object_class(object), drop_if_movable, NULL);
     }
@@ -232,15 +239,15 @@ static void update_image(Compactor *compactor)
 void compact_heap(unsigned members)
 {
     Ref top;
-    Compactor compactor = {.first_moved = plan(&top)};
-    forward_roots(&compactor);
-    update_image(&compactor);
+    Ref first_moved = plan(&top);
+    forward_roots(first_moved);
+    update_image(first_moved);
     if (members > 1 && old_space_try_reach(top)) {
-        slide_in_team(members, compactor.first_moved, top);
+        slide_in_team(members, first_moved, top);
     } else {
         Ref destination = OLD_SPACE->start;
         for (const Space *space = OLD_SPACE; space < spaces->all + SPACE_COUNT; space++)
-            destination = update_and_move((Extent){space->first, space->top}, compactor.first_moved, destination);
+            destination = update_and_move((Extent){space->first, space->top}, first_moved, destination);
     }
 
     memset(CARDS + (OLD_SPACE->start >> BLOCK_SHIFT), CARD_CLEAN,

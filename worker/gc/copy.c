@@ -18,7 +18,6 @@ enum {
     CARD_BATCH = 32,
     STRIPE_WORDS = MIB >> WORD_SHIFT,
     LEAST_BUFFER_WORDS = 64,
-    MOST_BUFFER_WORDS = 4096,
     MOST_HUSKS_GIVEN = 512,
 };
 
@@ -95,7 +94,7 @@ typedef struct {
 /* A buffer grows while little of it is wasted. */
 static size_t next_buffer_words(size_t *size, Extent rest, size_t words)
 {
-    *size = extent_words(rest) > *size / 8 ? LEAST_BUFFER_WORDS : MIN(2 * *size, MOST_BUFFER_WORDS);
+    *size = extent_words(rest) > *size / 8 ? LEAST_BUFFER_WORDS : MIN(2 * *size, COPY_MOST_BUFFER_WORDS);
     return MAX(*size, words);
 }
 
@@ -130,7 +129,7 @@ static NO_INLINE Extent next_old_buffer(Member *member, Extent rest, size_t word
     size_t wanted = next_buffer_words(&member->old_buffer_words, rest, words);
     spin_lock(&collection->lock);
     old_give_back(rest);
-    Extent buffer = old_take(words, is_alone && spaces->old_kind == OLD_COMPACTED ? SIZE_MAX : wanted, is_alone);
+    Extent buffer = old_take(words, is_alone && !has_cycles() ? SIZE_MAX : wanted, is_alone);
     spin_unlock(&collection->lock);
     if (!extent_words(buffer))
         collection->has_failed = true;
@@ -450,7 +449,7 @@ static void scan_stripes(Copier *copier, Collection *collection)
     for (uint32_t index; (index = atomic_fetch_add(&collection->next_stripe, 1)) < collection->stripe_count;) {
         if (index == 0) {
             scan_stripe(copier, (Extent){IMAGE_SPACE->start, IMAGE_SPACE->top}, 0);
-        } else if (spaces->old_kind == OLD_REGIONS) {
+        } else if (has_regions()) {
             Extent stripe = region_scanned_extent(index - 1);
             scan_stripe(copier, stripe, stripe.start == region_extent(index - 1).start ? 0 : stripe.start);
         } else {
@@ -544,19 +543,19 @@ static void process_references(Collection *collection)
 
 static Mode choose_mode(unsigned members)
 {
-    if (spaces->old_kind == OLD_REGIONS && candidates_exist())
+    if (candidates_exist())
         return MODE_REGIONS | (members > 1 ? MODE_SHARED : 0);
     if (members > 1)
         return MODE_WALKABLE | MODE_SHARED;
-    return spaces->old_kind == OLD_FREE_LISTS ? MODE_WALKABLE : 0;
+    return has_free_lists() ? MODE_WALKABLE : 0;
 }
 
 static uint32_t lay_out_stripes(void)
 {
     spaces->scanned_top = OLD_SPACE->top;
-    if (spaces->old_kind != OLD_REGIONS)
+    if (!has_regions())
         return 1 + (OLD_SPACE->top - OLD_SPACE->start + STRIPE_WORDS - 1) / STRIPE_WORDS;
-    regions_begin_pause(old_current());
+    regions_begin_pause(spaces->current);
     return 1 + regions->count;
 }
 

@@ -7,6 +7,9 @@
 
 enum { AGE_MAX = MARK_AGE_MASK >> MARK_AGE_SHIFT };
 
+/* Each member of a team takes up to so many words at a time, and may leave them unused. */
+enum { COPY_MOST_BUFFER_WORDS = 4096 };
+
 /* In words, by the age that objects had when the collection began. */
 typedef struct {
     size_t kept[AGE_MAX + 1]; /* These stayed young. */

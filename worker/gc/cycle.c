@@ -60,11 +60,6 @@ MODULE_STATE(Cycle, cycle, STATE_CYCLE);
 static Task task;
 static atomic_bool task_must_stop;
 
-static bool has_regions(void)
-{
-    return spaces->old_kind == OLD_REGIONS;
-}
-
 void cycle_initialize(void)
 {
     *cycle = (Cycle){0};
@@ -230,7 +225,7 @@ void cycle_begin(void)
         .old_allocated_before = spaces->old_allocated,
         .due = survivors,
     };
-    spaces->has_cycle = spaces->allocates_marked = true;
+    spaces->cycle_is_running = spaces->allocates_marked = true;
     if (has_regions()) {
         size_t bitmap_size = (OLD_SPACE->limit >> BLOCK_SHIFT) * sizeof(uint64_t);
         uint8_t *summary = spaces->spare + align_up(bitmap_size, 8 * CACHE_LINE);
@@ -272,7 +267,7 @@ static void end_cycle(void)
     log_phase(NULL);
     if (has_regions())
         log_duration(TAGS_GC, cycle->number, "Concurrent Mark Cycle", clock_now() - cycle->start_time);
-    spaces->has_cycle = false;
+    spaces->cycle_is_running = false;
 }
 
 void cycle_abandon(void)

@@ -12,7 +12,7 @@ void cycle_initialize(void);
 
 static inline bool cycle_is_running(void)
 {
-    return spaces->has_cycle;
+    return spaces->cycle_is_running;
 }
 
 /* Stops the task until the next cycle_pace. Before anything that allocates in the old space or walks the heap. */

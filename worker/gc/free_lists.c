@@ -31,7 +31,7 @@ static size_t list_for(size_t words)
 {
     if (words < EXACT_WORDS)
         return words;
-    size_t power = 63 - (size_t)__builtin_clzl(words);
+    size_t power = floor_log2(words);
     return EXACT_WORDS + ((power - EXACT_SHIFT - 1) << STEP_SHIFT) + (words >> (power - STEP_SHIFT));
 }
 

@@ -15,13 +15,10 @@
 enum {
     /* Zeroing a buffer brings it into the first-level cache just before it is used. */
     BUFFER_WORDS = 32 * KIB >> WORD_SHIFT,
-    /* Full collections grow rarer as they grow dearer, so that large programs finish under stress. */
+    /* Under -XX:CollectEvery: the young collections between full ones, and those that a cycle's work is spread over. */
     STRESS_YOUNG_MIN = 8,
-    STRESS_OLD_BYTES_PER_YOUNG = 16 * KIB,
-    /* Where there is a concurrent cycle, it takes about so many young collections, and several fit between full ones.
-     */
+    STRESS_YOUNG_MIN_WITH_CYCLES = 32,
     STRESS_CYCLE_PARTS = 6,
-    STRESS_YOUNG_MIN_WITH_CYCLES = 64,
 };
 
 /* What an allocator may need beyond the block itself. */
@@ -67,7 +64,7 @@ void heap_initialize(void)
     };
     spaces->is_changing = true;
     sizing_initialize(vm_options_collector(options, policy_collector(&host_job()->policy)), options);
-    if (spaces->old_kind != OLD_COMPACTED)
+    if (has_cycles())
         cycle_initialize();
     pause_initialize(options);
     ledger_fail_after((uint64_t)options->fail_allocation);
@@ -91,6 +88,9 @@ void heap_collect_fully(Thread *thread, CollectionCause cause)
 
 void heap_poll(Thread *thread)
 {
+    /* A task that ends asks for a poll. So a cycle goes on while the program allocates nothing. */
+    if (cycle_is_running() && pause_may_use_tasks())
+        cycle_pace(0);
     if (!heap->collection_requested)
         return;
     heap->collection_requested = false;
@@ -104,15 +104,22 @@ void heap_poll(Thread *thread)
         collect_fully(CAUSE_METADATA, 0, false);
 }
 
+/* Full collections grow rarer as they grow dearer, so that large programs finish. Each young one, with the allocations
+ * before it, is taken to pay for compacting some of the old space. */
+static size_t stress_young_per_full(void)
+{
+    enum { LEAST_BYTES_PAID = 16 * KIB, BYTES_PAID_PER_ALLOCATION = 16 };
+    size_t paid = MAX(heap->collect_every * BYTES_PAID_PER_ALLOCATION, LEAST_BYTES_PAID);
+    return (has_cycles() ? STRESS_YOUNG_MIN_WITH_CYCLES : STRESS_YOUNG_MIN) + space_used(OLD_SPACE) / paid;
+}
+
 static void stress(void)
 {
     if (LIKELY(!heap->collect_every) || ++heap->stress_count % heap->collect_every)
         return;
     if (cycle_is_running())
         cycle_hurry(STRESS_CYCLE_PARTS);
-    size_t least = spaces->old_kind == OLD_COMPACTED ? STRESS_YOUNG_MIN : STRESS_YOUNG_MIN_WITH_CYCLES;
-    if (heap->stress_young_count++ < least + space_used(OLD_SPACE) / STRESS_OLD_BYTES_PER_YOUNG &&
-        collect_young(CAUSE_STRESS))
+    if (heap->stress_young_count++ < stress_young_per_full() && collect_young(CAUSE_STRESS))
         return;
     heap->stress_young_count = 0;
     collect_fully(CAUSE_STRESS, 0, false);

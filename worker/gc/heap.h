@@ -57,7 +57,7 @@ typedef enum {
 } CollectionCause;
 
 void heap_collect_fully(Thread *thread, CollectionCause cause);
-/* Runs the collection that an overdraft of the ledger asked for, if any. For thread_poll. */
+/* Runs the collection that the ledger asked for, if any, and keeps a concurrent cycle going. For thread_poll. */
 void heap_poll(Thread *thread);
 
 /* From now on no other core works for the collector, as a reset requires. */

@@ -5,18 +5,13 @@
 
 #include <string.h>
 
-Extent old_current(void)
-{
-    return spaces->current;
-}
-
 void old_reset(void)
 {
     spaces->current = (Extent){0};
     OLD_SPACE->unused = 0;
-    if (spaces->old_kind == OLD_FREE_LISTS)
+    if (has_free_lists())
         free_lists_clear();
-    if (spaces->old_kind == OLD_REGIONS)
+    if (has_regions())
         regions_reset();
 }
 
@@ -29,7 +24,7 @@ static void retire_current(void)
 {
     old_settle();
     OLD_SPACE->unused -= extent_words(spaces->current);
-    if (spaces->old_kind == OLD_FREE_LISTS)
+    if (has_free_lists())
         free_lists_add(spaces->current);
     spaces->current = (Extent){0};
 }
@@ -39,7 +34,7 @@ static bool refill(size_t least, bool may_map)
     if (extent_words(spaces->current) >= least)
         return true;
     retire_current();
-    spaces->current = spaces->old_kind == OLD_REGIONS ? regions_take(least, may_map) : free_lists_take(least);
+    spaces->current = has_regions() ? regions_take(least, may_map) : free_lists_take(least);
     OLD_SPACE->unused += extent_words(spaces->current);
     return extent_words(spaces->current) != 0;
 }
@@ -74,11 +69,11 @@ static void note_taken(Extent taken)
 Extent old_take(size_t least, size_t most, bool may_map)
 {
     Extent taken = {0};
-    if (spaces->old_kind != OLD_COMPACTED && refill(least, may_map))
+    if (has_cycles() && refill(least, may_map))
         taken = take_from_current(most);
-    else if (spaces->old_kind != OLD_REGIONS)
+    else if (!has_regions())
         taken = take_from_top(least, most, may_map);
-    if (spaces->old_kind == OLD_FREE_LISTS)
+    if (has_free_lists())
         gap_make(taken);
     if (spaces->changed_cards && extent_words(taken)) {
         size_t first = taken.start >> BLOCK_SHIFT;
@@ -95,16 +90,16 @@ void old_give_back(Extent rest)
     Extent *current = &spaces->current;
     if (!extent_words(rest))
         return;
-    if (spaces->old_kind != OLD_REGIONS && rest.end == old->top && rest.start >= spaces->scanned_top) {
+    if (!has_regions() && rest.end == old->top && rest.start >= spaces->scanned_top) {
         old->top = rest.start;
         old->dirty_end = MAX(old->dirty_end, rest.start + 1); /* For the header of a gap. */
-    } else if (spaces->old_kind == OLD_REGIONS && rest.end == current->start &&
+    } else if (has_regions() && rest.end == current->start &&
                region_index(rest.start) == region_index(current->end - 1)) {
         current->start = rest.start;
         old->unused += extent_words(rest);
     } else {
         gap_make(rest);
-        if (spaces->old_kind == OLD_FREE_LISTS)
+        if (has_free_lists())
             free_lists_add(rest);
     }
     spaces->old_allocated -= extent_words(rest);
@@ -114,9 +109,9 @@ void old_give_back(Extent rest)
 
 static Ref reuse_words(size_t words)
 {
-    if (spaces->old_kind == OLD_COMPACTED)
+    if (!has_cycles())
         return 0;
-    if (spaces->old_kind == OLD_REGIONS && words >= regions_humongous_words())
+    if (has_regions() && words >= regions_humongous_words())
         return regions_take_run(words);
     if (!refill(words, true))
         return 0;
@@ -132,7 +127,7 @@ Ref old_take_object(size_t words)
         memset(object_address(object), 0, words_to_bytes(words));
     else if (!old_space_try_reach(OLD_SPACE->top + words))
         return 0;
-    else if (spaces->old_kind == OLD_REGIONS)
+    else if (has_regions())
         object = regions_take_top(words);
     else
         object = space_take(OLD_SPACE, words);
@@ -144,13 +139,13 @@ Ref old_take_object(size_t words)
 void old_begin_sweep(void)
 {
     retire_current();
-    if (spaces->old_kind == OLD_FREE_LISTS)
+    if (has_free_lists())
         old_reset();
 }
 
 void old_trim(size_t kept)
 {
-    if (spaces->old_kind == OLD_REGIONS) {
+    if (has_regions()) {
         regions_trim(kept);
         return;
     }

@@ -22,8 +22,6 @@ void old_give_back(Extent rest);
 /* After the last of those: makes the space fit to be walked. */
 void old_settle(void);
 
-/* What is left of the current extent. */
-Extent old_current(void);
 /* Marking has ended. Gives up the words that the sweep will find again. */
 void old_begin_sweep(void);
 /* After a sweep or a mixed collection: lowers the top, and lets the kernel have the pages of free words but `kept`. */

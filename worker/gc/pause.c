@@ -2,7 +2,7 @@
 
 #include "worker/gc/check.h"
 #include "worker/gc/cycle.h"
-#include "worker/gc/log.h"
+#include "worker/gc/pause_log.h"
 #include "worker/gc/references.h"
 #include "worker/gc/sizing.h"
 #include "worker/memory/ledger.h"
@@ -25,22 +25,6 @@ MODULE_STATE(Pauses, pauses, STATE_COLLECTOR);
 
 int64_t collect_words_given[MOST_CORES];
 
-static void log_start_up(void)
-{
-    log_line(TAGS_INIT, LOG_UNNUMBERED, "CardTable entry size: %d", 1 << CARD_SHIFT);
-    log_line(TAGS_GC, LOG_UNNUMBERED, "Using %s", collect_design()->name);
-    log_line(TAGS_INIT, LOG_UNNUMBERED, "CPUs: %u total, %u available", cores_count(), cores_count());
-    if (spaces->old_kind == OLD_REGIONS) {
-        size_t size = words_to_bytes(region_words());
-        log_line(TAGS_INIT, LOG_UNNUMBERED, "Heap Region Size: %zu%c", size / (size < MIB ? KIB : MIB),
-                 size < MIB ? 'K' : 'M');
-    }
-    log_line(TAGS_INIT, LOG_UNNUMBERED, "Heap Initial Capacity: %zuM", heap_committed_size() / MIB);
-    log_line(TAGS_INIT, LOG_UNNUMBERED, "Heap Max Capacity: %zuM", heap_max_size() / MIB);
-    if (collect_design()->copies_in_parallel)
-        log_line(TAGS_INIT, LOG_UNNUMBERED, "Parallel Workers: %u", pause_members(SIZE_MAX));
-}
-
 void pause_initialize(const VmOptions *options)
 {
     *pauses = (Pauses){
@@ -52,7 +36,7 @@ void pause_initialize(const VmOptions *options)
         .verify = options->verify_heap,
     };
     if (pauses->statistics.verbose)
-        log_start_up();
+        pause_log_heap();
 }
 
 uint64_t pause_take_number(void)
@@ -108,71 +92,6 @@ void pause_note_sweep(void)
     pauses->statistics.kinds[COLLECTION_FULL].after[PART_OLD] = collect_usage(PART_OLD);
 }
 
-/* ---- The detailed log ---- */
-
-typedef struct {
-    char text[96];
-} Change;
-
-static Change word_change(PartUsage before, PartUsage after)
-{
-    Change change;
-    (void)snprintf(change.text, sizeof change.text, "%zuK(%zuK)->%zuK(%zuK)", before.used / KIB, before.committed / KIB,
-                   after.used / KIB, after.committed / KIB);
-    return change;
-}
-
-static PartUsage young_usage(const PartUsage *parts)
-{
-    const PartUsage *eden = &parts[PART_EDEN];
-    return (PartUsage){eden->used + parts[PART_SURVIVOR].used, eden->committed + parts[PART_SURVIVOR].committed, 0};
-}
-
-static size_t in_regions(size_t size)
-{
-    return align_up(size >> WORD_SHIFT, region_words()) / region_words();
-}
-
-static void log_parts(const Pause *pause, const PartUsage *after)
-{
-    const PartUsage *before = pause->before;
-    uint64_t number = pause->number;
-    if (spaces->old_kind == OLD_REGIONS) {
-        for (MemoryPart part = PART_EDEN; part <= PART_SURVIVOR; part++)
-            log_line(TAGS_HEAP, number, "%s regions: %zu->%zu(%zu)", part == PART_EDEN ? "Eden" : "Survivor",
-                     in_regions(before[part].used), in_regions(after[part].used), in_regions(after[part].committed));
-        RegionCensus census = regions_census();
-        log_line(TAGS_HEAP, number, "Old regions: %zu->%zu", pause->regions_before.old, census.old);
-        log_line(TAGS_HEAP, number, "Humongous regions: %zu->%zu", pause->regions_before.humongous, census.humongous);
-    } else {
-        log_line(TAGS_HEAP, number, "%s: %s Eden: %s From: %s", collect_design()->young_name,
-                 word_change(young_usage(before), young_usage(after)).text,
-                 word_change(before[PART_EDEN], after[PART_EDEN]).text,
-                 word_change(before[PART_SURVIVOR], after[PART_SURVIVOR]).text);
-        log_line(TAGS_HEAP, number, "%s: %s", collect_design()->old_name,
-                 word_change(before[PART_OLD], after[PART_OLD]).text);
-    }
-    log_line(TAGS_METASPACE, number, "Metaspace: %s", word_change(before[PART_METADATA], after[PART_METADATA]).text);
-}
-
-static double seconds_between(struct timeval start, struct timeval end)
-{
-    return (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_usec - start.tv_usec) / 1e6;
-}
-
-static void log_pause(const Pause *pause, const PartUsage *after, int64_t length)
-{
-    if (log_is_on(TAGS_HEAP) && pause->kind != COLLECTION_CONCURRENT)
-        log_parts(pause, after);
-    log_line(TAGS_GC, pause->number, "%s %zuM->%zuM(%zuM) %.3fms", pause->title, pause->used_before / MIB,
-             spaces_used() / MIB, heap_committed_size() / MIB, (double)length / 1e6);
-    struct rusage usage;
-    if (log_is_on(TAGS_CPU) && getrusage(RUSAGE_SELF, &usage) == 0)
-        log_line(TAGS_CPU, pause->number, "User=%.2fs Sys=%.2fs Real=%.2fs",
-                 seconds_between(pause->usage_before.ru_utime, usage.ru_utime),
-                 seconds_between(pause->usage_before.ru_stime, usage.ru_stime), (double)length / 1e9);
-}
-
 /* ---- Beginning and ending ---- */
 
 /* What is left of other carriers' buffers has been counted as allocated, and that count must never fall. */
@@ -201,12 +120,7 @@ void pause_start(Pause *pause, CollectionKind kind, CollectionCause cause, uint6
     for (MemoryPart part = 0; part < PART_COUNT; part++)
         pause->before[part] = collect_usage(part);
     (void)snprintf(pause->title, sizeof pause->title, "%s", title);
-    if (!log_is_on(TAGS_START))
-        return;
-    log_line(TAGS_START, number, "%s", title);
-    (void)getrusage(RUSAGE_SELF, &pause->usage_before);
-    if (spaces->old_kind == OLD_REGIONS)
-        pause->regions_before = regions_census();
+    pause_log_start(pause);
 }
 
 void pause_finish(Pause *pause)
@@ -225,7 +139,7 @@ void pause_finish(Pause *pause)
     }
     statistics->allocated_bytes += pause->before[PART_EDEN].used - record->after[PART_EDEN].used;
     if (statistics->verbose)
-        log_pause(pause, record->after, now - pause->start);
+        pause_log_finish(pause, record->after, now - pause->start);
     references_finish((now - statistics->start_time) / 1000000);
     if (pauses->verify && !pause->skips_check && !spaces->has_husks)
         check_heap("after a collection");

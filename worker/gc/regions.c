@@ -5,11 +5,6 @@
 /* HotSpot's default aims at this many, of 1 to 32 MB. A heap too small for FEWEST_REGIONS of 1 MB gets smaller ones. */
 enum { USUAL_REGIONS = 2048, FEWEST_REGIONS = 32 };
 
-static unsigned floor_log2(size_t value)
-{
-    return 63 - (unsigned)__builtin_clzl(value);
-}
-
 void regions_initialize(size_t size, size_t max_heap)
 {
     size_t least = MIN(MIB, (size_t)1 << floor_log2(MAX(max_heap / FEWEST_REGIONS, 2 * SPACE_STEP)));

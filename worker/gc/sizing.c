@@ -128,6 +128,12 @@ bool sizing_promotion_is_safe(void)
     return spaces_used() + young_size + SPACE_STEP <= ledger_share();
 }
 
+bool sizing_may_map_ahead(size_t old_end)
+{
+    size_t more = align_up(words_to_bytes(minus(old_end, OLD_SPACE->end)), SPACE_STEP);
+    return !more || spaces_size() + more <= planned_share();
+}
+
 bool sizing_old_is_full(size_t size)
 {
     /* Gaps are of no use to eden, and where they leave it next to nothing only a compaction helps. */
@@ -146,7 +152,7 @@ size_t sizing_cycle_headroom(void)
 {
     size_t used = space_used(OLD_SPACE);
     size_t room = MIN(minus(sizing->old_trigger, used), MAX(used, sizing->old_slack));
-    return spaces->old_kind == OLD_REGIONS ? room / 2 : room / 4 * 3;
+    return has_regions() ? room / 2 : room / 4 * 3;
 }
 
 size_t sizing_evacuation_room(void)
@@ -184,11 +190,6 @@ int64_t sizing_clock(void)
 static size_t old_extent(void)
 {
     return words_to_bytes(OLD_SPACE->top - OLD_SPACE->start);
-}
-
-static bool has_candidates(void)
-{
-    return spaces->old_kind == OLD_REGIONS && candidates_exist();
 }
 
 bool sizing_is_under_pressure(void)
@@ -252,8 +253,8 @@ static unsigned choose_tenuring_age(const AgeTable *ages)
 
 /* Fresh memory is not free: the kernel clears it, and under a hypervisor that can take longer than collecting it. So
  * `size` doubles only once collections at that size have cost as much as the new memory will. The price starts at a
- * millisecond for each MiB, and rises with the size, since a large footprint costs the operator too; but
- * not for those who have chosen a collector for large heaps. */
+ * millisecond for each MiB, and rises with the size, since a large footprint costs the operator too; but not for those
+ * who have chosen a collector for large heaps. */
 static size_t grown(size_t size, int64_t *cost, int64_t pause)
 {
     enum { NANOSECONDS_PER_MIB = 1000000, PRICE_DOUBLES_AT_MIB = 32 };
@@ -271,7 +272,7 @@ static void follow_pause_goal(void)
 {
     sizing->eden_for_goal = SIZE_MAX;
     if (sizing->has_pause_goal && !sizing->has_fixed_young)
-        sizing->eden_for_goal = MAX(words_to_bytes(goal_eden_words(has_candidates())), EDEN_LEAST_GOAL);
+        sizing->eden_for_goal = MAX(words_to_bytes(goal_eden_words(candidates_exist())), EDEN_LEAST_GOAL);
 }
 
 typedef struct {
@@ -326,7 +327,7 @@ static void set_triggers(size_t wanted)
     sizing->old_trigger = live + MIN(growth, free / 4 * 3);
     sizing->cycle_trigger = SIZE_MAX;
     /* With less free than this, one cycle would follow another and each would end in a full collection. */
-    if (spaces->old_kind != OLD_COMPACTED && free > sizing->max_heap / 16) {
+    if (has_cycles() && free > sizing->max_heap / 16) {
         sizing->old_trigger = live + free / 8 * 7;
         sizing->cycle_trigger = sizing->cycle_percent == OPTION_UNSET
                                     ? live + MIN(growth, free / 2)
@@ -359,7 +360,7 @@ void sizing_after_full(size_t wanted, int64_t start)
 
 void sizing_after_cycle(void)
 {
-    if (has_candidates()) {
+    if (candidates_exist()) {
         sizing->old_trigger = MAX(sizing->old_trigger, space_used(OLD_SPACE) + sizing_free() / 2);
         return;
     }
@@ -395,7 +396,7 @@ void sizing_initialize(CollectorKind collector, const VmOptions *options)
     spaces_initialize(collector, max_heap + HUGE_PAGE_BYTES + 4 * SPACE_STEP, eden, MAX(eden / ratio, SPACE_STEP));
     spaces->is_changing = true;
     spaces->poison = options->collect_every > 0;
-    if (spaces->old_kind == OLD_REGIONS) {
+    if (has_regions()) {
         regions_initialize(options->region_size, max_heap);
         candidates_initialize();
     }
@@ -418,7 +419,7 @@ void sizing_initialize(CollectorKind collector, const VmOptions *options)
     };
     if (options->pretenure_size_threshold)
         sizing->large_size = MIN(sizing->large_size, options->pretenure_size_threshold);
-    if (spaces->old_kind == OLD_REGIONS)
+    if (has_regions())
         sizing->large_size = MIN(sizing->large_size, words_to_bytes(regions_humongous_words()));
     sizing->young_end = sizing->full_end = cores_count() > 1 ? clock_now() : 0;
     read_goals(options);

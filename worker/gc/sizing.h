@@ -28,6 +28,8 @@ size_t sizing_eden_size(void);
 bool sizing_is_large(size_t size);
 unsigned sizing_tenuring_age(void);
 bool sizing_promotion_is_safe(void);
+/* Whether the old space can be mapped up to `old_end`, and still leave the ledger what a pause may need. */
+bool sizing_may_map_ahead(size_t old_end);
 /* Whether a full collection is due before the old space takes `size` more bytes. */
 bool sizing_old_is_full(size_t size);
 /* Whether metadata or native memory has grown so much that a full collection is due. */

@@ -15,7 +15,7 @@ void snapshot_shade_all(const Ref *first, size_t count)
 
 bool snapshot_is_used(void)
 {
-    return spaces->old_kind == OLD_REGIONS;
+    return has_regions();
 }
 
 bool snapshot_has_begun(void)

@@ -46,7 +46,7 @@ void spaces_initialize(CollectorKind collector, size_t old_max, size_t eden_max,
     size_t starts_size = align_up((spaces->young_start >> BLOCK_SHIFT) * sizeof(Ref), PAGE_BYTES);
     size_t marks_size = table_size(sizeof(uint64_t));
     size_t spare_size = table_size(sizeof(Ref));
-    if (spaces->old_kind == OLD_REGIONS) {
+    if (has_regions()) {
         size_t snapshot_size = (spaces->young_start >> 3) + (spaces->young_start >> SNAPSHOT_SUMMARY_SHIFT);
         spare_size = MAX(spare_size, align_up(snapshot_size, PAGE_BYTES) + PAGE_BYTES);
     }

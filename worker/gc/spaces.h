@@ -57,7 +57,7 @@ typedef struct {
     OldKind old_kind;
 
     /* See old.h and cycle.h. */
-    bool has_cycle;
+    bool cycle_is_running;
     bool allocates_marked;
     Extent current;
     Extent unswept;
@@ -82,6 +82,22 @@ MODULE_STATE(Spaces, spaces, STATE_SPACES);
 #define OLD_SPACE (&spaces->all[SPACE_OLD])
 #define EDEN_SPACE (&spaces->all[SPACE_EDEN])
 #define CARDS ((uint8_t *)CARDS_BASE)
+
+static inline bool has_regions(void)
+{
+    return spaces->old_kind == OLD_REGIONS;
+}
+
+static inline bool has_free_lists(void)
+{
+    return spaces->old_kind == OLD_FREE_LISTS;
+}
+
+/* Either of those. */
+static inline bool has_cycles(void)
+{
+    return spaces->old_kind != OLD_COMPACTED;
+}
 
 static inline Space *survivor_space(void)
 {
@@ -264,6 +280,11 @@ static ALWAYS_INLINE Ref count_bits(uint64_t bits)
 {
     __asm__("popcnt %0, %0" : "+r"(bits) : : "cc");
     return (Ref)bits;
+}
+
+static inline unsigned floor_log2(size_t value)
+{
+    return 63 - (unsigned)__builtin_clzl(value);
 }
 
 static ALWAYS_INLINE Ref next_bit(const uint64_t *bitmap, uint64_t inversion, Ref from, Ref end)

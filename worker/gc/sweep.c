@@ -15,11 +15,6 @@ static ALWAYS_INLINE void note_slot(Ref *slot, void *context)
     candidates_note(slot, slot_read(slot));
 }
 
-static bool is_remembering(void)
-{
-    return spaces->old_kind == OLD_REGIONS && candidates_exist();
-}
-
 /* Returns where it stopped, which is between objects. */
 static Ref sweep_image(Ref at, Ref end)
 {
@@ -31,7 +26,7 @@ static Ref sweep_image(Ref at, Ref end)
         }
         if (!is_marked(at))
             trace_all(at, object_class(at), drop_if_movable, NULL);
-        else if (is_remembering())
+        else if (candidates_exist())
             trace_all(at, object_class(at), note_slot, NULL);
         at = object_end(at);
     }
@@ -42,7 +37,7 @@ static Ref sweep_image(Ref at, Ref end)
 static Ref gap_bound(Ref word)
 {
     size_t bound = (size_t)word + FREE_LISTS_MOST_WORDS;
-    if (spaces->old_kind == OLD_REGIONS)
+    if (has_regions())
         bound = region_extent(region_index(word)).end;
     if (word < spaces->current.start)
         bound = MIN(bound, spaces->current.start);
@@ -55,7 +50,7 @@ static Ref sweep_old(Ref at, Ref end)
     for (Extent dead; (dead.start = next_unmarked(at, end)) < end; at = dead.end) {
         dead.end = next_marked(dead.start, gap_bound(dead.start));
         spaces_poison(dead);
-        if (spaces->old_kind == OLD_REGIONS) {
+        if (has_regions()) {
             regions_scrub(dead);
         } else {
             gap_make(dead);
@@ -88,7 +83,7 @@ size_t sweep_step(void)
         return STEP_WORDS;
     }
     unswept->start = sweep_old(start, MIN(start + STEP_WORDS, unswept->end));
-    if (!is_remembering())
+    if (!candidates_exist())
         return 1 + (unswept->start - start) / BITMAP_SPEEDUP;
     remember_references((Extent){start, unswept->start});
     return 1 + (unswept->start - start) / 2;

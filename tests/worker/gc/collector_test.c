@@ -9,7 +9,7 @@
 #include "worker/host/host.h"
 #include "worker/jit/jit.h"
 #include "worker/link/link.h"
-#include "worker/memory/ledger.h"
+#include "worker/memory/spans.h"
 #include "worker/runtime/carriers.h"
 #include "worker/runtime/scheduler.h"
 #include "worker/runtime/stack.h"
@@ -463,9 +463,7 @@ static void fill_heap_twice(VmOptions options)
             roots[0] = object_load(roots[0], NODE_FIELDS + sizeof(Ref));
         CU_ASSERT_EQUAL(length, 0);
     }
-    /* What a team needs depends on how its work fell out, and may come from the reserve. */
-    size_t allowance = options.parallel_gc_threads > 1 ? (16 * MIB - ledger_budget()) / 2 : 0;
-    CU_ASSERT(ledger_peak() <= ledger_budget() + allowance);
+    CU_ASSERT(ledger_peak() <= ledger_budget());
 }
 
 TEST(a_full_heap_holds_most_of_the_limit_and_recovers)
@@ -511,6 +509,57 @@ TEST(compaction_needs_no_spare_memory)
     heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
     for (size_t i = 0; i < ROOTS; i++)
         CU_ASSERT_EQUAL(ARRAY_DATA(uint8_t, roots[i])[200 * KIB - 1], i);
+}
+
+TEST(a_full_collection_leaves_the_reserve_alone)
+{
+    for (int setup = 0; setup < SETUP_COUNT; setup++) {
+        start_afresh(16 * MIB, setup_options(setup));
+        roots[1] = numbered_object(1, 0);
+        heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
+        roots[0] = numbered_object(2, 0);
+        spans_trim();
+        CU_ASSERT_FATAL(ledger_try_charge(ACCOUNT_BUFFERS, ledger_available()));
+        heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
+        CU_ASSERT(number_of(roots[0]) == 2 && ledger_peak() <= ledger_budget());
+    }
+}
+
+TEST(compaction_updates_more_roots_than_the_mark_stack_holds)
+{
+    enum { COUNT = 20000 };
+    static Root links[2 * COUNT];
+    static Ref variables[COUNT];
+    start_afresh(16 * MIB, checked_options());
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        if (i < COUNT)
+            variables[i] = numbered_object((uint32_t)i + 1, 0);
+        links[i] = (Root){.next = main_thread.roots, .first = &variables[i % COUNT]};
+        main_thread.roots = &links[i];
+    }
+    CU_ASSERT(spaces->mark_stack_length < COUNT);
+    heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
+    for (size_t i = 0; i < COUNT; i++)
+        CU_ASSERT_FATAL(number_of(variables[i]) == i + 1);
+    CU_ASSERT_EQUAL(memory_used(ARENA_SCRATCH), 0);
+}
+
+TEST(a_task_finishes_a_cycle_while_nothing_is_allocated)
+{
+    for (int setup = COLLECTOR_COUNT; setup < SETUP_COUNT; setup++) {
+        VmOptions options = setup_options(setup);
+        if (!options.use_cms_gc && !options.use_g1_gc)
+            continue;
+        start_afresh(64 * MIB, options);
+        for (size_t i = 0; i < 8; i++)
+            roots[i] = heap_new_array(&main_thread, array_class, MIB / 2);
+        heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
+        memset(roots, 0, 4 * sizeof *roots);
+        CU_ASSERT_FATAL(collect_young(CAUSE_METADATA) && cycle_is_running());
+        for (unsigned rounds = 0; cycle_is_running(); core_relax(&rounds))
+            heap_poll(&main_thread);
+        CU_ASSERT(space_used(OLD_SPACE) >= 8 * MIB && space_used(OLD_SPACE) < 12 * MIB);
+    }
 }
 
 TEST(weak_references_and_globals_let_go_of_the_dead_only)
