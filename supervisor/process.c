@@ -140,10 +140,11 @@ static uint64_t read_clock(clockid_t clock)
     return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
 }
 
+/* The kernel's name for that clock. clock_getcpuclockid gives the same, after a system call of its own to check it. */
 uint64_t process_cpu_time(pid_t pid)
 {
-    clockid_t clock;
-    return clock_getcpuclockid(pid, &clock) == 0 ? read_clock(clock) : 0;
+    enum { KIND_BITS = 3, KIND_SCHEDULER = 2 };
+    return read_clock((clockid_t)(~(unsigned)pid << KIND_BITS | KIND_SCHEDULER));
 }
 
 uint64_t monotonic_now(void)

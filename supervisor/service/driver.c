@@ -155,12 +155,13 @@ static void wake_in(Driver *driver, int milliseconds)
 /* A step may have closed a descriptor and opened another of the same number, so all removals come first. */
 static void watch(Driver *driver)
 {
-    wake_in(driver, worker_poll_set(driver->worker, driver->set));
+    int milliseconds = worker_poll_set(driver->worker, driver->set);
+    wake_in(driver, driver->waking_brokers ? 0 : milliseconds);
     for (size_t slot = 0; slot < WORKER_POLL_COUNT; slot++)
         if (driver->watchers[slot] && event_get_fd(driver->watchers[slot]) != driver->set[slot].fd)
             unwatch(driver, slot);
     for (size_t slot = 0; slot < WORKER_POLL_COUNT; slot++) {
-        if (driver->watchers[slot] || driver->set[slot].fd < 0)
+        if (driver->watchers[slot] || driver->set[slot].fd < 0 || driver->waking_brokers >> slot & 1)
             continue;
         driver->watchers[slot] =
             event_new(service.events, driver->set[slot].fd, EV_READ | EV_PERSIST, on_ready, driver);
@@ -257,20 +258,38 @@ static bool step(Driver *driver)
     return true;
 }
 
+/* A step hands a broker its socket and closes it, and epoll would go on reporting the broker's copy. So that socket is
+ * first unwatched, and the step hears of it from the timer, which fires after the loop has polled again. */
+static void note_readable(Driver *driver, int descriptor)
+{
+    for (size_t slot = 0; slot < WORKER_POLL_COUNT; slot++) {
+        if (driver->set[slot].fd != descriptor)
+            continue;
+        if (slot < WORKER_POLL_COUNT - BROKER_COUNT) {
+            driver->set[slot].revents = POLLIN;
+        } else {
+            unwatch(driver, slot);
+            driver->waking_brokers |= 1U << slot;
+        }
+    }
+}
+
+static void note_timer(Driver *driver)
+{
+    for (size_t slot = 0; driver->waking_brokers >> slot; slot++)
+        if (driver->waking_brokers >> slot & 1)
+            poll(&driver->set[slot], 1, 0);
+    driver->waking_brokers = 0;
+}
+
 static void on_ready(evutil_socket_t descriptor, short what, void *argument)
 {
     enum { MOST_STEPS = 3 };
     Driver *driver = argument;
-    for (size_t slot = 0; descriptor >= 0 && slot < WORKER_POLL_COUNT; slot++) {
-        if (driver->set[slot].fd != descriptor)
-            continue;
-        driver->set[slot].revents = POLLIN;
-        if (slot >= WORKER_POLL_COUNT - BROKER_COUNT) {
-            /* The step hands this socket to a broker and closes it. epoll would go on reporting the broker's copy. */
-            unwatch(driver, slot);
-            poll(&driver->set[slot], 1, 0);
-        }
-    }
+    if (what & EV_TIMEOUT)
+        note_timer(driver);
+    else
+        note_readable(driver, descriptor);
     driver->is_stepping = true;
     for (int count = 0; count < MOST_STEPS && step(driver); count++)
         ;

@@ -37,6 +37,7 @@ typedef struct Driver {
     struct event *watchers[WORKER_POLL_COUNT];
     struct event *timer;
     struct pollfd set[WORKER_POLL_COUNT];
+    unsigned waking_brokers; /* A bit for each slot whose socket is to be handed over when the timer next fires. */
     uint64_t charge;
     uint64_t started;
     uint64_t spare_since; /* 0 unless it is a spare. */

@@ -26,6 +26,8 @@ typedef struct Connection {
     struct evhttp_connection *http;
     struct bufferevent *stream;
     struct evbuffer_cb_entry *counter;
+    struct event *anchor;
+    bool has_new_bytes; /* Since the anchor last fired. */
     ConnectionState state;
     uint64_t deadline;
     uint64_t held; /* What it has received since its last request was handed on, and a reply that it has not taken. */
@@ -105,6 +107,7 @@ static void on_bytes(struct evbuffer *input, const struct evbuffer_cb_info *chan
     Connection *connection = argument;
     if (change->n_added == 0)
         return;
+    connection->has_new_bytes = true;
     if (connection->state == CONNECTION_IDLE)
         enter(connection, CONNECTION_RECEIVING, service.config.request_time);
     if (connection->state == CONNECTION_RECEIVING)
@@ -112,9 +115,20 @@ static void on_bytes(struct evbuffer *input, const struct evbuffer_cb_info *chan
     set_held(connection, connection->held + change->n_added);
 }
 
+/* libevent stops reading while a request is handled, which would take the socket out of epoll and put it back each
+ * time. The anchor keeps it in. It lets go if the socket is readable and nobody reads, since the loop would spin. */
+static void on_anchor(evutil_socket_t descriptor, short what, void *argument)
+{
+    Connection *connection = argument;
+    if (!connection->has_new_bytes)
+        event_del(connection->anchor);
+    connection->has_new_bytes = false;
+}
+
 static void on_close(struct evhttp_connection *http, void *argument)
 {
     Connection *connection = argument;
+    event_free(connection->anchor);
     evbuffer_remove_cb_entry(bufferevent_get_input(connection->stream), connection->counter);
     set_held(connection, 0);
     tdelete(connection, &server.by_http, compare_connections);
@@ -135,7 +149,9 @@ static void adopt(evutil_socket_t descriptor, short what, void *argument)
         connection->http = http;
         connection->stream = stream;
         connection->counter = evbuffer_add_cb(bufferevent_get_input(stream), on_bytes, connection);
-        CHECK(connection->counter && tsearch(connection, &server.by_http, compare_connections));
+        connection->anchor =
+            event_new(service.events, bufferevent_getfd(stream), EV_READ | EV_PERSIST, on_anchor, connection);
+        CHECK(connection->counter && connection->anchor && tsearch(connection, &server.by_http, compare_connections));
         TAILQ_INSERT_TAIL(&server.all, connection, in_all);
         enter(connection, CONNECTION_RECEIVING, service.config.request_time);
         evhttp_connection_set_closecb(http, on_close, connection);
@@ -180,16 +196,21 @@ static void on_sent(struct evhttp_request *http, void *argument)
         return;
     enter(connection, CONNECTION_IDLE, service.config.keep_alive_time);
     set_held(connection, unread_size(connection));
+    event_add(connection->anchor, NULL);
 }
 
-void server_note_reply(struct evhttp_request *http, size_t size)
+void server_reply(struct evhttp_request *http, int code, const char *phrase)
 {
     Connection *connection = connection_of(http);
-    if (!connection)
-        return;
-    enter(connection, CONNECTION_SENDING, service.config.request_time + size * TIME_PER_BYTE);
-    set_held(connection, connection->held + size);
-    evhttp_request_set_on_complete_cb(http, on_sent, NULL);
+    if (connection) {
+        size_t size = evbuffer_get_length(evhttp_request_get_output_buffer(http));
+        enter(connection, CONNECTION_SENDING, service.config.request_time + size * TIME_PER_BYTE);
+        set_held(connection, connection->held + size);
+        evhttp_request_set_on_complete_cb(http, on_sent, NULL);
+    }
+    evhttp_send_reply(http, code, phrase, NULL);
+    if (connection) /* The socket nearly always has room, so epoll is asked only if some is left over. */
+        event_base_active_by_fd(service.events, event_get_fd(connection->anchor), EV_WRITE);
 }
 
 void server_expire(void)

@@ -12,8 +12,8 @@
 /* Binds, and reads the TLS files, so it comes before any change of user. Returns the URL, which the caller frees. */
 MUST_CHECK Status server_open(void (*handle)(struct evhttp_request *http), char **url, Problem *problem);
 
-/* Call just before a reply of `size` bytes is sent. */
-void server_note_reply(struct evhttp_request *http, size_t size);
+/* Sends the request's output headers and buffer, and frees it. With `phrase` NULL, libevent chooses one. */
+void server_reply(struct evhttp_request *http, int code, const char *phrase);
 
 /* Closes the connections that are past their deadline. */
 void server_expire(void);

@@ -94,6 +94,18 @@ static void log_for_libevent(int severity, const char *message)
     service_log_error(NULL, "%s", message);
 }
 
+/* Changes to what is watched reach the kernel when the loop next polls, and those that cancel out never do. So a
+ * descriptor that another process is to share must be unwatched a round before it is closed. */
+static struct event_base *new_loop(void)
+{
+    struct event_config *settings = event_config_new();
+    CHECK(settings && event_config_set_flag(settings, EVENT_BASE_FLAG_EPOLL_USE_CHANGELIST) == 0);
+    struct event_base *loop = event_base_new_with_config(settings);
+    CHECK(loop);
+    event_config_free(settings);
+    return loop;
+}
+
 static void prepare_process(const Site *site)
 {
     service.site = (Site){.working_directory = text_copy("/"),
@@ -112,8 +124,7 @@ static void prepare_process(const Site *site)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     signal(SIGXFSZ, ignore_signal);
     event_set_log_callback(log_for_libevent);
-    service.events = event_base_new();
-    CHECK(service.events);
+    service.events = new_loop();
     service.is_clustered = service.config.nats[0];
     admission_open();
     errands_open();

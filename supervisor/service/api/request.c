@@ -101,8 +101,7 @@ static void send_reply(Request *request, HttpCode code, const char *type)
         reply_add_header(request, "Connection", "close");
     if (code >= CODE_BAD_REQUEST || text_equal(service.config.log_requests, "all"))
         log_request(request, code);
-    server_note_reply(request->http, evbuffer_get_length(output));
-    evhttp_send_reply(request->http, (int)code, phrase_of(code), NULL);
+    server_reply(request->http, (int)code, phrase_of(code));
     request_reset(request);
     free(request);
 }

@@ -26,6 +26,17 @@ typedef struct {
 #define AS_ROUTE(method, path, scope, body, handler) {EVHTTP_REQ_##method, path, scope, BODY_##body, handler},
 static const Route routes[] = {ROUTES(AS_ROUTE)};
 
+/* One that would hold a NUL is left as it is, and so names nothing. */
+static char *decode_segment(const char *start, size_t length)
+{
+    char *segment = strndup(start, length);
+    CHECK(segment);
+    if (strchr(segment, '%') && !strstr(segment, "%00"))
+        text_replace(&segment, evhttp_uridecode(segment, 0, NULL));
+    CHECK(segment);
+    return segment;
+}
+
 /* A final slash is ignored. `names` may be NULL. */
 static bool matches(const char *pattern, const char *path, StringList *names)
 {
@@ -33,15 +44,8 @@ static bool matches(const char *pattern, const char *path, StringList *names)
         size_t length = *pattern == '*' ? strcspn(path, "/") : *pattern == *path;
         if (length == 0)
             return false;
-        if (*pattern == '*' && names) {
-            char *segment = text_format("%.*s", (int)length, path);
-            size_t size;
-            char *decoded = evhttp_uridecode(segment, 0, &size);
-            CHECK(decoded);
-            string_list_add(names, strlen(decoded) == size ? decoded : segment);
-            free(decoded);
-            free(segment);
-        }
+        if (*pattern == '*' && names)
+            string_list_adopt(names, decode_segment(path, length));
         path += length;
     }
     return !*path || text_equal(path, "/");
