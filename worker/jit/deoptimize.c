@@ -16,7 +16,7 @@ typedef struct {
     Pool pool;
     Scope *scopes; /* Outermost first. */
     uint32_t scope_count;
-    const uint8_t *objects; /* Just after the count. */
+    const uint8_t *objects; /* A copy of their records: once the frame is gone, a collection may free its code. */
     uint32_t object_count;
     uint32_t taken_locks;
     uint32_t elided_locks;
@@ -48,12 +48,14 @@ static size_t read_site(Rebuild *rebuild)
     for (uint64_t references = debug_read(&stream); references; references--)
         debug_read(&stream);
     rebuild->object_count = (uint32_t)debug_read(&stream);
-    rebuild->objects = stream;
+    const uint8_t *records = stream;
     for (uint32_t i = 0; i < rebuild->object_count; i++) {
         for (uint32_t fields = object_record_read(&stream).field_count; fields; fields--)
             slots += type_slots(field_record_read(&stream).type);
     }
-    return slots + rebuild->object_count;
+    size_t size = (size_t)(stream - records);
+    rebuild->objects = size ? memcpy(pool_allocate(&rebuild->pool, size), records, size) : NULL;
+    return slots + 2 * (size_t)rebuild->object_count;
 }
 
 static void draft_location(Rebuild *rebuild, Location location)
@@ -77,8 +79,24 @@ static uint32_t drafted_size(const Rebuild *rebuild)
     return (uint32_t)((size_t)(rebuild->draft_high - rebuild->draft_top) * sizeof(Slot));
 }
 
+static void draft_objects(Rebuild *rebuild)
+{
+    const uint8_t *stream = rebuild->objects;
+    Ref *mirrors = POOL_NEW(&rebuild->pool, Ref, rebuild->object_count + 1);
+    for (uint32_t i = 0; i < rebuild->object_count; i++) {
+        ObjectRecord object = object_record_read(&stream);
+        mirrors[i] = *object.class->mirror;
+        *--rebuild->draft_top = SLOT_OBJECT | object.id;
+        while (object.field_count--)
+            draft_location(rebuild, field_record_read(&stream).location);
+    }
+    for (uint32_t i = 0; i < rebuild->object_count; i++)
+        *--rebuild->draft_top = SLOT_REFERENCE | mirrors[i];
+}
+
 /* Drafts the frames, and then, as extra operands of the last so that the collector sees them, the loose values: the
- * objects of elided locks, and for each missing object a slot for itself followed by its fields. */
+ * objects of elided locks; for each missing object a slot for itself followed by its fields; and the mirrors of those
+ * objects' classes, which may have nothing else to keep them. */
 static void draft_frames(Rebuild *rebuild, Link caller)
 {
     uint32_t lock_floor = monitor_depth(rebuild->thread) - rebuild->taken_locks;
@@ -102,13 +120,8 @@ static void draft_frames(Rebuild *rebuild, Link caller)
     }
     for (Scope *scope = rebuild->scopes; scope < rebuild->scopes + rebuild->scope_count; scope++)
         draft_slots(rebuild, &scope->locations, (uint32_t)__builtin_popcount(scope->elided_locks));
-    const uint8_t *stream = rebuild->objects;
-    for (uint32_t i = 0; i < rebuild->object_count; i++) {
-        ObjectRecord object = object_record_read(&stream);
-        *--rebuild->draft_top = SLOT_OBJECT | object.id;
-        while (object.field_count--)
-            draft_location(rebuild, field_record_read(&stream).location);
-    }
+    draft_objects(rebuild);
+    CHECK((Slot *)frame - rebuild->draft_top <= UINT16_MAX);
     frame->stack_count = (uint16_t)((Slot *)frame - rebuild->draft_top);
 }
 

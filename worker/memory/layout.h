@@ -19,7 +19,7 @@
 #define CARDS_BASE (CODE_BASE + CODE_LIMIT)
 #define HEAP_BASE (VM_BASE + 2 * GIB)
 #define HEAP_LIMIT (32 * GIB)
-/* Never mapped, so that any field of null faults. */
+/* Never mapped, so that a field of null faults. A huge object has fields beyond it, which need a real check. */
 #define HEAP_NULL_GUARD (2 * MIB)
 #define STACKS_BASE (VM_BASE + 64 * GIB)
 #define NATIVE_BASE (VM_BASE + 128 * GIB)

@@ -8,10 +8,13 @@ enum { MAX_FAULT_DISTANCE = 4 };
 
 static bool faults_on_null(const Node *node, const Node *object)
 {
-    Operation operation = node->operation;
-    return (operation == IR_LOAD_FIELD || operation == IR_STORE_FIELD || operation == IR_CLASS_OF ||
-            operation == IR_ARRAY_LENGTH) &&
-           node->inputs[0] == object;
+    switch (node->operation) {
+    case IR_LOAD_FIELD:
+    case IR_STORE_FIELD: return node->inputs[0] == object && node->field->offset < HEAP_NULL_GUARD;
+    case IR_CLASS_OF:
+    case IR_ARRAY_LENGTH: return node->inputs[0] == object;
+    default: return false;
+    }
 }
 
 static void make_null_check_implicit(Node *guard)

@@ -82,7 +82,7 @@ void graph_build(Graph *graph)
     assume_loaded(graph, method->owner);
     activation.flow = flow_analyze(&graph->pool, method, loop_bci == NO_LOOP ? 0 : (uint32_t)loop_bci);
     if (!activation.flow) {
-        graph_fail(graph, "subroutines, or too many branches");
+        graph_fail(graph, "subroutines, or too many branches or operands");
         return;
     }
     activation.frame = frame_new(&builder, method);

@@ -3,6 +3,9 @@
 /* Bounds on the work for one method. */
 enum { MAX_LIVE_WORDS = 128 * 1024, MAX_EDGES = 64 * 1024, MAX_LOOP_STEPS = 2 * 1024 * 1024 };
 
+/* Each path has a copy of the operands, and a deoptimized frame needs room to count its removed objects beside them. */
+enum { MAX_OPERANDS = 1024 };
+
 #define RARE 0.0005F
 #define MAX_TRIPS 1000.0F
 
@@ -410,7 +413,8 @@ Flow *flow_analyze(Pool *pool, const Method *method, uint32_t entry_bci)
     Analysis analysis = {.pool = pool, .code = &method->info->code, .script = method->script, .flow = flow};
     flow->local_words = (uint32_t)bitset_words(MAX(analysis.code->max_locals, 1));
     flow->block_at = POOL_NEW(pool, FlowBlock *, analysis.code->length);
-    if ((size_t)analysis.code->length * flow->local_words > MAX_LIVE_WORDS || !find_blocks(&analysis, entry_bci) ||
+    if (analysis.code->max_stack > MAX_OPERANDS || (size_t)analysis.code->length * flow->local_words > MAX_LIVE_WORDS ||
+        !find_blocks(&analysis, entry_bci) ||
         (size_t)analysis.block_count * analysis.code->handler_count > MAX_LOOP_STEPS || !link_blocks(&analysis))
         return NULL;
     analysis.pending = POOL_NEW(pool, FlowBlock *, analysis.block_count);

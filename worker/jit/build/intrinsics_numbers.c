@@ -73,7 +73,7 @@ static bool build_box(Builder *builder, const Call *call, const Intrinsic *intri
     Class *holder =
         loader_find_loaded(class_loader(class), value->kind == KIND_INT ? SYMBOL("java/lang/Integer$IntegerCache")
                                                                         : SYMBOL("java/lang/Long$LongCache"));
-    if (!holder || holder->state != CLASS_INITIALIZED || node_is_constant(value))
+    if (!holder || !counts_as_initialized(graph, holder) || node_is_constant(value))
         return false;
     require_initialized(builder, holder);
     Node *cache = load_field(builder, constant_mirror(graph, holder), class_declared_field(holder, "cache"), false);

@@ -66,9 +66,8 @@ static Node *read_variable(Builder *builder, const Variable *variable, bool orde
     if (variable->field)
         return load_field(builder, variable->base, variable->field, ordered);
     Node *load = raw_load(builder, variable->base, variable->offset, variable->type);
-    const Class *base = variable->type == TYPE_REFERENCE ? known_class(builder->graph, variable->base) : NULL;
-    if (base && base->shape == SHAPE_REFERENCE_ARRAY && !class_is_interface(base->component))
-        load->bound = base->component;
+    if (variable->type == TYPE_REFERENCE)
+        load->bound = known_element_class(builder->graph, variable->base);
     if (ordered) {
         load->flags |= NODE_ORDERED;
         forget_memory(builder);

@@ -299,9 +299,8 @@ Node *load_element(Builder *builder, Node *array, Node *index, BasicType type)
         return known->value;
     Node *load = variable.value = node_insert(graph, NODE(graph, IR_LOAD_ELEMENT, kind_of_type(type), array, index));
     load->type = type;
-    const Class *class = type == TYPE_REFERENCE ? known_class(graph, array) : NULL;
-    if (class && class->component && !class_is_interface(class->component))
-        load->bound = class->component;
+    if (type == TYPE_REFERENCE)
+        load->bound = known_element_class(graph, array);
     builder->memory = with_variable(builder, builder->memory, variable);
     return load;
 }

@@ -87,6 +87,13 @@ Class *known_class(const Graph *graph, const Node *reference)
     return best;
 }
 
+Class *known_element_class(const Graph *graph, const Node *reference)
+{
+    const Class *class = known_class(graph, reference);
+    return class && class->shape == SHAPE_REFERENCE_ARRAY && !class_is_interface(class->component) ? class->component
+                                                                                                   : NULL;
+}
+
 static bool is_plain_class(const Class *class)
 {
     return class->file && !class_is_interface(class);

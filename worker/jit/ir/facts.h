@@ -68,6 +68,8 @@ bool known_non_null(const Graph *graph, const Node *reference);
 Class *known_exact_class(const Graph *graph, const Node *reference);
 /* The most specific class other than an interface of which it is an instance if it is not null, or NULL. */
 Class *known_class(const Graph *graph, const Node *reference);
+/* The same of its elements, if it is known to be an array of references. */
+Class *known_element_class(const Graph *graph, const Node *reference);
 /* Whether it is an instance of `class` if it is not null. */
 Truth known_instance(const Graph *graph, const Node *reference, Class *class);
 

@@ -202,7 +202,8 @@ struct Node {
         Node *locked;
         const struct VectorLoop *vector;
     };
-    Class *bound; /* A reference is null or an instance of this. NULL for Object. */
+    /* A reference is null or an instance of this. NULL for Object. It must hold wherever the node is moved to. */
+    Class *bound;
     struct Fact *facts;
     FrameState *state;
     Snapshot *snapshots;

@@ -152,6 +152,9 @@ static void move_out(const Hoisting *hoisting, Node *node)
     } else {
         node_remove(node);
         node_insert(hoisting->graph, node);
+        /* Its class may have followed from a test that stays in the loop. */
+        if (node->operation == IR_LOAD_ELEMENT && node->bound)
+            node->bound = known_element_class(hoisting->graph, node->inputs[0]);
     }
 }
 

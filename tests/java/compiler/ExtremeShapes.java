@@ -1,0 +1,68 @@
+// modes: default comp
+package compiler;
+
+import static java.lang.constant.ConstantDescs.CD_Object;
+import static java.lang.constant.ConstantDescs.CD_long;
+import static java.lang.constant.ConstantDescs.INIT_NAME;
+import static java.lang.constant.ConstantDescs.MTD_void;
+import static support.Check.fails;
+import static support.Check.print;
+
+import java.lang.classfile.ClassBuilder;
+import java.lang.classfile.ClassFile;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import support.Definer;
+
+/** Classes that no Java compiler writes, at the edges of what compiled code takes for granted. */
+public class ExtremeShapes {
+    static final Definer LOADER = new Definer();
+    static final MethodTypeDesc APPLY = MethodTypeDesc.of(CD_long, CD_Object);
+
+    static Class<?> define(ClassDesc name, ClassDesc parent, Consumer<ClassBuilder> members) {
+        return LOADER.define(ClassFile.of().build(name, type -> {
+            type.withSuperclass(parent).withMethodBody(INIT_NAME, MTD_void, ClassFile.ACC_PUBLIC,
+                    code -> code.aload(0).invokespecial(parent, INIT_NAME, MTD_void).return_());
+            members.accept(type);
+        }));
+    }
+
+    @SuppressWarnings("unchecked")
+    static ToLongFunction<Object> instanceOf(Class<?> type) throws ReflectiveOperationException {
+        return (ToLongFunction<Object>) type.getConstructor().newInstance();
+    }
+
+    /** A field so far into its object that null plus its offset is mapped memory. */
+    static void farField() throws ReflectiveOperationException {
+        ClassDesc parent = CD_Object;
+        for (int depth = 0; depth < 132; depth++) {
+            ClassDesc name = ClassDesc.of("Wide" + depth);
+            define(name, parent, type -> {
+                for (int index = 0; index < 2000; index++) {
+                    type.withField("field" + index, CD_long, ClassFile.ACC_PUBLIC);
+                }
+            });
+            parent = name;
+        }
+        ClassDesc far = ClassDesc.of("Far");
+        MethodTypeDesc read = MethodTypeDesc.of(CD_long, far);
+        ToLongFunction<Object> reader = instanceOf(define(far, parent, type -> type
+                .withInterfaceSymbols(ToLongFunction.class.describeConstable().orElseThrow())
+                .withField("last", CD_long, ClassFile.ACC_PUBLIC)
+                .withMethodBody("read", read, ClassFile.ACC_STATIC,
+                        code -> code.aload(0).getfield(far, "last", CD_long).lreturn())
+                .withMethodBody("applyAsLong", APPLY, ClassFile.ACC_PUBLIC,
+                        code -> code.aload(1).checkcast(far).invokestatic(far, "read", read).lreturn())));
+        long total = 0;
+        for (int round = 0; round < 2000; round++) {
+            total += reader.applyAsLong(reader);
+        }
+        print(total, fails(NullPointerException.class, () -> reader.applyAsLong(null)).getStackTrace()[0]);
+    }
+
+    public static void main(String[] args) throws ReflectiveOperationException {
+        farField();
+    }
+}
