@@ -125,19 +125,50 @@ static void stress(void)
     collect_fully(CAUSE_STRESS, 0, false);
 }
 
-/* Takes `words` from eden, and refills the buffer behind them. */
-static Ref take_young(AllocationBuffer *buffer, size_t words)
+typedef struct {
+    Ref first;
+    size_t words;
+} DirtyWords;
+
+/* Gives the buffer at least `words` from eden. The caller must zero the dirty ones. */
+static bool refill(AllocationBuffer *buffer, size_t words, DirtyWords *dirty)
 {
     Space *eden = EDEN_SPACE;
     size_t left_over = buffer->end == eden->top ? buffer->end - buffer->top : 0;
     size_t end = eden->first + (sizing_eden_size() >> WORD_SHIFT);
     size_t room = MAX(MIN(end, eden->end), eden->top) - eden->top + left_over;
     if (words > room)
-        return 0;
+        return false;
     size_t ahead = heap->unbuffered ? 0 : MIN(room - words, BUFFER_WORDS);
-    Ref object = space_take(eden, words + ahead - left_over) - (Ref)left_over;
-    collect_replace_buffer(core_index(), buffer, (AllocationBuffer){object + words, eden->top});
-    return object;
+    dirty->first = space_take_dirty(eden, words + ahead - left_over, &dirty->words);
+    collect_replace_buffer(core_index(), buffer, (AllocationBuffer){dirty->first - left_over, eden->top});
+    return true;
+}
+
+static Ref take_young(AllocationBuffer *buffer, size_t words)
+{
+    DirtyWords dirty;
+    if (!refill(buffer, words, &dirty))
+        return 0;
+    memset(object_address(dirty.first), 0, words_to_bytes(dirty.words));
+    collect_replace_buffer(core_index(), buffer, (AllocationBuffer){buffer->top + words, buffer->end});
+    return (Ref)(buffer->top - words);
+}
+
+bool heap_refill_while_running(Thread *thread, size_t words)
+{
+    if (words <= thread->buffer.end - thread->buffer.top)
+        return true;
+    DirtyWords dirty;
+    {
+        BORROW_VM_LOCK();
+        /* A carrier that lends the lock is about to collect, and may have measured eden. */
+        if (carrier_self()->state == CARRIER_BORROWING || heap->unbuffered || cycle_is_running() ||
+            sizing_is_large(words_to_bytes(words)) || !refill(&thread->buffer, words, &dirty))
+            return false;
+    }
+    memset(object_address(dirty.first), 0, words_to_bytes(dirty.words));
+    return true;
 }
 
 static Ref take_old(size_t words)

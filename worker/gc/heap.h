@@ -39,6 +39,10 @@ void heap_visit_objects(void (*visit)(Ref object, void *context), void *context)
  * OutOfMemoryError otherwise. */
 MUST_CHECK bool heap_make_room(Thread *thread, Arena arena, size_t size);
 
+/* For a carrier without the VM lock, which it takes only for a moment: makes room for `words` in the thread's buffer,
+ * so that allocating them needs no lock. False if that would take more, such as a collection. */
+MUST_CHECK bool heap_refill_while_running(Thread *thread, size_t words);
+
 /* For callers that can let other threads run. Before these give up they block, so that cleaners and finalizers can
  * free what dead objects hold. */
 Ref heap_new_object_blocking(Thread *thread, Class *class);

@@ -157,13 +157,20 @@ bool space_resize(Space *space, size_t size)
     return true;
 }
 
-Ref space_take(Space *space, size_t words)
+Ref space_take_dirty(Space *space, size_t words, size_t *dirty_words)
 {
     ASSERT(words <= space->end - space->top);
     Ref first = space->top;
     space->top += (Ref)words;
-    if (first < space->dirty_end)
-        memset(object_address(first), 0, words_to_bytes(MIN(space->top, space->dirty_end) - first));
+    *dirty_words = first < space->dirty_end ? MIN(space->top, space->dirty_end) - first : 0;
+    return first;
+}
+
+Ref space_take(Space *space, size_t words)
+{
+    size_t dirty_words;
+    Ref first = space_take_dirty(space, words, &dirty_words);
+    memset(object_address(first), 0, words_to_bytes(dirty_words));
     return first;
 }
 

@@ -194,6 +194,8 @@ size_t spaces_size(void);
 bool space_resize(Space *space, size_t size);
 /* Takes `words` zeroed words, for which the space has room. */
 Ref space_take(Space *space, size_t words);
+/* The same, but the caller must zero the first `*dirty_words` of them. */
+Ref space_take_dirty(Space *space, size_t words, size_t *dirty_words);
 /* Gives up the words from `top` on. */
 void space_lower_top(Space *space, Ref top);
 void space_empty(Space *space);

@@ -1,7 +1,7 @@
 #include "worker/host/cores.h"
 
 #include "shared/channel.h"
-#include "shared/units.h"
+#include "shared/clock.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -53,6 +53,12 @@ void core_relax(unsigned *rounds)
         __builtin_ia32_pause();
     else
         sched_yield();
+}
+
+void core_pause(int64_t nanos)
+{
+    for (int64_t end = clock_read(CLOCK_MONOTONIC) + nanos; clock_read(CLOCK_MONOTONIC) < end;)
+        __builtin_ia32_pause();
 }
 
 void futex_await_change(const _Atomic uint32_t *word, uint32_t value)
@@ -326,7 +332,7 @@ void core_idle(struct pollfd *entries, size_t count, int64_t timeout)
         await_order(core, entries, count, timeout);
         serve_gang(core);
         serve_task(core);
-        is_due |= take_order(core, ORDER_RING) || entries;
+        is_due |= take_order(core, ORDER_RING) || entries || timeout != NO_TIMEOUT;
         if (is_due && atomic_compare_exchange_strong(&core->use, &(uint32_t){CORE_IDLE}, CORE_OCCUPIED))
             return;
     }

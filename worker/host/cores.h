@@ -100,8 +100,8 @@ typedef struct {
  * nanoseconds pass. */
 bool core_spin(Spinner *spinner, unsigned *rounds);
 bool core_sleep(int64_t timeout);
-/* After core_vacate: runs tasks too, and returns occupied. Core zero alone gives `entries`, with room for one more, and
- * a timeout; it returns after whatever woke it. */
+/* After core_vacate: runs tasks too, and returns occupied. Core zero alone gives `entries`, with room for one more.
+ * With them or a timeout, it returns after whatever woke it. */
 void core_idle(struct pollfd *entries, size_t count, int64_t timeout);
 void core_vacate(void);
 
@@ -113,6 +113,9 @@ bool descriptors_poll(struct pollfd *entries, size_t count, int64_t timeout);
 /* One round of a wait for another core that is about to act. `*rounds` starts at zero. It soon gives up the processor,
  * which that core may need. */
 void core_relax(unsigned *rounds);
+
+/* Spins for so long. */
+void core_pause(int64_t nanos);
 
 /* Returns once `*word` is not `value`. Whoever changes it calls futex_wake. */
 void futex_await_change(const _Atomic uint32_t *word, uint32_t value);

@@ -47,16 +47,9 @@ static void interpret_instead(Thread *thread, Step *step)
         step->kind = STEP_INTERPRET;
 }
 
-void request_serve(Thread *thread, Step *step)
+static void serve_at_site(Thread *thread, CompiledFrame frame, Step *step)
 {
-    CompiledFrame frame = compiled_frame_at(thread, thread->stack.top);
     const CodeSite *site = frame.site;
-    /* No request that has a scope has done anything yet, so the interpreter can start its instruction afresh. */
-    bool is_invalid = frame.code->state == CODE_INVALID || *frame.return_address & INVALID_RETURN_BIAS;
-    if (is_invalid && site->kind != SITE_THROW) {
-        interpret_instead(thread, step);
-        return;
-    }
     const uint64_t *registers = compiled_frame_registers(&frame);
     uint32_t first = (uint32_t)registers[site->operands[0] % COUNT_OF((SavedRegisters){0}.values)];
     uint32_t second = (uint32_t)registers[site->operands[1]];
@@ -101,16 +94,43 @@ void request_serve(Thread *thread, Step *step)
         compiled_frame_registers(&frame)[site->result] = result;
 }
 
+void request_serve(Thread *thread, Step *step)
+{
+    CompiledFrame frame = compiled_frame_at(thread, thread->stack.top);
+    /* No request that has a scope has done anything yet, so the interpreter can start its instruction afresh. */
+    bool is_invalid = frame.code->state == CODE_INVALID || *frame.return_address & INVALID_RETURN_BIAS;
+    if (is_invalid && frame.site->kind != SITE_THROW)
+        interpret_instead(thread, step);
+    else
+        serve_at_site(thread, frame, step);
+}
+
+/* The words that a request for one object or array needs, or zero if it is any other or must throw. */
+static size_t words_requested(const CodeSite *site, const uint64_t *registers)
+{
+    if (site->kind == SITE_NEW_OBJECT)
+        return class_at(site->detail)->instance_words;
+    if (site->kind != SITE_NEW_ARRAY || (uint32_t)registers[site->operands[0]] > ARRAY_MAX_LENGTH)
+        return 0;
+    const Class *class = class_at(site->detail ? site->detail : (uint32_t)registers[site->operands[1]]);
+    return array_words(class->element_type, (int32_t)registers[site->operands[0]]);
+}
+
 bool request_serve_while_running(Thread *thread)
 {
     CompiledFrame frame = compiled_frame_at(thread, thread->stack.top);
     const CodeSite *site = frame.site;
     if (site->kind == SITE_LOCK)
         return monitor_enter_spinning(thread, (Ref)compiled_frame_registers(&frame)[site->operands[0]]);
+    size_t words = words_requested(site, compiled_frame_registers(&frame));
+    if (words && heap_refill_while_running(thread, words)) {
+        serve_at_site(thread, frame, &(Step){0});
+        return true;
+    }
     /* These two say nothing of their frames, so no carrier can stop there. */
     if (site->kind != SITE_UNLOCK && site->kind != SITE_SUBTYPE)
         return false;
     BORROW_VM_LOCK();
-    request_serve(thread, &(Step){0});
+    serve_at_site(thread, frame, &(Step){0});
     return true;
 }

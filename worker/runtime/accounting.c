@@ -4,7 +4,6 @@
 #include "worker/runtime/carriers.h"
 
 #include <sys/resource.h>
-#include <time.h>
 
 /* Nanoseconds for which the clock stands in for the kernel's count, which takes system calls to read. */
 enum { ESTIMATE_WINDOW = 200000 };
@@ -38,13 +37,6 @@ void accounting_thread_started(const Thread *thread)
 void accounting_thread_ended(const Thread *thread)
 {
     accounting->threads.live -= !thread->is_virtual;
-}
-
-int64_t clock_processor_time(void)
-{
-    struct timespec used;
-    CHECK(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used) == 0);
-    return used.tv_sec * 1000000000 + used.tv_nsec;
 }
 
 void accounting_seal(void)

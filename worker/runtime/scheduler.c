@@ -1,4 +1,4 @@
-/* The run queue, the waits for time and descriptors, and the loop that hands each carrier from thread to thread. */
+/* Time slices, the waits for time and descriptors, and the loop that hands each carrier from thread to thread. */
 #include "worker/runtime/scheduler.h"
 
 #include "worker/diagnose/diagnose.h"
@@ -10,47 +10,34 @@
 #include "worker/runtime/c_stack.h"
 #include "worker/runtime/carriers.h"
 #include "worker/runtime/poller.h"
+#include "worker/runtime/run_queues.h"
 #include "worker/runtime/stack.h"
 #include "worker/runtime/timers.h"
 
 #include <sys/time.h>
-#include <time.h>
 
-enum { NANOS_PER_SECOND = 1000000000, NANOS_PER_MICRO = 1000, SLICE_MICROS = SLICE_NANOS / NANOS_PER_MICRO };
+/* A thief watches a thread wait for about as long as its waker takes to block. It naps for long enough to cost the
+ * program little CPU time. */
+enum { WATCH_NANOS = 3000, NAP_NANOS = 250000 };
+enum { NANOS_PER_MICRO = 1000, SLICE_MICROS = SLICE_NANOS / NANOS_PER_MICRO };
 
 typedef struct {
     Thread *first;
     Thread *last;
-    ThreadQueue ready;
     ThreadQueue polling;
     Timers timers;
 } Scheduler;
 
 MODULE_STATE(Scheduler, scheduler, STATE_THREADS);
 
-/* By core: ready threads whose turn has come, and whose C frames belong on that carrier. An image has none. */
-static ThreadQueue pinned[MOST_CORES];
-static int64_t stopped_at;
-
 /* The state of this process, which is no part of the VM's. */
 PROCESS_STATE static void (*step_thread)(Thread *thread);
-PROCESS_STATE static int64_t clock_offset;
 PROCESS_STATE static atomic_bool tick_is_pending;
-PROCESS_STATE static uint64_t idle_cores; /* A bit for each idle carrier that has not been called. */
 PROCESS_STATE static bool is_clearing;
 PROCESS_STATE static uintptr_t last_preempted;
 /* When the interval timer first fires: NO_DEADLINE if it is off, EVERY_SLICE if it is sharing out the carriers. */
 PROCESS_STATE static int64_t alarm_time = NO_DEADLINE;
 #define EVERY_SLICE INT64_MIN
-
-int64_t clock_now(void)
-{
-    if (UNLIKELY(stopped_at))
-        return stopped_at;
-    struct timespec now;
-    CHECK(clock_gettime(CLOCK_MONOTONIC, &now) == 0);
-    return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec + clock_offset;
-}
 
 /* The timer repeats even when it is set for one deadline, since a thread whose stack is growing can miss a request. */
 static void set_alarm(int64_t time)
@@ -67,9 +54,7 @@ static void set_alarm(int64_t time)
 
 static int64_t wanted_alarm(void)
 {
-    bool is_sharing = scheduler->ready.first || scheduler->polling.first;
-    for (unsigned core = 0; carriers_are_several() && core < cores_count(); core++)
-        is_sharing |= pinned[core].first != NULL;
+    bool is_sharing = !run_queues_are_empty() || scheduler->polling.first;
     return is_sharing ? EVERY_SLICE : timers_first(&scheduler->timers).deadline;
 }
 
@@ -80,19 +65,14 @@ static void advance_alarm(void)
         set_alarm(wanted_alarm());
 }
 
-void clock_stop(void)
-{
-    stopped_at = clock_now();
-}
-
 void scheduler_restore(int64_t elapsed)
 {
     Thread *thread = scheduler->first;
     while (!thread->is_running)
         thread = thread->next;
     scheduler_adopt(thread);
-    clock_offset = MAX(-elapsed, 0); /* The machine has been restarted. */
-    scheduler_postpone(elapsed + clock_offset);
+    clock_advance(MAX(-elapsed, 0)); /* The machine has been restarted. */
+    scheduler_postpone(MAX(elapsed, 0));
 }
 
 void scheduler_postpone(int64_t elapsed)
@@ -163,14 +143,6 @@ void scheduler_suspend(Thread *thread, int64_t deadline)
 
 /* ---- Who runs ---- */
 
-static void call_carrier(unsigned core)
-{
-    uint64_t bit = UINT64_C(1) << core;
-    if (idle_cores & bit)
-        carrier_ring_later(core);
-    idle_cores &= ~bit;
-}
-
 /* While core zero watches a descriptor, closing it has no effect. It may have been called, and not yet rung. */
 static void end_watch(void)
 {
@@ -178,56 +150,49 @@ static void end_watch(void)
         core_ring(0);
 }
 
-/* Core zero comes last, since it watches the descriptors. Carriers that have tasks are called too, for afterwards. */
-static void call_any_carrier(void)
-{
-    while (UNLIKELY(idle_cores)) {
-        unsigned core = 63 - (unsigned)__builtin_clzll(idle_cores);
-        call_carrier(core);
-        if (!core_has_task(core))
-            return;
-    }
-}
-
-static bool has_other_work(void)
-{
-    return scheduler->ready.first || pinned[core_index()].first;
-}
-
 static bool others_are_running(void)
 {
     bool found = false;
     for (unsigned core = 0; carriers_are_several() && core < cores_count(); core++)
-        found |= core != core_index() && (carriers[core].thread || pinned[core].first);
+        found |= core != core_index() && carriers[core].thread;
     return found;
 }
 
 static void go_to_back(Thread *thread)
 {
-    queue_append(&scheduler->ready, thread);
+    run_queues_add(thread);
     thread->must_suspend = true;
-    if (scheduler->ready.first != thread || pinned[core_index()].first)
-        call_any_carrier();
 }
 
 bool scheduler_give_way(Thread *thread)
 {
-    if (!has_other_work() && !is_clearing)
+    if (is_clearing)
+        go_to_back(thread);
+    else if (run_queues_add_behind_other(thread))
+        thread->must_suspend = true;
+    else
         return false;
-    go_to_back(thread);
     return true;
+}
+
+static bool others_are_busy(void)
+{
+    return others_are_running() || !run_queues_are_empty();
 }
 
 bool scheduler_yield(Thread *thread)
 {
-    if (has_other_work() || !others_are_running())
-        return scheduler_give_way(thread);
+    if (scheduler_give_way(thread))
+        return true;
+    if (!others_are_busy())
+        return false;
     /* By processor time, since a busy host may keep them waiting. */
-    for (int64_t end = clock_processor_time() + SLICE_NANOS;
-         others_are_running() && !has_other_work() && !is_clearing && clock_processor_time() < end;) {
+    for (int64_t end = clock_processor_time() + SLICE_NANOS; others_are_busy() && clock_processor_time() < end;) {
         carrier_unlock(CARRIER_STOPPED);
         core_sleep(SLICE_NANOS / 2);
         carrier_lock();
+        if (scheduler_give_way(thread))
+            return true;
     }
     go_to_back(thread);
     return true;
@@ -236,7 +201,7 @@ bool scheduler_yield(Thread *thread)
 void scheduler_spin(void)
 {
     __builtin_ia32_pause();
-    if (has_other_work()) {
+    if (run_queues_have_work()) {
         carrier_self()->slice_is_over = true;
         thread_request_poll();
     }
@@ -253,7 +218,7 @@ void scheduler_withdraw(Thread *thread)
 
 bool scheduler_is_suspended(const Thread *thread)
 {
-    return !thread->is_running && thread->queue != &scheduler->ready && thread->queue != &pinned[thread->core];
+    return !thread->is_running && !run_queues_hold(thread);
 }
 
 void scheduler_wake(Thread *thread)
@@ -262,10 +227,10 @@ void scheduler_wake(Thread *thread)
         return;
     scheduler_withdraw(thread);
     thread_set_status(thread, THREAD_RUNNABLE);
-    queue_append(&scheduler->ready, thread);
+    run_queues_add(thread);
     /* A carrier between threads takes one itself, and calls another if more are left. */
     if (thread_current()) {
-        call_any_carrier();
+        run_queues_offer();
         advance_alarm();
     }
 }
@@ -282,6 +247,7 @@ static void expire_timers(void)
 static void handle_tick(void)
 {
     tick_is_pending = false;
+    run_queues_tick();
     diagnose_grant_wishes(thread_current());
     expire_timers();
     if (scheduler->polling.first)
@@ -325,9 +291,8 @@ static void start_carriers(void)
     jit_carriers_multiplied();
     cores_enlist(begin_carrying);
     carriers_several = true;
-    idle_cores = (UINT64_MAX >> (MOST_CORES - cores_count())) - 1;
-    if (scheduler->ready.first)
-        call_any_carrier();
+    run_queues_enlist_idle();
+    run_queues_offer();
 }
 
 /* One carrier is the quicker for a thread, so the others start only when two in a row have had to be interrupted. */
@@ -396,8 +361,8 @@ void scheduler_clear_carriers(void)
         collect_replace_buffer(core, &carriers[core].buffer, (AllocationBuffer){0});
     if (scheduler->polling.first)
         end_watch();
-    if (scheduler->ready.first)
-        call_any_carrier();
+    run_queues_gather();
+    run_queues_offer();
 }
 
 /* ---- Waits in C ---- */
@@ -428,7 +393,7 @@ int thread_wait_descriptor(Thread *thread, int descriptor, int events, int64_t d
     thread->has_events = false;
     thread->events = (int16_t)events;
     queue_append(&scheduler->polling, thread);
-    call_carrier(0);
+    run_queues_call(0);
     scheduler_suspend(thread, deadline);
     thread_block(thread);
     return thread->has_events ? thread->events : 0;
@@ -451,59 +416,55 @@ void thread_cancel_waits_for(int descriptor)
 
 /* ---- A carrier's loop ---- */
 
-static Thread *next_thread(void)
-{
-    if (is_clearing)
-        return NULL;
-    if (pinned[core_index()].first)
-        return pinned[core_index()].first;
-    Thread *thread;
-    while ((thread = scheduler->ready.first) && thread->c_frames && thread->core != core_index()) {
-        queue_leave(thread);
-        queue_append(&pinned[thread->core], thread);
-        call_carrier(thread->core);
-    }
-    return thread;
-}
-
 /* Core zero waits for deadlines and descriptors itself, and needs no alarm unless another carrier runs. */
-static void idle_on_core_zero(void)
+static void idle_on_core_zero(int64_t latest)
 {
-    if (tick_is_pending && !others_are_running()) {
+    if (others_are_running() || !run_queues_are_empty()) {
+        advance_alarm();
+    } else if (tick_is_pending) {
         set_alarm(NO_DEADLINE);
         tick_is_pending = false;
         diagnose_grant_wishes(NULL);
     }
-    int64_t deadline = timers_first(&scheduler->timers).deadline;
+    int64_t deadline = MIN(timers_first(&scheduler->timers).deadline, latest);
     if (carriers_are_several()) {
         poller_idle(&scheduler->polling, deadline);
+        run_queues_end_idle();
         deadline = 0;
     }
-    idle_cores &= ~UINT64_C(1);
     if (deadline || scheduler->polling.first)
         poller_wake_ready(&scheduler->polling, deadline);
     expire_timers();
 }
 
-static void idle(void)
+static void idle(bool was_idle)
 {
-    uint64_t self = UINT64_C(1) << core_index();
-    if (carriers_are_several())
-        idle_cores |= self;
+    bool naps = carriers_are_several() && run_queues_begin_idle(was_idle);
     if (core_index() == 0) {
-        if (others_are_running())
-            advance_alarm();
-        idle_on_core_zero();
+        idle_on_core_zero(naps ? clock_now() + NAP_NANOS : NO_DEADLINE);
         return;
     }
     advance_alarm();
     core_vacate();
     carrier_unlock(CARRIER_STOPPED);
-    core_idle(NULL, 0, NO_TIMEOUT);
+    core_idle(NULL, 0, naps ? NAP_NANOS : NO_TIMEOUT);
     carrier_lock();
-    idle_cores &= ~self;
+    run_queues_end_idle();
     if (tick_is_pending)
         handle_tick();
+}
+
+static Thread *find_ready_thread(void)
+{
+    if (is_clearing)
+        return NULL;
+    Thread *thread = run_queues_take();
+    if (thread || !run_queues_watch())
+        return thread;
+    carrier_unlock(CARRIER_STOPPED);
+    core_pause(WATCH_NANOS);
+    carrier_lock();
+    return is_clearing ? NULL : run_queues_take();
 }
 
 /* With every thread blocked for good this never returns, as on HotSpot: the wall-time limit ends the run. */
@@ -512,13 +473,11 @@ static Thread *take_ready_thread(void)
     if (tick_is_pending)
         handle_tick();
     Thread *thread;
-    while (!(thread = next_thread())) {
+    for (bool was_idle = false; !(thread = find_ready_thread()); was_idle = true) {
         tasks_serve();
-        idle();
+        idle(was_idle);
     }
-    queue_leave(thread);
-    if (scheduler->ready.first)
-        call_any_carrier();
+    run_queues_offer();
     advance_alarm();
     return thread;
 }

@@ -1,5 +1,5 @@
 /* worker/runtime/scheduler.h: which thread has which carrier. For the rest of worker/runtime; see docs/threads.md.
- * A live thread is running, on the run queue, or suspended; a suspended one may be in one queue and have one timer.
+ * A live thread is running, on a run queue, or suspended; a suspended one may be in one queue and have one timer.
  * Nothing here collects or throws. */
 #ifndef CORDON_WORKER_RUNTIME_SCHEDULER_H
 #define CORDON_WORKER_RUNTIME_SCHEDULER_H
@@ -34,7 +34,7 @@ void scheduler_adopt(Thread *thread);
 
 /* Sets must_suspend on the running thread, and a timer that wakes it unless `deadline` is NO_DEADLINE. */
 void scheduler_suspend(Thread *thread, int64_t deadline);
-/* Sends the running thread to the back of the run queue and sets must_suspend, unless no other thread is ready. */
+/* Sends the running thread to the back of its run queue and sets must_suspend, unless no other thread is ready. */
 bool scheduler_give_way(Thread *thread);
 /* For a thread that waits for others to get on: the same, but if they are on other carriers it first lets
  * them run for a slice. */
@@ -43,7 +43,7 @@ bool scheduler_yield(Thread *thread);
 void scheduler_spin(void);
 /* Takes a suspended thread out of its queue and cancels its timer. It stays suspended. */
 void scheduler_withdraw(Thread *thread);
-/* The same, and then puts it on the run queue. Does nothing if it is running or already there. */
+/* The same, and then puts it on a run queue. Does nothing if it is running or already there. */
 void scheduler_wake(Thread *thread);
 bool scheduler_is_suspended(const Thread *thread);
 
@@ -51,9 +51,6 @@ bool scheduler_is_suspended(const Thread *thread);
 void scheduler_postpone(int64_t elapsed);
 /* The same in a VM that comes from an image, for the time since. If that is negative, the clock makes up for it. */
 void scheduler_restore(int64_t elapsed);
-
-/* From now on clock_now gives one time, so no deadline comes. */
-void clock_stop(void);
 
 /* Drops the C frames of the running thread, which has no Java frames below them but those of its one native. It repeats
  * that native before any other thread runs. */

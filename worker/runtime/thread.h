@@ -8,6 +8,7 @@
 #define CORDON_WORKER_RUNTIME_THREAD_H
 
 #include "worker/gc/heap.h"
+#include "worker/runtime/clock.h"
 
 /* Each monitorenter pushes one entry. Only the outermost entry for an object has `recursive` zero. */
 typedef struct {
@@ -105,8 +106,10 @@ struct Thread {
     bool holds_no_young : 1; /* Set by the collector, and cleared when the thread runs. */
     bool is_refusing : 1;    /* The gate is making an exception, whose constructor needs natives itself. */
     volatile bool has_memory_fault;
-    int16_t events; /* Wanted from `descriptor`; after the wait, those that came. */
-    Ref awaited;    /* The object that it is queued on, or was woken to lock. */
+    uint8_t queue_core;  /* Whose run queue it is on, or was on last. */
+    int16_t events;      /* Wanted from `descriptor`; after the wait, those that came. */
+    uint16_t ready_tick; /* When it became ready. */
+    Ref awaited;         /* The object that it is queued on, or was woken to lock. */
     Ref scoped_value_cache;
     uint32_t timer_index; /* In the timer heap, or zero. */
     uint32_t c_frames_size;
@@ -176,12 +179,6 @@ void thread_wake_all(ThreadQueue *queue);
 /* For a native: waits in `queue` without C frames. The native returns at once and is called again after the wake-up. */
 void thread_retry_in(Thread *thread, ThreadQueue *queue);
 
-#define NO_DEADLINE INT64_MAX
-
-/* Nanoseconds on the one clock of System.nanoTime and all deadlines. */
-int64_t clock_now(void);
-/* Nanoseconds of processor time that the worker has used. A system call. */
-int64_t clock_processor_time(void);
 /* Blocks until the kernel's `descriptor` has one of poll's `events`, `deadline` passes, or thread_cancel_wait. Returns
  * poll's revents, or zero in the other two cases. A negative descriptor never has events. */
 int thread_wait_descriptor(Thread *thread, int descriptor, int events, int64_t deadline);
