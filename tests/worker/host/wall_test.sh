@@ -71,6 +71,7 @@ same "$(kill -0 $! && echo alive)" alive
 
 # Arguments that listed calls may not take, also with bits set that the kernel would ignore.
 refused fcntl 5 1024 0              # F_SETLEASE
+refused fcntl 5 4 0x4000            # F_SETFL with O_DIRECT
 refused fcntl 2 1031 1048576        # F_SETPIPE_SZ
 refused fcntl 2 $((1 << 32 | 8)) 0
 refused ioctl 2 0x5412 x            # TIOCSTI
@@ -85,6 +86,7 @@ refused mmap 0x300000000000 4096 3 0x32 -1 0 # MAP_FIXED
 refused mmap 0 4096 3 0x21 -1 0     # shared and anonymous
 refused mmap 0 4096 3 0x122 -1 0    # MAP_GROWSDOWN
 refused madvise 0 0 12              # MADV_MERGEABLE
+expect ok ok syscall "${numbers[fcntl]}" 5 4 0x800 # F_SETFL with O_NONBLOCK
 expect ok ok syscall "${numbers[mmap]}" 0 4096 3 0x22 -1 0
 expect ok EACCES syscall "${numbers[mmap]}" 0 4096 3 0x01 5 0
 
