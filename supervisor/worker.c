@@ -11,7 +11,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* A worker is looked at this often when it is near a limit, and no less often than the next. */
 #define WATCH_INTERVAL (10 * MILLISECOND)
+#define LONGEST_WATCH_INTERVAL (50 * MILLISECOND)
+/* More than one core can fault in, in a millisecond, of the small pages that the kernel's limits do not count. */
+#define FASTEST_GROWTH (4 * MIB)
 /* How long a worker has to reach a safepoint and note its threads, not counting its waits for a processor; and how long
  * with those. */
 #define STACKS_GRACE (15 * MILLISECOND)
@@ -32,6 +36,7 @@ struct Worker {
     Limits limits; /* Of this period, like the next two. */
     uint64_t started;
     uint64_t cpu_before;
+    uint64_t last_watch;
     uint64_t next_watch;
     uint64_t stacks_asked_at; /* Zero until it is asked for its last stacks. */
     uint64_t cpu_when_asked;
@@ -45,11 +50,6 @@ struct Worker {
     bool ended;
     Outcome outcome;
 };
-
-static const Limits *limits_of(const Worker *worker)
-{
-    return &worker->limits;
-}
 
 static void decide(Worker *worker, Verdict verdict, const char *message)
 {
@@ -105,7 +105,7 @@ Worker *worker_start(const WorkerPlan *plan)
     worker->brokers.starts_afresh = plan->keeps_secrets;
     worker->link = (Link){.reply_bell = -1, .room_bell = -1};
     worker->started = monotonic_now();
-    worker->next_watch = worker->started + MIN(WATCH_INTERVAL, limits_of(worker)->wall_time);
+    worker->next_watch = worker->started + MIN(WATCH_INTERVAL, worker->limits.wall_time);
     Problem problem;
     if (launch_worker(plan, &worker->process, &worker->link, worker->brokers.sockets, &problem) != STATUS_OK) {
         decide(worker, VERDICT_INTERNAL_ERROR, problem.text);
@@ -167,21 +167,37 @@ static uint64_t cpu_time_so_far(const Worker *worker)
     return process_cpu_time(worker->process.pid) + brokers_cpu_time(&worker->brokers);
 }
 
+/* How long it surely stays within its memory and CPU time. Its brokers run beside its own cores. */
+static uint64_t time_to_next_watch(const Worker *worker, uint64_t cpu_time)
+{
+    const Limits *limits = &worker->limits;
+    if (worker->is_idle)
+        return IDLE_WATCH_INTERVAL;
+    if (worker->decided || worker->plan.profile || worker->memory_held >= limits->memory)
+        return WATCH_INTERVAL;
+    uint64_t to_fill_memory = (limits->memory - worker->memory_held) / FASTEST_GROWTH * MILLISECOND / limits->cpus;
+    uint64_t to_use_time = (limits->cpu_time - cpu_time) / (limits->cpus + BROKER_COUNT);
+    uint64_t safe = MIN(to_fill_memory, to_use_time);
+    return safe < WATCH_INTERVAL ? WATCH_INTERVAL : MIN(safe, LONGEST_WATCH_INTERVAL);
+}
+
 static void watch(Worker *worker, uint64_t now)
 {
-    const Limits *limits = limits_of(worker);
+    const Limits *limits = &worker->limits;
     uint64_t wall_time = now - worker->started;
+    uint64_t cpu_time = cpu_time_so_far(worker) - worker->cpu_before;
     worker->memory_held = measure_memory(worker);
     worker->is_settled = worker->is_idle;
     if (worker->memory_held > limits->memory + WORKER_MEMORY_ALLOWANCE)
         decide(worker, VERDICT_MEMORY_LIMIT, "");
-    if (cpu_time_so_far(worker) - worker->cpu_before > limits->cpu_time)
+    if (cpu_time > limits->cpu_time)
         decide(worker, VERDICT_CPU_LIMIT, "");
     if (wall_time >= limits->wall_time)
         decide(worker, VERDICT_WALL_LIMIT, "");
     wish(worker, worker->plan.profile ? WISH_SAMPLE : 0);
-    worker->next_watch =
-        now + MIN(worker->is_idle ? IDLE_WATCH_INTERVAL : WATCH_INTERVAL, limits->wall_time - wall_time);
+    uint64_t interval = time_to_next_watch(worker, cpu_time);
+    worker->last_watch = now;
+    worker->next_watch = now + MIN(interval, limits->wall_time - wall_time);
 }
 
 /* Returns whether there may be more. */
@@ -194,7 +210,10 @@ static bool take_notices(Worker *worker)
             return false;
         switch (notice.kind) {
         case NOTICE_DENIAL: outcome_add_denial(&worker->outcome, notice.capability, notice.text); break;
-        case NOTICE_RAM_IN_USE: worker->files_in_ram = notice.bytes; break;
+        case NOTICE_RAM_IN_USE:
+            worker->files_in_ram = notice.bytes;
+            worker->next_watch = MIN(worker->next_watch, worker->last_watch + WATCH_INTERVAL);
+            break;
         case NOTICE_DISK_FULL: decide(worker, VERDICT_DISK_LIMIT, ""); break;
         case NOTICE_VIOLATION: decide(worker, VERDICT_VIOLATION, notice.text); break;
         case NOTICE_FAILURE: decide(worker, VERDICT_INTERNAL_ERROR, notice.text); break;
@@ -224,7 +243,7 @@ static void judge_exit(Worker *worker, int wait_status)
 {
     Outcome *outcome = &worker->outcome;
     int signal_number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
-    if (outcome->cpu_time > limits_of(worker)->cpu_time) {
+    if (outcome->cpu_time > worker->limits.cpu_time) {
         outcome_set(outcome, VERDICT_CPU_LIMIT, "%s", "");
     } else if (atomic_load(&worker->process.channel->ended)) {
         Ending ending = worker->process.channel->ending; /* The worker is dead, so this no longer changes. */
@@ -268,7 +287,7 @@ static void end(Worker *worker)
     if (!worker->decided || worker->stacks_asked_at)
         notes_explain(reader_of(channel->notes, MIN(atomic_load(&channel->notes_size), NOTES_CAPACITY)),
                       &worker->outcome);
-    explain_limit(&worker->outcome, limits_of(worker));
+    explain_limit(&worker->outcome, &worker->limits);
     worker->link.input_wish = INPUT_NOT_WANTED;
     worker->ended = true;
 }

@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 /* The standard descriptors are shared with other processes, so they cannot be made non-blocking. A timer breaks off a
- * write that a slow reader holds up, and the limits are watched all the same. */
+ * call that another process holds up, and the limits are watched all the same. It runs only while there are such calls
+ * to make, since it would wake the supervisor for nothing. */
 enum { INTERRUPT_MICROSECONDS = 10000 };
 
 enum { POLL_INPUT = WORKER_POLL_COUNT, POLL_OUTPUT, POLL_COUNT };
@@ -17,6 +18,7 @@ enum { POLL_INPUT = WORKER_POLL_COUNT, POLL_OUTPUT, POLL_COUNT };
 static volatile sig_atomic_t ending_signal;
 static volatile sig_atomic_t wants_thread_dump;
 static bool stderr_line_open;
+static bool has_used_streams; /* Since the last wait. */
 
 static void on_signal(int number)
 {
@@ -53,9 +55,27 @@ static void catch_signals(void)
     sigprocmask(SIG_UNBLOCK, &action.sa_mask, NULL);
 }
 
-static void interrupt_every(suseconds_t microseconds)
+static void set_interrupts(bool wanted)
 {
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, microseconds}, {0, microseconds}}, NULL);
+    static bool are_on;
+    struct timeval interval = {.tv_usec = wanted ? INTERRUPT_MICROSECONDS : 0};
+    if (wanted != are_on)
+        setitimer(ITIMER_REAL, &(struct itimerval){interval, interval}, NULL);
+    are_on = wanted;
+}
+
+static ssize_t write_briefly(int descriptor, Reader bytes)
+{
+    set_interrupts(true);
+    has_used_streams = true;
+    return write(descriptor, bytes.next, bytes.left);
+}
+
+static ssize_t read_briefly(void *bytes, size_t capacity)
+{
+    set_interrupts(true);
+    has_used_streams = true;
+    return read(STDIN_FILENO, bytes, capacity);
 }
 
 /* Returns the descriptor that is not taking output at the moment, or -1 if all is delivered. */
@@ -69,7 +89,7 @@ static int deliver_output(Worker *worker, Buffer *captured)
         if (captured && stream == MESSAGE_STDOUT)
             buffer_append(captured, bytes.next, bytes.left);
         else
-            written = write(descriptor, bytes.next, bytes.left);
+            written = write_briefly(descriptor, bytes);
         if (written < 0 && (errno == EINTR || errno == EAGAIN))
             return descriptor;
         if (written < 0)
@@ -93,7 +113,7 @@ static void supply_input(Worker *worker, bool has_input)
         return;
     if (has_input) {
         bool ready = poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
-        size = ready ? read(STDIN_FILENO, bytes, sizeof bytes) : -1;
+        size = ready ? read_briefly(bytes, sizeof bytes) : -1;
         if (!ready || (size < 0 && (errno == EINTR || errno == EAGAIN))) {
             if (wish == INPUT_WANTED_NOW)
                 worker_supply_input(worker, MESSAGE_INPUT, reader_of(NULL, 0), 0);
@@ -115,6 +135,8 @@ static void supervise(Worker *worker, Buffer *captured)
         bool wants_input = worker_link(worker)->input_wish != INPUT_NOT_WANTED;
         set[POLL_INPUT] = (struct pollfd){.fd = wants_input ? STDIN_FILENO : -1, .events = POLLIN};
         set[POLL_OUTPUT] = (struct pollfd){.fd = blocked, .events = POLLOUT};
+        set_interrupts(has_used_streams);
+        has_used_streams = false;
         poll(set, POLL_COUNT, timeout);
         if (ending_signal)
             worker_stop(worker, VERDICT_INTERNAL_ERROR, "cordon was told to end by a signal");
@@ -133,11 +155,10 @@ Outcome console_run(const WorkerPlan *plan, Buffer *captured)
 {
     catch_signals();
     Worker *worker = worker_start(plan);
-    interrupt_every(INTERRUPT_MICROSECONDS);
     supervise(worker, captured);
     for (int blocked; (blocked = deliver_output(worker, captured)) >= 0 && !ending_signal;)
         poll(&(struct pollfd){.fd = blocked, .events = POLLOUT}, 1, -1);
-    interrupt_every(0);
+    set_interrupts(false);
     Outcome outcome = *worker_outcome(worker);
     *worker_outcome(worker) = (Outcome){0};
     worker_free(worker);
