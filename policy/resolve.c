@@ -108,8 +108,8 @@ static void walk_from(Walk *walk, const char *base, const char *path, bool follo
     Resolution *out = walk->out;
     out->error = 0;
     out->refused = out->needs_directory = false;
-    snprintf(out->path, sizeof out->path, "%s", text_equal(base, "/") ? "" : base);
-    walk->length = strlen(out->path);
+    cut_to(walk, text_equal(base, "/") ? 0 : strnlen(base, sizeof out->path - 1));
+    memcpy(out->path, base, walk->length);
     out->complete = walk_text(walk, path, follow, true, walk->guard != NULL);
     if (walk->length == 0)
         snprintf(out->path, sizeof out->path, "/");

@@ -5,6 +5,7 @@
 
 #include "shared/base.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <netinet/in.h>
 #include <sys/stat.h>
@@ -26,6 +27,7 @@ typedef enum {
     FILE_MKDIR,   /* This and the rest change something. */
     FILE_UNLINK,
     FILE_RMDIR,
+    FILE_REMOVE, /* Whichever of those two fits. */
     FILE_RENAME,
     FILE_LINK,
     FILE_SYMLINK,
@@ -44,6 +46,13 @@ typedef struct {
 } FileRequest;
 
 #define FILE_REQUEST_MAX_SIZE (sizeof(FileRequest) + 2 * (size_t)PATH_MAX)
+
+static inline bool file_request_may_change(const FileRequest *request)
+{
+    if (request->operation == FILE_OPEN)
+        return (request->flags & O_ACCMODE) != O_RDONLY || (request->flags & (O_CREAT | O_TRUNC));
+    return request->operation >= FILE_MKDIR;
+}
 
 typedef enum { NETWORK_RESOLVE, NETWORK_SOCKET, NETWORK_CONNECT } NetworkOperation;
 
@@ -64,7 +73,8 @@ typedef struct {
 typedef struct {
     int32_t result; /* 0, or an errno value negated. */
     uint32_t disk_charge;
-    uint64_t files_in_ram; /* From the file broker: the bytes that the guest's files take, as last measured. */
+    uint64_t files_in_ram;    /* From the file broker: the bytes that the guest's files take, as last measured. */
+    bool has_lingering_files; /* Some of those are of files that are removed, but still open or mapped. */
     union {
         struct stat status;
         struct statvfs file_system;

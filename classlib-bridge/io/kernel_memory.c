@@ -93,7 +93,7 @@ void kernel_memory_note_growth(Thread *thread, uint64_t size)
 
 void kernel_memory_refund(GuestFile *file)
 {
-    if ((file->flags & O_ACCMODE) != O_RDONLY && file->inode)
+    if (file->inode && ((file->flags & O_ACCMODE) != O_RDONLY || host_has_lingering_files()))
         refund_files();
     ledger_refund(ACCOUNT_BUFFERS, file->buffer_charge);
     file->buffer_charge = 0;

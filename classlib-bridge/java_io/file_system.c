@@ -107,10 +107,7 @@ NATIVE(file_create)
 NATIVE(file_delete)
 {
     Path path;
-    if (!file_path(thread, arguments[1].ref, &path))
-        return NO_VALUE;
-    int error = host_unlink(path.text);
-    return boolean_value((error == -EISDIR ? host_rmdir(path.text) : error) == 0);
+    return boolean_value(file_path(thread, arguments[1].ref, &path) && host_remove(path.text) == 0);
 }
 
 static Ref copy_names(Thread *thread, Ref names, int32_t count, int32_t capacity)

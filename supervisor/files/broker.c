@@ -11,19 +11,38 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum { SWEEP_MILLISECONDS = 10 };
 
-/* Waits for a request, and meanwhile measures the files that the worker can write to. */
-static void wait_and_sweep(DiskMeter *disk, uint64_t *next_sweep)
+typedef struct {
+    uint64_t next_sweep;
+    bool times_out; /* A read of the worker's socket does. */
+} Pace;
+
+/* The socket's own timeout costs a request nothing, where a poll would set and cancel a timer of the processor. */
+static void set_timeout(Pace *pace, bool times_out)
 {
-    for (bool ready = false; !ready && disk->count > 0;) {
-        ready = poll(&(struct pollfd){.fd = BROKER_WORKER_SOCKET, .events = POLLIN}, 1, SWEEP_MILLISECONDS) > 0;
-        if (monotonic_now() >= *next_sweep) {
+    struct timeval timeout = {.tv_usec = times_out ? SWEEP_MILLISECONDS * 1000 : 0};
+    if (pace->times_out != times_out)
+        CHECK(setsockopt(BROKER_WORKER_SOCKET, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) == 0);
+    pace->times_out = times_out;
+}
+
+/* Meanwhile it measures the files that the worker can write to. Returns the size, or 0 if the worker has hung up. */
+static size_t await_request(DiskMeter *disk, Pace *pace, uint8_t *request, size_t capacity)
+{
+    for (bool has_timed_out = false;; has_timed_out = true) {
+        if (disk->count > 0 && (has_timed_out || monotonic_now() >= pace->next_sweep)) {
             disk_sweep(disk);
-            *next_sweep = monotonic_now() + SWEEP_MILLISECONDS * MILLISECOND;
+            pace->next_sweep = monotonic_now() + SWEEP_MILLISECONDS * MILLISECOND;
         }
+        /* It stays on between one file and the next, until the worker pauses. */
+        set_timeout(pace, disk->count > 0 || (pace->times_out && !has_timed_out));
+        ssize_t size = TEMP_FAILURE_RETRY(read(BROKER_WORKER_SOCKET, request, capacity));
+        if (size >= 0 || errno != EAGAIN)
+            return (size_t)MAX(size, 0);
     }
 }
 
@@ -68,14 +87,13 @@ void file_broker_run(const Job *job, const Grants *given, pid_t worker)
     signal(SIGIO, SIG_IGN); /* It would announce the breaking of a lease. */
     prctl(PR_SET_NAME, "cordon-files");
 
-    for (uint64_t next_sweep = 0;;) {
+    for (Pace pace = {0};;) {
         uint8_t request[FILE_REQUEST_MAX_SIZE + 1];
         FileAnswer answer;
-        wait_and_sweep(&broker.disk, &next_sweep);
-        ssize_t size = TEMP_FAILURE_RETRY(read(BROKER_WORKER_SOCKET, request, sizeof request));
-        if (size <= 0)
+        size_t size = await_request(&broker.disk, &pace, request, sizeof request);
+        if (size == 0)
             break;
-        if (file_broker_answer(&broker, reader_of(request, (size_t)size), &answer) != STATUS_OK)
+        if (file_broker_answer(&broker, reader_of(request, size), &answer) != STATUS_OK)
             notice_send_last(NOTICE_VIOLATION, "the worker sent the file broker a malformed request");
         /* It must not block on a worker that does not read, or the files would go unmeasured. */
         bool sent = packet_send(BROKER_WORKER_SOCKET, &answer.reply, answer.size, answer.descriptor, MSG_DONTWAIT);

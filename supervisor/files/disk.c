@@ -12,6 +12,8 @@
 
 /* On a file system in RAM, a file takes whole pages, and its name and inode take about this much. */
 #define RAM_PER_NAME KIB
+/* The supervisor is not woken for a smaller change. */
+#define RAM_WORTH_TELLING (64 * KIB)
 
 static uint64_t in_pages(uint64_t size)
 {
@@ -27,9 +29,15 @@ static void charge(DiskMeter *meter, uint64_t size)
 
 static void change_ram_use(DiskMeter *meter, uint64_t before, uint64_t after)
 {
-    if (before == after)
-        return;
     meter->in_ram = meter->in_ram + after > before ? meter->in_ram + after - before : 0;
+}
+
+static void tell_ram_use(DiskMeter *meter)
+{
+    if (meter->in_ram < meter->in_ram_told + RAM_WORTH_TELLING &&
+        meter->in_ram_told < meter->in_ram + RAM_WORTH_TELLING)
+        return;
+    meter->in_ram_told = meter->in_ram;
     notice_send(NOTICE_RAM_IN_USE, CAPABILITY_UNSET, meter->in_ram, "");
 }
 
@@ -38,14 +46,15 @@ void disk_charge_file(DiskMeter *meter, int directory, size_t link_size)
     charge(meter, DISK_CHARGE_PER_FILE);
     if (descriptor_is_in_ram(directory))
         change_ram_use(meter, 0, RAM_PER_NAME + in_pages(link_size));
+    tell_ram_use(meter);
 }
 
-static WatchedFile *find(const DiskMeter *meter, dev_t device, ino_t inode)
+static bool is_watched(const DiskMeter *meter, const struct stat *status)
 {
     for (size_t index = 0; index < meter->count; index++)
-        if (meter->files[index].device == device && meter->files[index].inode == inode)
-            return &meter->files[index];
-    return NULL;
+        if (meter->files[index].device == status->st_dev && meter->files[index].inode == status->st_ino)
+            return true;
+    return false;
 }
 
 /* RLIMIT_FSIZE bounds offsets, not growth, so it must make way for a file that is large already. */
@@ -60,13 +69,9 @@ static void allow_offsets(DiskMeter *meter, uint64_t size)
     prlimit(meter->worker, RLIMIT_FSIZE, &limit, NULL);
 }
 
-int disk_watch(DiskMeter *meter, int directory, const char *name, int opened)
+int disk_watch(DiskMeter *meter, int directory, const char *name, const struct stat *status)
 {
-    struct stat status;
-    struct stat same;
-    if (fstat(opened, &status) != 0)
-        return -errno;
-    if (find(meter, status.st_dev, status.st_ino))
+    if (is_watched(meter, status))
         return 0;
     if (meter->count >= 2 * meter->count_after_sweep + 16)
         disk_sweep(meter);
@@ -75,29 +80,50 @@ int disk_watch(DiskMeter *meter, int directory, const char *name, int opened)
         descriptor = openat(directory, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     if (descriptor < 0)
         return -errno;
-    if (fstat(descriptor, &same) != 0 || same.st_dev != status.st_dev || same.st_ino != status.st_ino) {
+    struct stat same;
+    if (fstat(descriptor, &same) != 0 || same.st_dev != status->st_dev || same.st_ino != status->st_ino) {
         close(descriptor);
         return -ESTALE;
     }
-    allow_offsets(meter, (uint64_t)status.st_size);
+    uint64_t size = (uint64_t)status->st_size;
+    allow_offsets(meter, size);
     meter->files = checked_resize(meter->files, (meter->count + 1) * sizeof *meter->files);
-    meter->files[meter->count++] =
-        (WatchedFile){descriptor, status.st_dev, status.st_ino, (uint64_t)status.st_size, descriptor_is_in_ram(opened)};
+    meter->files[meter->count++] = (WatchedFile){descriptor, status->st_dev, status->st_ino, size,
+                                                 has_no_device(status) && descriptor_is_in_ram(descriptor)};
     return 0;
+}
+
+static bool counts_as_ram(const DiskMeter *meter, int directory, const struct stat *status)
+{
+    return meter->in_ram > 0 && has_no_device(status) && descriptor_is_in_ram(directory);
+}
+
+/* A file keeps its pages for as long as a reader has it open or mapped. One that cannot be watched stays charged. */
+void disk_prepare_removal(DiskMeter *meter, int directory, const char *name, const struct stat *status)
+{
+    if (S_ISREG(status->st_mode) && status->st_size > 0 && counts_as_ram(meter, directory, status))
+        (void)disk_watch(meter, directory, name, status);
 }
 
 void disk_forget(DiskMeter *meter, int directory, const struct stat *status)
 {
-    if (meter->in_ram == 0 || !descriptor_is_in_ram(directory))
+    if (!counts_as_ram(meter, directory, status))
         return;
-    bool is_gone = !S_ISDIR(status->st_mode) && status->st_nlink == 1 && !find(meter, status->st_dev, status->st_ino);
-    change_ram_use(meter, RAM_PER_NAME + (is_gone ? in_pages((uint64_t)status->st_size) : 0), 0);
+    bool was_last_link = S_ISLNK(status->st_mode) && status->st_nlink == 1;
+    change_ram_use(meter, RAM_PER_NAME + (was_last_link ? in_pages((uint64_t)status->st_size) : 0), 0);
+    tell_ram_use(meter);
 }
 
 /* The kernel grants a read lease only if no descriptor or mapping anywhere can write to the file. */
 static bool has_no_writers(int descriptor)
 {
     return fcntl(descriptor, F_SETLEASE, F_RDLCK) == 0;
+}
+
+/* And a write lease only if there is no other at all. */
+static bool has_no_readers(int descriptor)
+{
+    return fcntl(descriptor, F_SETLEASE, F_WRLCK) == 0;
 }
 
 /* Returns whether the file needs no more watching. */
@@ -109,8 +135,12 @@ static bool measure(DiskMeter *meter, WatchedFile *file)
     uint64_t size = (uint64_t)status.st_size;
     if (size > file->size)
         charge(meter, size - file->size);
-    if (file->in_ram)
-        change_ram_use(meter, in_pages(file->size), finished && status.st_nlink == 0 ? 0 : in_pages(size));
+    if (file->in_ram) {
+        bool is_removed = status.st_nlink == 0;
+        finished = finished && (!is_removed || has_no_readers(file->descriptor));
+        meter->has_lingering_files |= is_removed && !finished;
+        change_ram_use(meter, in_pages(file->size), is_removed && finished ? 0 : in_pages(size));
+    }
     file->size = size;
     return finished;
 }
@@ -118,6 +148,7 @@ static bool measure(DiskMeter *meter, WatchedFile *file)
 void disk_sweep(DiskMeter *meter)
 {
     size_t kept = 0;
+    meter->has_lingering_files = false;
     for (size_t index = 0; index < meter->count; index++) {
         if (measure(meter, &meter->files[index]))
             close(meter->files[index].descriptor);
@@ -125,4 +156,5 @@ void disk_sweep(DiskMeter *meter)
             meter->files[kept++] = meter->files[index];
     }
     meter->count = meter->count_after_sweep = kept;
+    tell_ram_use(meter);
 }

@@ -5,9 +5,9 @@
 
 #include "shared/base.h"
 
-#include <sys/types.h>
-
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/types.h>
 
 typedef struct {
     int descriptor; /* Ours, and not for writing. */
@@ -22,21 +22,30 @@ typedef struct {
     pid_t worker;
     uint64_t used;
     uint64_t in_ram;
+    uint64_t in_ram_told;     /* To the supervisor. */
+    bool has_lingering_files; /* At the last sweep, a file in RAM was removed but still open or mapped. */
     uint64_t largest_file;
     WatchedFile *files;
     size_t count;
     size_t count_after_sweep;
 } DiskMeter;
 
+/* True of tmpfs and procfs among others, so a file for which it is false needs no fstatfs to rule those out. */
+static inline bool has_no_device(const struct stat *status)
+{
+    return major(status->st_dev) == 0;
+}
+
 /* Charges for a new name in `directory`; `link_size` is 0 unless it is a symbolic link. Past the limit, this and
  * disk_sweep end the run. */
 void disk_charge_file(DiskMeter *meter, int directory, size_t link_size);
 
-/* Starts to watch the regular file that `name` in `directory` is, which `opened` has open for writing. Returns 0, or an
- * errno value negated, and then the worker must not get `opened`. */
-int disk_watch(DiskMeter *meter, int directory, const char *name, int opened);
+/* Starts to watch `name` in `directory`: the regular file with that `status`, which has just been opened for writing.
+ * Returns 0, or an errno value negated, and then the worker must not get the file. */
+int disk_watch(DiskMeter *meter, int directory, const char *name, const struct stat *status);
 
-/* Call when a name in `directory` has been removed. `status` is from just before. */
+/* Call the first before a name is removed or replaced, and the second if it has been. `status` is from before. */
+void disk_prepare_removal(DiskMeter *meter, int directory, const char *name, const struct stat *status);
 void disk_forget(DiskMeter *meter, int directory, const struct stat *status);
 
 /* Charges for what the files have grown by, and lets go of those that nobody can write to any more. */

@@ -159,7 +159,6 @@ static Access access_by(const Grant *grant, const char *path)
     bool within = path_is_within(path, grant->path);
     if (within && (grant->reach == REACH_WRITE || grant->reach == REACH_OWN_WRITE))
         return ACCESS_WRITE;
-
     if (within && (grant->reach == REACH_READ || grant->reach == REACH_OWN_READ ||
                    (grant->reach == REACH_CLASS_FILES && text_ends_with(path, ".class"))))
         return ACCESS_READ;
@@ -197,6 +196,14 @@ bool grants_lead_through(const Grants *grants, const char *path)
 {
     for (const Grant *grant = grants->items; grant < grants->items + grants->count; grant++)
         if (path_is_within(grant->path, path))
+            return true;
+    return false;
+}
+
+bool grants_is_scratch(const Grants *grants, const char *path)
+{
+    for (const Grant *grant = grants->items; grant < grants->items + grants->count; grant++)
+        if (grant->reach == REACH_OWN_WRITE && text_equal(grant->path, path))
             return true;
     return false;
 }

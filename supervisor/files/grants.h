@@ -40,7 +40,7 @@ Grants grants_resolve(const Grants *given, const Job *job);
 /* Whether `given` alone lets the job's guest read a resolved path. It looks at fewer files than grants_resolve. */
 bool grants_let_read(const Grants *given, const Job *job, const char *path);
 
-/* The next three take resolved grants and a resolved path. */
+/* The next four take resolved grants and a resolved path. */
 Access grants_access(const Grants *grants, const char *path);
 
 /* Whether something hidden lies beneath the path, and would come to light if it were renamed. */
@@ -48,6 +48,9 @@ bool grants_hide_beneath(const Grants *grants, const char *path);
 
 /* Whether a grant names this path, or one beneath it. */
 bool grants_lead_through(const Grants *grants, const char *path);
+
+/* Whether it is the very folder that Cordon made for the guest to write in. */
+bool grants_is_scratch(const Grants *grants, const char *path);
 
 /* Holds the calling process to the grants with Landlock, where the kernel has version 2 or later: the first version
  * refuses every rename between directories. It can still remove `scratch`. */

@@ -1,6 +1,7 @@
 #include "supervisor/files/operations.h"
 
 #include "policy/resolve.h"
+#include "shared/path.h"
 #include "supervisor/notice.h"
 #include "supervisor/process.h"
 
@@ -9,6 +10,7 @@
 #include <linux/magic.h>
 #include <linux/openat2.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -22,7 +24,7 @@
 typedef struct {
     Resolution resolution;
     Access access;
-    int directory;
+    int directory; /* -1 for an operation that only looks. */
     const char *name;
     int missing; /* Why `status` could not be had, or 0. */
     struct stat status;
@@ -36,6 +38,13 @@ typedef struct {
     Place other_place;
     FileAnswer *answer;
 } Call;
+
+typedef struct {
+    int (*perform)(Call *call);
+    Access needed;
+    bool follow;
+    bool only_looks; /* It needs the status of a file that exists, and not its folder. */
+} Operation;
 
 /* Every function below that returns an int gives 0, or an errno value negated. */
 static int result_of(int returned)
@@ -82,14 +91,20 @@ static int refuse_path(Call *call, const char *path, Access needed)
                   hidden ? "this path" : NULL);
 }
 
+/* No link is followed, in any place. */
+static int open_path(const char *path, uint64_t flags)
+{
+    struct open_how how = {.flags = O_PATH | O_CLOEXEC | flags, .resolve = RESOLVE_NO_SYMLINKS};
+    return (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+}
+
 static int open_folder(Place *place)
 {
     char *path = place->resolution.path;
     char *slash = strrchr(path, '/');
     place->name = slash[1] ? slash + 1 : ".";
-    struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
     *slash = '\0';
-    place->directory = (int)syscall(SYS_openat2, AT_FDCWD, slash == path ? "/" : path, &how, sizeof how);
+    place->directory = open_path(slash == path ? "/" : path, O_DIRECTORY);
     *slash = '/';
     return result_of(place->directory);
 }
@@ -102,35 +117,63 @@ static int open_and_look(Place *place)
     return result;
 }
 
+/* Most questions are about files that do not exist, and this answers those in one system call. */
+static int only_look(Place *place)
+{
+    int file = open_path(place->resolution.path, O_NOFOLLOW);
+    int result = result_of(file < 0 ? file : fstat(file, &place->status));
+    descriptor_close(&file);
+    return result;
+}
+
+static int look(const Operation *operation, Place *place)
+{
+    return operation->only_looks ? only_look(place) : open_and_look(place);
+}
+
 /* Most paths hold no link and no `..`, and so resolve to what they spell. The kernel confirms that in the walk that it
  * makes anyway, where resolve_path would make one for each name. Returns false if the path is not of that kind. */
-static bool locate_plainly(Place *place, const char *base, const char *path, bool follow, int *result)
+static bool locate_plainly(const Operation *operation, Place *place, const char *base, const char *path, int *result)
 {
     if (!resolve_by_spelling(&place->resolution, base, path))
         return false;
-    *result = open_and_look(place);
-    if (*result == -ENOENT || (*result == 0 && (!follow || place->missing || !S_ISLNK(place->status.st_mode))))
+    *result = look(operation, place);
+    if (*result == -ENOENT ||
+        (*result == 0 && (!operation->follow || place->missing || !S_ISLNK(place->status.st_mode))))
         return true;
     descriptor_close(&place->directory);
     return false;
 }
 
+/* Of a tree in which only the class files are granted, no failure may tell that another file or folder exists. */
+static bool may_know_folder_of(const Grants *grants, const Place *place)
+{
+    char *folder = path_parent(place->resolution.path);
+    bool may = grants_access(grants, folder) >= ACCESS_WAYPOINT;
+    free(folder);
+    return may;
+}
+
 /* Outside the grants every failure is the same refusal, so that nothing shows what exists there. */
-static int locate(Call *call, Place *place, const char *path, bool follow, Access needed)
+static int locate(Call *call, const Operation *operation, Place *place, const char *path)
 {
     const Grants *grants = &call->broker->grants;
     const char *base = call->broker->job->working_directory;
     if (path[0] == '\0')
         return -ENOENT;
     int result;
-    if (!locate_plainly(place, base, path, follow, &result)) {
-        resolve_path(&place->resolution, base, path, follow, &(ResolveGuard){grants, may_leave, may_have_made});
-        result = place->resolution.error ? -place->resolution.error : open_and_look(place);
+    if (!locate_plainly(operation, place, base, path, &result)) {
+        resolve_path(&place->resolution, base, path, operation->follow,
+                     &(ResolveGuard){grants, may_leave, may_have_made});
+        result = place->resolution.error ? -place->resolution.error : look(operation, place);
     }
     place->access = grants_access(grants, place->resolution.path);
-    Access to_look = call->request.operation == FILE_MKDIR ? ACCESS_WAYPOINT : needed; /* See do_mkdir. */
+    Access to_look = call->request.operation == FILE_MKDIR ? ACCESS_WAYPOINT : operation->needed; /* See do_mkdir. */
     if (place->resolution.refused || place->access < to_look)
-        return refuse_path(call, path, needed);
+        return refuse_path(call, path, operation->needed);
+    int failure = result < 0 ? result : place->missing;
+    if (failure < 0 && failure != -ENOENT && !may_know_folder_of(grants, place))
+        return -ENOENT;
     if (result < 0)
         return result;
     return !place->missing && place->resolution.needs_directory && !S_ISDIR(place->status.st_mode) ? -ENOTDIR : 0;
@@ -151,22 +194,17 @@ static bool is_plain_kind(const struct stat *status)
     return !S_ISCHR(status->st_mode) && !S_ISBLK(status->st_mode) && !S_ISSOCK(status->st_mode);
 }
 
-static bool opens_to_write(int flags)
-{
-    return (flags & O_ACCMODE) != O_RDONLY || (flags & (O_CREAT | O_TRUNC));
-}
-
 /* The file may have been swapped since it was looked at, and procfs can be mounted anywhere. */
 static int check_opened(Call *call, int descriptor)
 {
     struct stat status;
-    struct statfs system;
-    if (fstat(descriptor, &status) != 0 || fstatfs(descriptor, &system) != 0)
+    struct statfs system = {0};
+    if (fstat(descriptor, &status) != 0 || (has_no_device(&status) && fstatfs(descriptor, &system) != 0))
         return -errno;
     if (!is_plain_kind(&status) || system.f_type == PROC_SUPER_MAGIC)
         return -EACCES;
     if (S_ISREG(status.st_mode) && (call->request.flags & O_ACCMODE) != O_RDONLY)
-        return disk_watch(&call->broker->disk, call->place.directory, call->place.name, descriptor);
+        return disk_watch(&call->broker->disk, call->place.directory, call->place.name, &status);
     return 0;
 }
 
@@ -174,7 +212,7 @@ static int do_open(Call *call)
 {
     const Place *place = &call->place;
     int flags = call->request.flags & OPEN_FLAGS;
-    Capability capability = opens_to_write(flags) ? CAPABILITY_FILE_WRITE : CAPABILITY_FILE_READ;
+    Capability capability = file_request_may_change(&call->request) ? CAPABILITY_FILE_WRITE : CAPABILITY_FILE_READ;
     if (!place->missing && !is_plain_kind(&place->status))
         return refuse(call, capability, place->resolution.path, "a device or a socket");
     if ((flags & O_CREAT) && place->resolution.needs_directory)
@@ -193,8 +231,6 @@ static int do_open(Call *call)
 static int do_stat(Call *call)
 {
     const struct stat *status = &call->place.status;
-    if (call->place.missing)
-        return call->place.missing;
     /* The times and size of a folder that merely leads to a grant would tell what goes on in it. */
     call->answer->reply.status = call->place.access > ACCESS_WAYPOINT
                                      ? *status
@@ -224,8 +260,6 @@ static int do_statvfs(Call *call)
 
 static int do_realpath(Call *call)
 {
-    if (call->place.missing)
-        return call->place.missing;
     snprintf(call->answer->reply.text, sizeof call->answer->reply.text, "%s", call->place.resolution.path);
     answer_text(call);
     return 0;
@@ -253,11 +287,25 @@ static int do_mkdir(Call *call)
     return result_of(mkdirat(call->place.directory, call->place.name, (mode_t)call->request.mode & MODE_BITS));
 }
 
+/* Whoever made a scratch folder removes it again, and would not know one that was made anew or moved. */
+static int prepare_removal(Call *call, const Place *place)
+{
+    if (place->missing)
+        return 0;
+    if (grants_is_scratch(&call->broker->grants, place->resolution.path))
+        return -EBUSY;
+    disk_prepare_removal(&call->broker->disk, place->directory, place->name, &place->status);
+    return 0;
+}
+
 static int do_remove(Call *call)
 {
     const Place *place = &call->place;
-    int result =
-        result_of(unlinkat(place->directory, place->name, call->request.operation == FILE_RMDIR ? AT_REMOVEDIR : 0));
+    bool is_folder = call->request.operation == FILE_RMDIR ||
+                     (call->request.operation == FILE_REMOVE && !place->missing && S_ISDIR(place->status.st_mode));
+    int result = prepare_removal(call, place);
+    if (result == 0)
+        result = result_of(unlinkat(place->directory, place->name, is_folder ? AT_REMOVEDIR : 0));
     if (result == 0 && !place->missing)
         disk_forget(&call->broker->disk, place->directory, &place->status);
     return result;
@@ -276,7 +324,7 @@ static int check_link_place(Call *call, const Place *place)
 static int locate_new_name(Call *call)
 {
     const Place *places[] = {&call->place, &call->other_place};
-    int result = locate(call, &call->other_place, call->other, false, ACCESS_WRITE);
+    int result = locate(call, &(Operation){.needed = ACCESS_WRITE}, &call->other_place, call->other);
     for (size_t index = 0; result == 0 && index < COUNT_OF(places); index++)
         if (grants_hide_beneath(&call->broker->grants, places[index]->resolution.path))
             result = refuse(call, CAPABILITY_FILE_WRITE, places[index]->resolution.path, "moving this folder");
@@ -289,6 +337,9 @@ static int do_rename(Call *call)
 {
     const Place *to = &call->other_place;
     int result = locate_new_name(call);
+    if (result == 0)
+        result =
+            grants_is_scratch(&call->broker->grants, call->place.resolution.path) ? -EBUSY : prepare_removal(call, to);
     if (result == 0)
         result = result_of(renameat(call->place.directory, call->place.name, to->directory, to->name));
     if (result == 0 && !to->missing && to->status.st_ino != call->place.status.st_ino)
@@ -326,23 +377,18 @@ static int do_utimes(Call *call)
     return result_of(utimensat(call->place.directory, call->place.name, call->request.times, AT_SYMLINK_NOFOLLOW));
 }
 
-typedef struct {
-    int (*perform)(Call *call);
-    Access needed;
-    bool follow;
-} Operation;
-
 static const Operation operations[FILE_OPERATION_COUNT] = {
     [FILE_OPEN] = {do_open, ACCESS_READ, true},
-    [FILE_STAT] = {do_stat, ACCESS_WAYPOINT, true},
-    [FILE_LSTAT] = {do_stat, ACCESS_WAYPOINT, false},
+    [FILE_STAT] = {do_stat, ACCESS_WAYPOINT, true, .only_looks = true},
+    [FILE_LSTAT] = {do_stat, ACCESS_WAYPOINT, false, .only_looks = true},
     [FILE_ACCESS] = {do_access, ACCESS_WAYPOINT, true},
     [FILE_STATVFS] = {do_statvfs, ACCESS_READ, true},
-    [FILE_REALPATH] = {do_realpath, ACCESS_WAYPOINT, true},
+    [FILE_REALPATH] = {do_realpath, ACCESS_WAYPOINT, true, .only_looks = true},
     [FILE_READLINK] = {do_readlink, ACCESS_WAYPOINT, false},
     [FILE_MKDIR] = {do_mkdir, ACCESS_WRITE, false},
     [FILE_UNLINK] = {do_remove, ACCESS_WRITE, false},
     [FILE_RMDIR] = {do_remove, ACCESS_WRITE, false},
+    [FILE_REMOVE] = {do_remove, ACCESS_WRITE, false},
     [FILE_RENAME] = {do_rename, ACCESS_WRITE, false},
     [FILE_LINK] = {do_link, ACCESS_WRITE, false},
     [FILE_SYMLINK] = {do_symlink, ACCESS_WRITE, false},
@@ -357,7 +403,7 @@ static Operation operation_for(const FileRequest *request)
     Operation operation = operations[request->operation];
     int flags = request->flags;
     if (request->operation == FILE_OPEN) {
-        operation.needed = opens_to_write(flags) ? ACCESS_WRITE : ACCESS_READ;
+        operation.needed = file_request_may_change(request) ? ACCESS_WRITE : ACCESS_READ;
         operation.follow = !(flags & O_NOFOLLOW) && (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL);
     } else if (request->operation == FILE_ACCESS && (flags & (R_OK | W_OK))) {
         operation.needed = flags & W_OK ? ACCESS_WRITE : ACCESS_READ;
@@ -372,23 +418,35 @@ static int carry_out(Call *call, const char *path)
         return 0;
     }
     Operation operation = operation_for(&call->request);
-    int result = locate(call, &call->place, path, operation.follow, operation.needed);
+    int result = locate(call, &operation, &call->place, path);
     return result < 0 ? result : operation.perform(call);
+}
+
+/* Not by an initializer, which would clear 8 KiB of paths for each request. */
+static void clear_place(Place *place)
+{
+    place->directory = -1;
+    place->missing = 0;
 }
 
 Status file_broker_answer(FileBroker *broker, Reader request, FileAnswer *answer)
 {
-    Call call = {.broker = broker, .place.directory = -1, .other_place.directory = -1, .answer = answer};
+    Call call;
+    call.broker = broker;
+    call.answer = answer;
+    clear_place(&call.place);
+    clear_place(&call.other_place);
     const char *path;
     if (reader_copy(&request, &call.request, sizeof call.request) != STATUS_OK ||
         reader_string(&request, &path) != STATUS_OK || reader_string(&request, &call.other) != STATUS_OK ||
         request.left > 0 || call.request.operation >= FILE_OPERATION_COUNT)
         return STATUS_PROTOCOL;
-    answer->reply.disk_charge = 0;
+    memset(&answer->reply, 0, offsetof(BrokerReply, text));
     answer->size = offsetof(BrokerReply, text);
     answer->descriptor = -1;
     answer->reply.result = carry_out(&call, path);
     answer->reply.files_in_ram = broker->disk.in_ram;
+    answer->reply.has_lingering_files = broker->disk.has_lingering_files;
     descriptor_close(&call.place.directory);
     descriptor_close(&call.other_place.directory);
     return STATUS_OK;

@@ -15,6 +15,9 @@
 
 #define PREFIX "cordon-scratch-"
 
+/* Each level of a removal holds a descriptor and a buffer. */
+enum { DEEPEST = 8 };
+
 static uint64_t random_number(void)
 {
     uint64_t number;
@@ -47,52 +50,52 @@ Status scratch_create(const char *path, int *directory, Problem *problem)
     return STATUS_SYSTEM;
 }
 
-/* Removes the entries of `directory`. One that is a directory and not empty is handed to `deal_with`. Returns whether
- * anything changed. */
-static bool sweep(int root, int directory, bool (*deal_with)(int root, int directory, const char *name))
+static bool empty(int root, int directory, unsigned depth);
+
+/* A guest can nest directories deeper than any path or stack. What lies too deep is moved up to the root, for the next
+ * pass. Like the next two, returns whether anything changed. */
+static bool remove_full_directory(int root, int directory, const char *name, unsigned depth)
 {
-    bool changed = false;
-    _Alignas(struct dirent64) char entries[16 * KIB];
-    lseek(directory, 0, SEEK_SET);
-    for (ssize_t size; (size = getdents64(directory, entries, sizeof entries)) > 0;) {
-        for (ssize_t offset = 0; offset < size; offset += ((struct dirent64 *)(entries + offset))->d_reclen) {
-            const char *name = entries + offset + offsetof(struct dirent64, d_name);
-            if (text_equal(name, ".") || text_equal(name, ".."))
-                continue;
-            if (unlinkat(directory, name, 0) == 0 || unlinkat(directory, name, AT_REMOVEDIR) == 0) {
-                changed = true;
-            } else if (errno == ENOTEMPTY && fchmodat(directory, name, 0700, AT_SYMLINK_NOFOLLOW) == 0) {
-                changed |= deal_with(root, directory, name);
-            }
-        }
+    if (fchmodat(directory, name, 0700, AT_SYMLINK_NOFOLLOW) != 0)
+        return false;
+    if (depth == DEEPEST) {
+        char fresh[32];
+        snprintf(fresh, sizeof fresh, "%016" PRIx64, random_number());
+        return renameat(directory, name, root, fresh) == 0;
     }
-    return changed;
-}
-
-static bool move_to_root(int root, int directory, const char *name)
-{
-    char fresh[32];
-    snprintf(fresh, sizeof fresh, "%016" PRIx64, random_number());
-    return renameat(directory, name, root, fresh) == 0;
-}
-
-static bool empty_into_root(int root, int directory, const char *name)
-{
     int child = openat(directory, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (child < 0)
         return false;
-    bool changed = sweep(root, child, move_to_root);
+    bool changed = empty(root, child, depth + 1);
     close(child);
+    return unlinkat(directory, name, AT_REMOVEDIR) == 0 || changed;
+}
+
+static bool remove_entry(int root, int directory, const char *name, unsigned depth)
+{
+    if (text_equal(name, ".") || text_equal(name, ".."))
+        return false;
+    if (unlinkat(directory, name, 0) == 0 || unlinkat(directory, name, AT_REMOVEDIR) == 0)
+        return true;
+    return errno == ENOTEMPTY && remove_full_directory(root, directory, name, depth);
+}
+
+static bool empty(int root, int directory, unsigned depth)
+{
+    bool changed = false;
+    _Alignas(struct dirent64) char entries[4 * KIB];
+    for (ssize_t size; (size = getdents64(directory, entries, sizeof entries)) > 0;)
+        for (ssize_t offset = 0; offset < size; offset += ((struct dirent64 *)(entries + offset))->d_reclen)
+            changed |= remove_entry(root, directory, entries + offset + offsetof(struct dirent64, d_name), depth);
     return changed;
 }
 
-/* A guest can nest directories deeper than any path or stack. So this never goes down more than one level: it moves
- * what lies deeper up to the root, for the next pass. */
 void scratch_remove(const char *path, int directory)
 {
     while (rmdir(path) != 0) {
         fchmod(directory, 0700);
-        if (!sweep(directory, directory, empty_into_root))
+        lseek(directory, 0, SEEK_SET);
+        if (!empty(directory, directory, 0))
             break;
     }
     close(directory);

@@ -32,17 +32,19 @@ check_grants() {
     gives ok 'text ok' ok ok ok ok ok -- \
         write out/a text + read out/a + mkdir out/d + rename out/a out/d/b + link out/d/b out/c + \
         unlink out/d/b + rmdir out/d
+    gives ok ok ok ok ENOENT -- mkdir out/d + write out/d/a text + remove out/d/a + remove out/d + remove out/d
+    gives EBUSY EBUSY ok -- rmdir TMP + remove TMP + stat TMP
     gives ok ok 'text ok' -- write TMP/a text + rename TMP/a out/moved + read out/moved
 
     # Outside the grants, what exists and what does not are refused alike, metadata too.
-    for verb in read truncate list stat lstat access statvfs realpath readlink mkdir unlink rmdir chmod utimes; do
+    for verb in read truncate list stat lstat access statvfs realpath readlink mkdir unlink rmdir remove chmod utimes; do
         gives "$denied" "$denied" "$denied" -- $verb secret/key + $verb secret/absent + $verb absent/absent
     done
     gives "$denied" "$denied" -- read secret/../in/data + read absent/../in/data
     gives ok "$denied" -- stat . + list .
 
     # Reading is not writing.
-    for verb in truncate unlink chmod utimes; do
+    for verb in truncate unlink remove chmod utimes; do
         gives "denied by the sandbox: grant it with --write $work/in/data" -- $verb in/data
     done
     gives "$denied" "$denied" "$denied" "$denied" -- \
@@ -89,6 +91,11 @@ expect ok "$denied" -cp in file read in/leak
 cd classes || exit
 expect ok "class ok"$'\n'"ENOENT"$'\n'"$denied"$'\n'"$denied"$'\n'"$denied" \
     file read pack/A.class + read no/A.class + read expected.out + read B.class + list pack
+long=$(printf %0300d 0)
+for verb in read stat; do
+    expect ok $'ENOENT\nENOENT\nENOENT\nENOENT' file $verb expected.out/A.class + $verb absent/A.class + \
+        $verb "pack/$long.class" + $verb "absent/$long.class"
+done
 cd .. || exit
 ln -s ../secret/key in/key.jar
 expect ok "$denied" -cp 'in/*' file read in/key.jar
@@ -123,6 +130,10 @@ if ! is_sanitized && [ "$(stat -f -c %T /dev/shm)" = tmpfs ] && ram=$(mktemp -d 
     expect memory_limit '*' --memory 16m --write "$ram" fill "$ram" 4 8192
     expect ok '' --memory 8m --write "$ram" litter "$ram" 4000 remove
     expect memory_limit '' --memory 8m --write "$ram" litter "$ram" 20000 keep
+    # One that is removed counts for as long as it is open.
+    expect ok 20m --write "$ram" linger "$ram" 5 unlink
+    expect ok 20m --write "$ram" linger "$ram" 5 rename
+    expect ok 0 --write "$ram" linger "$ram" 5 close
     rm -r "$ram"
 fi
 

@@ -12,6 +12,7 @@ static uint64_t disk_charged;
 static uint64_t disk_charged_earlier;
 static uint64_t change_count;
 static bool has_files_in_ram;
+static bool has_lingering_files;
 static void (*notify_of_removal)(void);
 /* The last names of two folders: this worker's private one, and the one that its image knows. They are equally long. */
 static const char *own_scratch;
@@ -57,13 +58,6 @@ static void swap_scratch_name(char *path, const char *from, const char *to)
         memcpy(at, to, strlen(to)); // NOLINT(bugprone-not-null-terminated-result): the rest of the path follows
 }
 
-static bool may_change(const FileRequest *request)
-{
-    if (request->operation == FILE_OPEN)
-        return (request->flags & O_ACCMODE) != O_RDONLY || request->flags & (O_CREAT | O_TRUNC);
-    return request->operation >= FILE_MKDIR;
-}
-
 int host_ask_broker(int broker, const void *request, size_t size, BrokerReply *reply, bool wants_descriptor)
 {
     int descriptor;
@@ -71,7 +65,6 @@ int host_ask_broker(int broker, const void *request, size_t size, BrokerReply *r
         packet_receive(broker, reply, sizeof *reply, &descriptor) <= 0)
         host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, "a broker stopped answering");
     host_disk_charge(reply->disk_charge);
-    has_files_in_ram |= reply->files_in_ram > 0;
     if (reply->result == -HOST_DENIED)
         text_sanitize(host_state.refusal, sizeof host_state.refusal, reply->text, false);
     if (reply->result < 0 || !wants_descriptor)
@@ -133,7 +126,9 @@ static int ask(FileRequest request, const char *path, const char *other, BrokerR
     swap_scratch_name(packet + sizeof request + path_size, aliased_scratch, own_scratch);
     result = host_ask_broker(DESCRIPTOR_FILE_BROKER, packet, sizeof request + path_size + other_size, reply,
                              request.operation == FILE_OPEN);
-    change_count += may_change(&request) && result != -HOST_DENIED;
+    has_files_in_ram |= reply->files_in_ram > 0;
+    has_lingering_files = reply->has_lingering_files;
+    change_count += file_request_may_change(&request) && result != -HOST_DENIED;
     return result;
 }
 
@@ -141,7 +136,9 @@ static int ask_for_result(FileRequest request, const char *path, const char *oth
 {
     BrokerReply reply;
     int result = ask(request, path, other, &reply);
-    if (result == 0 && notify_of_removal && (request.operation == FILE_UNLINK || request.operation == FILE_RENAME))
+    bool removes =
+        request.operation == FILE_UNLINK || request.operation == FILE_REMOVE || request.operation == FILE_RENAME;
+    if (result == 0 && removes && notify_of_removal)
         notify_of_removal();
     return result;
 }
@@ -151,6 +148,11 @@ uint64_t host_files_in_ram(void)
     BrokerReply reply;
     return has_files_in_ram && ask((FileRequest){.operation = FILE_MEASURE}, "", "", &reply) == 0 ? reply.files_in_ram
                                                                                                   : 0;
+}
+
+bool host_has_lingering_files(void)
+{
+    return has_lingering_files;
 }
 
 void host_watch_removals(void (*notify)(void))
@@ -219,6 +221,11 @@ int host_unlink(const char *path)
 int host_rmdir(const char *path)
 {
     return ask_for_result((FileRequest){.operation = FILE_RMDIR}, path, "");
+}
+
+int host_remove(const char *path)
+{
+    return ask_for_result((FileRequest){.operation = FILE_REMOVE}, path, "");
 }
 
 int host_rename(const char *from, const char *to)

@@ -187,6 +187,7 @@ int host_readlink(const char *path, char *out, size_t capacity);
 int host_mkdir(const char *path, mode_t mode);
 int host_unlink(const char *path);
 int host_rmdir(const char *path);
+int host_remove(const char *path);
 int host_rename(const char *from, const char *to);
 int host_link(const char *existing, const char *path);
 int host_symlink(const char *target, const char *path);
@@ -204,6 +205,8 @@ void host_disk_charge(uint64_t size);
 
 /* The bytes that the guest's files take on file systems in RAM. Asks the broker, unless it has never told of any. */
 uint64_t host_files_in_ram(void);
+/* Whether that counted a file that was removed, but still open or mapped. */
+bool host_has_lingering_files(void);
 /* From now on, calls `notify` whenever a file has been removed or replaced. */
 void host_watch_removals(void (*notify)(void));
 

@@ -155,6 +155,26 @@ static void do_fill(char **words)
     do_sleep(words);
 }
 
+/* linger FOLDER COUNT unlink|rename|close: makes files of 4 MiB, opens each for reading, and takes its name away. */
+static void do_linger(char **words)
+{
+    char *path = text_format("%s/lingering", words[0]);
+    char *other = text_format("%s/other", words[0]);
+    for (long index = 0; index < number(words[1]); index++) {
+        int writer = host_open(path, O_WRONLY | O_CREAT, 0600);
+        int reader = host_open(path, O_RDONLY, 0);
+        CHECK(ftruncate(writer, 4 * MIB) == 0 && close(writer) == 0 && reader >= 0);
+        host_files_in_ram();
+        if (text_equal(words[2], "rename"))
+            CHECK(close(host_open(other, O_WRONLY | O_CREAT, 0600)) == 0 && host_rename(other, path) == 0);
+        else
+            CHECK(host_unlink(path) == 0);
+        if (text_equal(words[2], "close"))
+            close(reader);
+    }
+    SAY("%s\n", units_format(UNIT_BYTES, align_down(host_files_in_ram(), MIB)).text);
+}
+
 /* litter FOLDER COUNT keep|remove: makes files of one byte. */
 static void do_litter(char **words)
 {
@@ -281,6 +301,7 @@ static int file_action(const char *verb, const char *path, const char *other)
     VERB("mkdir", host_mkdir(path, 0755))
     VERB("unlink", host_unlink(path))
     VERB("rmdir", host_rmdir(path))
+    VERB("remove", host_remove(path))
     VERB("rename", host_rename(path, other))
     VERB("link", host_link(path, other))
     VERB("symlink", host_symlink(other, path))
@@ -354,10 +375,10 @@ int main(void)
         const char *name;
         void (*perform)(char **words);
     } actions[] = {
-        ACTION(syscall), ACTION(old_abi),   ACTION(descriptors), ACTION(fault),     ACTION(run_code),    ACTION(spin),
-        ACTION(sleep),   ACTION(map),       ACTION(hold),        ACTION(hoard),     ACTION(page_tables), ACTION(fill),
-        ACTION(litter),  ACTION(open_many), ACTION(cat),         ACTION(available), ACTION(count),       ACTION(finish),
-        ACTION(deny),    ACTION(job),       ACTION(file),        ACTION(connect),
+        ACTION(syscall), ACTION(old_abi), ACTION(descriptors), ACTION(fault), ACTION(run_code),    ACTION(spin),
+        ACTION(sleep),   ACTION(map),     ACTION(hold),        ACTION(hoard), ACTION(page_tables), ACTION(fill),
+        ACTION(litter),  ACTION(linger),  ACTION(open_many),   ACTION(cat),   ACTION(available),   ACTION(count),
+        ACTION(finish),  ACTION(deny),    ACTION(job),         ACTION(file),  ACTION(connect),
     };
     const Job *job = host_start();
     StringList words = {0};
