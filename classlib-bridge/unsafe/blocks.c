@@ -59,6 +59,6 @@ NATIVE(free_memory)
     return NO_VALUE;
 }
 
-NATIVE_CLASS("jdk/internal/misc/Unsafe", ROW("allocateMemory0", "(J)J", CAPABILITY_COMPUTE, allocate_memory),
-             ROW("reallocateMemory0", "(JJ)J", CAPABILITY_COMPUTE, reallocate_memory),
-             ROW("freeMemory0", "(J)V", CAPABILITY_COMPUTE, free_memory));
+NATIVE_CLASS("jdk/internal/misc/Unsafe", CONCURRENT_ROW("allocateMemory0", "(J)J", CAPABILITY_COMPUTE, allocate_memory),
+             CONCURRENT_ROW("reallocateMemory0", "(JJ)J", CAPABILITY_COMPUTE, reallocate_memory),
+             CONCURRENT_ROW("freeMemory0", "(J)V", CAPABILITY_COMPUTE, free_memory));

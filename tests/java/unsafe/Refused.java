@@ -165,6 +165,31 @@ public class Refused {
         refused(() -> UNSAFE.getLong(start));
     }
 
+    /** Blocks of every small size and some larger ones, side by side, as they are freed and made again. */
+    static void exactBlocks() {
+        for (int round = 0; round < 2; round++) {
+            long[] blocks = new long[1100];
+            for (int size = 1; size < blocks.length; size++) {
+                blocks[size] = UNSAFE.allocateMemory(size);
+            }
+            for (int size = 1; size < blocks.length; size++) {
+                long block = blocks[size];
+                long end = block + size;
+                equal((byte) 0, UNSAFE.getByte(end - 1));
+                UNSAFE.setMemory(block, size, (byte) -1);
+                refused(() -> UNSAFE.getShort(end - 1));
+                refused(() -> UNSAFE.setMemory(block, end - block + 1, (byte) 0));
+                refused(() -> UNSAFE.freeMemory(block + 1));
+            }
+            for (int size = 1; size < blocks.length; size++) {
+                long last = blocks[size] + size - 1;
+                equal((byte) -1, UNSAFE.getByte(last));
+                UNSAFE.freeMemory(blocks[size]);
+                refused(() -> UNSAFE.getByte(last));
+            }
+        }
+    }
+
     /** Finds a method that a new JDK has added, too: each one that takes a place must refuse a wild one. */
     static void everyMethod() {
         int count = 0;
@@ -188,6 +213,7 @@ public class Refused {
         hotFields();
         arrays();
         outsideTheHeap();
+        exactBlocks();
         everyMethod();
         for (Class<?> type : new Class<?>[] {String.class, MethodHandles.Lookup.class, Worker.class, support.Definer.class}) {
             refused(() -> UNSAFE.allocateInstance(type));

@@ -102,7 +102,7 @@ final class CheckedAccess {
     @ForceInline
     @Scoped
     static long load(Object base, long offset, int kind) {
-        if (kind == LONG && offset == BUFFER_ADDRESS && base instanceof Buffer buffer) {
+        if (kind == LONG && base != null && offset == BUFFER_ADDRESS && base instanceof Buffer buffer) {
             return GrantedMemory.expose(buffer);
         }
         check(base, offset, kind, false);

@@ -19,36 +19,43 @@ final class GrantedMemory {
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
     private static final JavaNioAccess BUFFERS = SharedSecrets.getJavaNioAccess();
 
-    // Recent ranges, as a start and an end. Reading and writing each have two tables: a coarse one that serves large
-    // ranges, and a fine one that tells small neighbors apart.
-    private static final int ENTRY_SIZE = 2 * Long.BYTES;
+    // Recent ranges, but for small blocks. Reading and writing each have two tables: a coarse one that serves large
+    // ranges, and a fine one that tells small neighbors apart. An entry is one word, so that no thread can see a mixture
+    // of two: the start, shifted left by LENGTH_BITS, and below it the length in the table's units.
     private static final int ENTRIES = 128;
-    private static final int TABLE_SIZE = ENTRIES * ENTRY_SIZE;
+    private static final int TABLE_SIZE = ENTRIES * Long.BYTES;
+    private static final int LENGTH_BITS = 18;
     private static final int COARSE_SHIFT = 18;
+    private static final int COARSE_UNIT_SHIFT = 6;
     private static final int FINE_SHIFT = 7;
-    private static final long CACHE = createCache(ENTRIES, COARSE_SHIFT, FINE_SHIFT);
+    private static final long CACHE = createCache(ENTRIES, LENGTH_BITS, COARSE_SHIFT, COARSE_UNIT_SHIFT, FINE_SHIFT);
 
     private GrantedMemory() {}
 
     /** Throws unless one grant covers the range. {@code size} is positive. */
     @ForceInline
     static void check(long address, long size, boolean write) {
-        long tables = write ? CACHE + 2 * TABLE_SIZE : CACHE;
-        long coarse = tables + (address >>> COARSE_SHIFT & ENTRIES - 1) * ENTRY_SIZE;
-        if (!covers(coarse, address, size)) {
-            long fine = tables + TABLE_SIZE + (address >>> FINE_SHIFT & ENTRIES - 1) * ENTRY_SIZE;
-            if (!covers(fine, address, size) && !lookUp(address, size, write)) {
-                throw refusal(address, size, write);
-            }
+        if (!covers(tables(write), COARSE_SHIFT, COARSE_UNIT_SHIFT, address, size) && !SmallBlocks.covers(address, size)
+                && !isInFineTable(address, size, write) && !lookUp(address, size, write)) {
+            throw refusal(address, size, write);
         }
     }
 
-    /** An entry can change between the two loads, if another thread runs; the third finds that out. */
     @ForceInline
-    private static boolean covers(long entry, long address, long size) {
-        long start = UNSAFE.getLong(null, entry);
-        long end = UNSAFE.getLong(null, entry + Long.BYTES);
-        return address >= start && size <= end - address && start == UNSAFE.getLong(null, entry);
+    private static long tables(boolean write) {
+        return write ? CACHE + 2 * TABLE_SIZE : CACHE;
+    }
+
+    @ForceInline
+    private static boolean isInFineTable(long address, long size, boolean write) {
+        return covers(tables(write) + TABLE_SIZE, FINE_SHIFT, 0, address, size);
+    }
+
+    @ForceInline
+    private static boolean covers(long table, int shift, int unitShift, long address, long size) {
+        long entry = UNSAFE.getLong(null, table + (address >>> shift & ENTRIES - 1) * Long.BYTES);
+        long offset = address - (entry >>> LENGTH_BITS & -1L << unitShift);
+        return offset >= 0 && size <= ((entry & (1 << LENGTH_BITS + unitShift) - 1) << unitShift) - offset;
     }
 
     private static SecurityException refusal(long address, long size, boolean write) {
@@ -57,6 +64,9 @@ final class GrantedMemory {
     }
 
     static long allocate(long size) {
+        if (size > 0 && size <= SmallBlocks.MAX_SIZE) {
+            return SmallBlocks.allocate((int) size);
+        }
         long address = UNSAFE.allocateMemory(size);
         if (address != 0) {
             own(address, size);
@@ -65,7 +75,7 @@ final class GrantedMemory {
     }
 
     static long reallocate(long address, long size) {
-        long oldSize = address == 0 ? 0 : ownedSize(address);
+        long oldSize = Math.max(SmallBlocks.sizeAt(address), ownedSize(address));
         if (address != 0 && oldSize == 0) {
             throw notOwned(address);
         }
@@ -76,7 +86,10 @@ final class GrantedMemory {
     }
 
     static void free(long address) {
-        if (address != 0 && !disown(address)) {
+        if (address == 0 || SmallBlocks.free(address)) {
+            return;
+        }
+        if (!disown(address)) {
             throw notOwned(address);
         }
         UNSAFE.freeMemory(address);
@@ -92,7 +105,10 @@ final class GrantedMemory {
         if (buffer.isDirect() && buffer.capacity() > 0) {
             BUFFERS.acquireSession(buffer);
             try {
-                grant(address, (long) buffer.capacity() * elementSize(buffer), !buffer.isReadOnly());
+                long size = (long) buffer.capacity() * elementSize(buffer);
+                if (!isInFineTable(address, size, !buffer.isReadOnly())) {
+                    grant(address, size, !buffer.isReadOnly());
+                }
             } finally {
                 BUFFERS.releaseSession(buffer);
                 Reference.reachabilityFence(buffer);
@@ -111,7 +127,7 @@ final class GrantedMemory {
         return buffer instanceof LongBuffer || buffer instanceof DoubleBuffer ? Long.BYTES : Integer.BYTES;
     }
 
-    private static native long createCache(int entries, int coarseShift, int fineShift);
+    private static native long createCache(int entries, int lengthBits, int coarseShift, int unitShift, int fineShift);
 
     /** If one grant covers the range, enters it in both tables and returns true. */
     private static native boolean lookUp(long address, long size, boolean write);
@@ -120,8 +136,9 @@ final class GrantedMemory {
 
     private static native void own(long address, long size);
 
-    /** Zero unless a block of the guest's starts there. */
+    /** Zero unless a block that {@link #own} was told of starts there. */
     private static native long ownedSize(long address);
 
+    /** Takes the grant of that block away, and waits for accesses. False if there is none. */
     private static native boolean disown(long address);
 }
