@@ -198,8 +198,9 @@ static bool dispatch_special(Thread *thread, const MemberQuery *query, LinkedCal
     if (from && from != start && !class_is_interface(start) && class_is_subtype(from, start)) {
         start = from->super;
         call->target = lookup_method(start, query->name, query->descriptor);
-        if (call->target->access & ACC_STATIC)
-            return refuse(thread, INCOMPATIBLE, "Expecting non-static method ", query, "");
+        /* A static one lies below the class that was named, so the search ends at the resolved method at the latest. */
+        while (call->target->access & ACC_STATIC)
+            call->target = lookup_method(call->target->owner->super, query->name, query->descriptor);
         const char *type = violated_constraint(query, call->target->owner);
         if (type) {
             throw_method_violation(thread, query, call->target->owner, type);

@@ -4,6 +4,7 @@ import static java.lang.classfile.ClassFile.ACC_ABSTRACT;
 import static java.lang.classfile.ClassFile.ACC_PRIVATE;
 import static java.lang.classfile.ClassFile.ACC_PROTECTED;
 import static java.lang.classfile.ClassFile.ACC_PUBLIC;
+import static java.lang.classfile.ClassFile.ACC_STATIC;
 import static support.Assembler.GETTER;
 import static support.Assembler.INTERFACE;
 import static support.Assembler.OBJECT;
@@ -51,7 +52,19 @@ public class Selection {
         }
     }
 
+    /** A call of the grandparent's method starts at the parent, which has one of that name. */
+    private static void superCalls() {
+        for (int access : new int[] {ACC_PUBLIC, ACC_PUBLIC | ACC_STATIC, ACC_PUBLIC | ACC_ABSTRACT}) {
+            Assembler world = new Assembler().add(ACC_PUBLIC, "p.A", Assembler.method(ACC_PUBLIC, "m", "A"))
+                    .add(ACC_PUBLIC, "p.B", Assembler.method(access, "m", "B"), "p.A")
+                    .add(ACC_PUBLIC, "p.C", type -> type.withMethodBody("m", GETTER, ACC_PUBLIC,
+                            code -> code.aload(0).invokespecial(ClassDesc.of("p.A"), "m", GETTER).areturn()), "p.B");
+            System.out.println(outcome(world, "p.C", "p.C", false));
+        }
+    }
+
     public static void main(String[] arguments) {
+        superCalls();
         int rounds = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 40;
         for (int seed = 0; seed < rounds; seed++) {
             Random random = new Random(seed * 7919L);
