@@ -11,6 +11,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum { STANDARD_STREAM_COUNT = 3, FIRST_CAPACITY = 16 };
@@ -189,6 +190,18 @@ int32_t guest_file_detached_copy(int32_t number)
     return copy;
 }
 
+/* The next selector may get the same number. */
+static void forget_selector(int32_t selector)
+{
+    for (uint32_t number = 0; number < io_state->files.capacity; number++) {
+        const GuestFile *file = io_state->files.table[number];
+        for (EarlyInterest *interest = file ? file->early_interests : NULL; interest; interest = interest->next) {
+            if (interest->selector == selector)
+                interest->events = 0;
+        }
+    }
+}
+
 int guest_file_end(int32_t number)
 {
     GuestFile *file = find_as_it_is(number);
@@ -199,6 +212,8 @@ int guest_file_end(int32_t number)
         file->early_interests = interest->next;
         memory_free(ARENA_NATIVE, interest, sizeof *interest);
     }
+    if (file->role == STREAM_SELECTOR)
+        forget_selector(number);
     if (file->is_suspended)
         thread_wake_all(&io_state->held_threads);
     io_state->files.detached -= file->kind == KIND_DETACHED;
@@ -210,6 +225,9 @@ int guest_file_end(int32_t number)
     if (kernel < 0)
         return 0;
     thread_cancel_waits_for(kernel);
+    /* A lingering close would stop every thread. The kernel sends what is left all the same. */
+    if (file->lingers)
+        setsockopt(kernel, SOL_SOCKET, SO_LINGER, &(struct linger){0}, sizeof(struct linger));
     /* Linux releases the descriptor even when a signal interrupts the call. */
     int result = close(kernel) < 0 && errno != EINTR ? -errno : 0;
     kernel_memory_refund(file);

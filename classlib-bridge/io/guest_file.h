@@ -53,6 +53,7 @@ typedef struct GuestFile {
     bool non_blocking;
     bool class_path_jar;
     bool connect_started;
+    bool lingers; /* SO_LINGER has a time. */
     bool is_suspended;
     int flags; /* As it was opened. With `path`, enough to open a read-only file again. */
     uint32_t path_size;

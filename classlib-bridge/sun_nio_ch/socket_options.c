@@ -46,8 +46,11 @@ static Value option_set(Thread *thread, int32_t number, Option option, int value
     if (kernel < 0 || setsockopt(kernel, option.level, option.name, lingers ? (void *)&linger : &value,
                                  lingers ? sizeof linger : sizeof value) < 0)
         return throw_error(thread, SOCKET_EXCEPTION, kernel < 0 ? kernel : errno);
-    if (is_socket_option(option, SO_RCVBUF) && guest_file_find(number)->connect_started)
-        kernel_memory_measure_socket(thread, guest_file_find(number));
+    GuestFile *socket = guest_file_find(number);
+    if (lingers)
+        socket->lingers = value > 0;
+    if (is_socket_option(option, SO_RCVBUF) && socket->connect_started)
+        kernel_memory_measure_socket(thread, socket);
     return NO_VALUE;
 }
 

@@ -33,6 +33,7 @@ grep -q "127.0.0.1:${ports[4]}" "$work/report" || die "the report does not name 
 # The kernel's buffers are memory too. One fast connection fits in the smallest limits, and many full ones do not.
 buffers=("${grants[@]}" --memory 16m --report "$work/report" -cp "$work/classes" Buffers "${ports[0]}")
 [[ $("$cordon" run "${buffers[@]}" stream) == 65536000 ]] || die "a long transfer failed: $(<"$work/report")"
+"$cordon" run "${buffers[@]}" linger || die "closing a socket held the VM up"
 "$cordon" run "${buffers[@]}" hoard 2>/dev/null || true
 grep -q '"memory_limit".*"buffers": [1-9]' "$work/report" || die "buffers are not counted: $(<"$work/report")"
 echo "ok   network"

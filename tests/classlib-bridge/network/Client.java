@@ -32,6 +32,7 @@ public class Client {
         sockets();
         failures(new InetSocketAddress(local, Integer.parseInt(args[3])));
         channels();
+        replacedSelector();
         manyVirtualThreads();
         web("http://localhost:" + args[1]);
         web("https://127.0.0.1:" + args[2]);
@@ -78,6 +79,23 @@ public class Client {
             Thread.sleep(30);
             socket.close();
             reader.join();
+        }
+    }
+
+    /** The second selector gets the descriptor number of the first, and must not inherit its interest. */
+    static void replacedSelector() throws Exception {
+        try (SocketChannel channel = SocketChannel.open()) {
+            try (Selector first = Selector.open()) {
+                channel.configureBlocking(false).register(first, SelectionKey.OP_READ);
+                first.selectNow();
+            }
+            try (Selector second = Selector.open()) {
+                for (channel.connect(echo); !channel.finishConnect(); ) {
+                    Thread.sleep(1);
+                }
+                channel.register(second, SelectionKey.OP_WRITE);
+                print(second.selectNow());
+            }
         }
     }
 
