@@ -30,7 +30,7 @@ NATIVE(are_nestmates)
 
 NATIVE_CLASS("jdk/internal/reflect/Reflection",
              CONCURRENT_ROW("getCallerClass", "()Ljava/lang/Class;", CAPABILITY_COMPUTE, caller_class),
-             ROW("getClassAccessFlags", "(Ljava/lang/Class;)I", CAPABILITY_COMPUTE, class_access_flags),
+             CONCURRENT_ROW("getClassAccessFlags", "(Ljava/lang/Class;)I", CAPABILITY_COMPUTE, class_access_flags),
              ROW("areNestMates", "(Ljava/lang/Class;Ljava/lang/Class;)Z", CAPABILITY_COMPUTE, are_nestmates));
 
 /* Converts an Object[], which may be null, to the types in a Class[]. Collects only if it fails. */

@@ -67,6 +67,10 @@ for name in AbstractMain InnerMain PrivateConstructor Missing; do
 done
 like_java rejected -cp classes demo.Programs
 like_java rejected -cp classes/demo Programs
+cp -r classes disguised
+"$CORDON_JDK/bin/java" -cp classes "${program}Disguiser" disguised/demo/Programs\$InstanceMain.class
+cordon -cp disguised "${program}InstanceMain" 2>/dev/null
+expect_status rejected "an abstract main class that claims to be concrete"
 mkdir broken
 head -c 100 classes/demo/Programs.class >broken/Cut.class
 like_java rejected -cp broken Cut

@@ -21,9 +21,10 @@ static uint16_t modifiers_of(const Class *class)
     InnerClass row = class->file ? classfile_own_inner_class(class->file) : (InnerClass){0};
     if (!row.inner)
         return class->access & ~ACC_SUPER & WRITTEN_FLAGS;
-    uint16_t known = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_INTERFACE | ACC_ABSTRACT |
-                     ACC_SYNTHETIC | ACC_ANNOTATION | ACC_ENUM;
-    return (row.access & known) | (row.access & ACC_INTERFACE ? ACC_ABSTRACT : 0);
+    uint16_t believed = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_ABSTRACT |
+                        ACC_SYNTHETIC | ACC_ANNOTATION | ACC_ENUM;
+    /* Class.isInterface reads these flags, and method handles let any object pass for an interface. */
+    return (row.access & believed) | (class_is_interface(class) ? ACC_INTERFACE | ACC_ABSTRACT : 0);
 }
 
 void mirror_attach(Class *class, Ref mirror, Ref protection_domain)

@@ -10,6 +10,8 @@ import static support.Check.fails;
 import static support.Check.that;
 
 import java.io.Serializable;
+import java.lang.classfile.attribute.InnerClassInfo;
+import java.lang.classfile.attribute.InnerClassesAttribute;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.foreign.Arena;
@@ -27,6 +29,7 @@ import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import support.Assembler;
 
 /** Each way from plain Java into the JDK's insides is refused, and its harmless uses still work. */
@@ -136,6 +139,17 @@ public class ClosedRoutes {
         fails(VerifyError.class, () -> MethodHandles.lookup().defineHiddenClass(file, true));
     }
 
+    /** Method handles pass any object for an interface, which a class can claim to be in its InnerClasses attribute. */
+    private static void falseInterface() throws Throwable {
+        var row = InnerClassInfo.of(ClassDesc.of("Liar"), Optional.empty(), Optional.empty(), Assembler.INTERFACE);
+        Class<?> liar = new Assembler().add(ACC_PUBLIC, "Liar", type -> type.with(InnerClassesAttribute.of(row))
+                .withMethodBody("take", MethodTypeDesc.ofDescriptor("(LLiar;)V"), ACC_PUBLIC | ACC_STATIC,
+                        code -> code.return_())).loadClass("Liar");
+        MethodHandle take = MethodHandles.publicLookup().findStatic(liar, "take", MethodType.methodType(void.class, liar));
+        MethodHandle loose = MethodHandles.explicitCastArguments(take, MethodType.methodType(void.class, Object.class));
+        fails(ClassCastException.class, () -> loose.invoke("no Liar"));
+    }
+
     /** The JDK exports to a proxy's module whatever its interfaces name. */
     private static void proxyModules() throws Throwable {
         Assembler world = new Assembler().add(Assembler.INTERFACE, "Face", Assembler.method(ACC_PUBLIC | ACC_ABSTRACT,
@@ -197,6 +211,7 @@ public class ClosedRoutes {
         restrictedMethods();
         trustFollowsOrigin();
         hiddenNamesake();
+        falseInterface();
         proxyModules();
         inheritedAcrossLoaders();
         danglingLoaders();

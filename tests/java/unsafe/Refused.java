@@ -8,6 +8,9 @@ import static support.Unsafes.UNSAFE;
 import static support.Unsafes.field;
 import static support.Unsafes.offset;
 
+import java.lang.classfile.attribute.InnerClassInfo;
+import java.lang.classfile.attribute.InnerClassesAttribute;
+import java.lang.constant.ClassDesc;
 import java.lang.foreign.Arena;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationTargetException;
@@ -16,6 +19,8 @@ import java.lang.reflect.Modifier;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Optional;
+import support.Assembler;
 import support.Check;
 import sun.misc.Unsafe;
 
@@ -208,13 +213,24 @@ public class Refused {
         that(count > 60, "methods tried: " + count);
     }
 
-    public static void main(String[] args) {
+    /** Class.getModifiers believes the InnerClasses attribute, which need not agree with the class's own flags. */
+    static void falselyAbstract() throws ClassNotFoundException {
+        var row = InnerClassInfo.of(ClassDesc.of("Liar"), Optional.empty(), Optional.empty(), Modifier.ABSTRACT);
+        Class<?> liar = new Assembler()
+                .add(Modifier.PUBLIC, "Liar", type -> type.with(InnerClassesAttribute.of(row)), "java.lang.Thread")
+                .loadClass("Liar");
+        that(Modifier.isAbstract(liar.getModifiers()), "it looks abstract");
+        refused(() -> UNSAFE.allocateInstance(liar));
+    }
+
+    public static void main(String[] args) throws ClassNotFoundException {
         fields();
         hotFields();
         arrays();
         outsideTheHeap();
         exactBlocks();
         everyMethod();
+        falselyAbstract();
         for (Class<?> type : new Class<?>[] {String.class, MethodHandles.Lookup.class, Worker.class, support.Definer.class}) {
             refused(() -> UNSAFE.allocateInstance(type));
         }

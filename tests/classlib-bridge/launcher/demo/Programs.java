@@ -1,5 +1,10 @@
 package demo;
 
+import java.io.IOException;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassTransform;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -45,6 +50,15 @@ final class Programs {
     static final class InheritedMain extends InstanceMain {}
 
     abstract static class AbstractMain extends InstanceMain {}
+
+    /** Makes the class in a file abstract, and leaves its InnerClasses attribute as it is. */
+    static final class Disguiser {
+        public static void main(String[] args) throws IOException {
+            Path file = Path.of(args[0]);
+            Files.write(file, ClassFile.of().transformClass(ClassFile.of().parse(file),
+                    ClassTransform.endHandler(type -> type.withFlags(ClassFile.ACC_ABSTRACT))));
+        }
+    }
 
     final class InnerMain extends InstanceMain {}
 

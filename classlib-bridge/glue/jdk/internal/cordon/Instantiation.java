@@ -2,6 +2,7 @@ package jdk.internal.cordon;
 
 import java.lang.reflect.Modifier;
 import java.util.Set;
+import jdk.internal.reflect.Reflection;
 
 /** Which classes a guest may instantiate without running all of their constructors. */
 public final class Instantiation {
@@ -24,9 +25,9 @@ public final class Instantiation {
 
     private Instantiation() {}
 
-    /** False for interfaces, arrays and primitives too. */
+    /** False for interfaces, arrays and primitives too. Class.getModifiers would say whatever the class file claims. */
     public static boolean isConcrete(Class<?> type) {
-        return !Modifier.isAbstract(type.getModifiers());
+        return !Modifier.isAbstract(Reflection.getClassAccessFlags(type));
     }
 
     /** True for a concrete guest class whose nearest JDK superclass is harmless. */

@@ -112,7 +112,7 @@ final class Launcher {
     }
 
     private static void checkInstantiable(Class<?> mainClass, String name) {
-        if (Modifier.isAbstract(mainClass.getModifiers())) {
+        if (!Instantiation.isConcrete(mainClass)) {
             throw reject("Error: abstract class " + name + " can not be instantiated\nplease use a concrete class",
                     null);
         }
