@@ -1,5 +1,6 @@
 /* The file broker's client. */
 #include "policy/resolve.h"
+#include "shared/path.h"
 #include "worker/host/state.h"
 
 #include <errno.h>
@@ -56,6 +57,40 @@ static void swap_scratch_name(char *path, const char *from, const char *to)
 {
     for (char *at = path; from && (at = strstr(at, from)); at += strlen(to))
         memcpy(at, to, strlen(to)); // NOLINT(bugprone-not-null-terminated-result): the rest of the path follows
+}
+
+/* Whether `name`, which follows "/tmp/" in a path, begins with an entry of /tmp that `root` lies in or holds. */
+static bool shares_entry(const char *name, const char *root)
+{
+    const char *other = text_after(root, "/tmp/");
+    size_t length = strcspn(name, "/");
+    return other ? strcspn(other, "/") == length && strncmp(name, other, length) == 0 : path_is_within("/tmp", root);
+}
+
+/* Code that was written for Lambda names /tmp, so to a function that is its private folder. What it is given there, its
+ * jars and the JDK included, keeps its name. Returns what follows /tmp in such a path, or else NULL. */
+static const char *in_private_tmp(const char *path)
+{
+    const Job *job = &host_state.job;
+    const char *rest = job->form == LAUNCH_FUNCTION ? text_after(path, "/tmp") : NULL;
+    if (!rest || (*rest && *rest != '/'))
+        return NULL;
+    const char *name = rest + strspn(rest, "/");
+    bool is_given = shares_entry(name, job->temporary_directory) || shares_entry(name, job->java_home);
+    for (size_t index = 0; index < job->policy.read.count; index++)
+        is_given |= shares_entry(name, job->policy.read.items[index]);
+    for (size_t index = 0; index < job->policy.write.count; index++)
+        is_given |= shares_entry(name, job->policy.write.items[index]);
+    return is_given ? NULL : rest;
+}
+
+/* Writes the path as the broker knows it, and returns its size with the NUL; past PATH_MAX it is cut. */
+static size_t spell_for_broker(char out[PATH_MAX], const char *path)
+{
+    const char *rest = in_private_tmp(path);
+    int length = snprintf(out, PATH_MAX, "%s%s", rest ? host_state.job.temporary_directory : "", rest ? rest : path);
+    swap_scratch_name(out, aliased_scratch, own_scratch);
+    return (size_t)length + 1;
 }
 
 int host_ask_broker(int broker, const void *request, size_t size, BrokerReply *reply, bool wants_descriptor)
@@ -115,15 +150,13 @@ static int ask(FileRequest request, const char *path, const char *other, BrokerR
         return result;
     host_end_launch();
     char packet[FILE_REQUEST_MAX_SIZE];
-    size_t path_size = strlen(path) + 1;
-    size_t other_size = strlen(other) + 1;
-    if (path_size > PATH_MAX || other_size > PATH_MAX)
-        return -ENAMETOOLONG;
     memcpy(packet, &request, sizeof request);
-    memcpy(packet + sizeof request, path, path_size);
-    memcpy(packet + sizeof request + path_size, other, other_size);
-    swap_scratch_name(packet + sizeof request, aliased_scratch, own_scratch);
-    swap_scratch_name(packet + sizeof request + path_size, aliased_scratch, own_scratch);
+    size_t path_size = spell_for_broker(packet + sizeof request, path);
+    if (path_size > PATH_MAX)
+        return -ENAMETOOLONG;
+    size_t other_size = spell_for_broker(packet + sizeof request + path_size, other);
+    if (other_size > PATH_MAX)
+        return -ENAMETOOLONG;
     result = host_ask_broker(DESCRIPTOR_FILE_BROKER, packet, sizeof request + path_size + other_size, reply,
                              request.operation == FILE_OPEN);
     has_files_in_ram |= reply->files_in_ram > 0;

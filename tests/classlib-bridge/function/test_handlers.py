@@ -2,9 +2,11 @@
 
 import json
 import random
+import uuid
+from pathlib import Path
 
 from harness import MIB, Reply
-from shared_service import SharedService
+from shared_service import MODES, SharedService
 
 EVERYTHING = {
     "whole": 1 << 62,
@@ -56,6 +58,52 @@ class Handlers(SharedService):
     def test_events_are_read_as_lambda_writes_them(self) -> None:
         self.deploy("Shapes::event")
         self.assertEqual(self.call('{"detail-type": "a", "time": 1.6000000005E9}'), "a 2020-09-13T12:26:40.500Z")
+
+    def test_events_are_written_as_they_are_read(self) -> None:
+        self.deploy("Shapes::echo")
+        event = {"time": 1600000000.5, "sent": "2020-09-30T15:58:34.000Z"}
+        self.assertEqual(json.loads(self.call(json.dumps(event))), event)
+
+    def test_properties_are_named_as_in_java_beans(self) -> None:
+        self.deploy("Shapes$Linked")
+        link = {"URL": "https://example.com/a", "ETag": "e"}
+        self.assertEqual(json.loads(self.call(json.dumps(link))), link)
+
+    def test_the_lambda_route_takes_what_lambda_takes(self) -> None:
+        self.deploy("Shapes::everything")
+        for key, given, bound in [
+            ("whole", -1.9, -1),
+            ("whole", "", 0),
+            ("whole", [7], 7),
+            ("color", "BLUE", None),
+            ("byKey", [], None),
+            ("numbers", 3.5, [3]),
+            ("points", {"x": 1}, [{"x": 1, "y": 0}]),
+        ]:
+            body = json.dumps({key: given})
+            self.assertEqual(self.as_lambda(body.encode()).json.get(key), bound, body)
+            self.assertIn("cannot be read as", self.failure(body))
+        for body in ('{"whole": [1, 2]}', '{"whole": 1e-999999999}', '{"bytes": 1}', '{"when": 1e999999999}'):
+            self.assertIn("cannot be read as", self.as_lambda(body.encode()).json["errorMessage"])
+
+    def test_times_are_read_in_their_usual_forms(self) -> None:
+        self.deploy("Shapes::everything")
+        for key, given, bound in [
+            ("date", "1970-01-02", 86_400_000),
+            ("date", "1970-01-01T00:00:01.5", 1500),
+            ("date", "1970-01-01T01:00:01.000+0100", 1000),
+            ("date", "1970-01-01T01:00:01+01:00", 1000),
+            ("date", "1970-01-01T00:00:01Z", 1000),
+            ("when", -1.5, "1969-12-31T23:59:58.500Z"),
+        ]:
+            self.assertEqual(json.loads(self.call(json.dumps({key: given})))[key], bound, given)
+
+    def test_tmp_is_the_private_folder(self) -> None:
+        name = f"cordon-{uuid.uuid4()}"
+        for mode in MODES:
+            self.deploy("Shapes::scribble", **mode)
+            self.assertEqual([self.call(name), self.call(name)], ["false text"] * 2)
+        self.assertFalse(Path("/tmp", name).exists())
 
     def test_any_text_survives_json(self) -> None:
         chance = random.Random(5)

@@ -5,8 +5,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.math.BigDecimal;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Date;
 import java.util.List;
@@ -66,6 +68,25 @@ public final class Shapes {
         }
     }
 
+    public static final class Link {
+        private URI url;
+        private String eTag;
+
+        public URI getURL() {
+            return url;
+        }
+
+        public String getETag() {
+            return eTag;
+        }
+
+        public void setETag(String tag) {
+            eTag = tag;
+        }
+    }
+
+    public static final class Linked extends Echo<Link> {}
+
     public abstract static class Echo<T> implements Function<T, T> {
         @Override
         public T apply(T value) {
@@ -96,6 +117,18 @@ public final class Shapes {
 
     public String event(Arrival event) {
         return event.detailType + " " + event.time.toInstant();
+    }
+
+    public Arrival echo(Arrival event) {
+        return event;
+    }
+
+    /** Tells whether the file was there, and what java.io.tmpdir then holds under its name. */
+    public String scribble(String name) throws IOException {
+        Path file = Path.of("/tmp", name);
+        boolean existed = Files.exists(file);
+        Files.move(Files.writeString(Path.of("/tmp/draft"), "text"), file);
+        return existed + " " + Files.readString(Path.of(System.getProperty("java.io.tmpdir"), name));
     }
 
     public int twice(int number) {

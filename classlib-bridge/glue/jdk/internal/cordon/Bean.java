@@ -22,7 +22,7 @@ import jdk.internal.reflect.ReflectionFactory;
 /** The properties of a guest's class: a record's components, or public fields, getters and setters. */
 final class Bean {
     static final class Property {
-        final String name;
+        String name;
         Type type; // Null if it cannot be set.
         private Field field;
         private Method getter;
@@ -64,12 +64,14 @@ final class Bean {
     private static final Map<Class<?>, Bean> KNOWN = new HashMap<>();
 
     final List<Property> properties = new ArrayList<>();
+    final boolean hasDatesInSeconds; // As Lambda's events of Kinesis and DynamoDB do.
     private final Map<String, Property> byName = new LinkedHashMap<>();
     private final Class<?> type;
     private final ConstructorAccessor constructor; // Null if it has none that suits.
 
     private Bean(Class<?> type) {
         this.type = type;
+        hasDatesInSeconds = type.getName().startsWith("com.amazonaws.services.lambda.runtime.events.");
         if (type.isRecord()) {
             for (RecordComponent component : type.getRecordComponents()) {
                 Property property = property(component.getName());
@@ -101,7 +103,7 @@ final class Bean {
         } else if (raw.isEnum()) {
             raw.getEnumConstants();
         } else if (GenericType.isGuests(raw) && !KNOWN.containsKey(raw) && !Map.class.isAssignableFrom(raw)
-                && !Iterable.class.isAssignableFrom(raw)) {
+                && !Iterable.class.isAssignableFrom(raw) && !isJodaTime(raw)) {
             try {
                 for (Property property : of(raw).properties) {
                     Type held = property.type != null ? property.type : property.getter.getGenericReturnType();
@@ -111,6 +113,11 @@ final class Bean {
                 return; // The call that has such a value fails, and no other.
             }
         }
+    }
+
+    /** Lambda's events hold such values, which travel as text. A shaded jar gives the package a prefix. */
+    static boolean isJodaTime(Class<?> type) {
+        return type.getName().contains("org.joda.time.");
     }
 
     static Bean of(Class<?> type) {
@@ -178,14 +185,18 @@ final class Bean {
         }
     }
 
-    /** As in Jackson, all the leading capitals are lowered: getURL is url. */
+    /** As in JavaBeans and on Lambda, getName is name and getURL is URL. That one's field may be called url. */
     private Property accessedBy(Method method, int prefix) {
-        String name = method.getName();
-        int end = prefix;
-        while (end < name.length() && Character.isUpperCase(name.charAt(end))) {
-            end++;
+        String rest = method.getName().substring(prefix);
+        int capitals = 0;
+        while (capitals < rest.length() && Character.isUpperCase(rest.charAt(capitals))) {
+            capitals++;
         }
-        return property(name.substring(prefix, end).toLowerCase(Locale.ROOT) + name.substring(end));
+        String lowered = rest.substring(0, capitals).toLowerCase(Locale.ROOT) + rest.substring(capitals);
+        String name = capitals > 1 ? rest : lowered;
+        Property property = property(byName.containsKey(lowered) && !byName.containsKey(name) ? lowered : name);
+        property.name = name;
+        return property;
     }
 
     private ConstructorAccessor findConstructor() {

@@ -138,7 +138,10 @@ final class Handler {
             return payload;
         }
         String text = new String(payload, StandardCharsets.UTF_8);
-        return bodyType == String.class && !asLambda ? text : JsonBinder.bind(JsonParser.parse(text), bodyType);
+        if (bodyType == String.class && !asLambda) {
+            return text;
+        }
+        return JsonBinder.bind(JsonParser.parse(text), bodyType, asLambda);
     }
 
     private Reply encode(Object result, boolean asLambda) throws ReflectiveOperationException {

@@ -6,6 +6,8 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -15,6 +17,10 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -24,11 +30,13 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import jdk.internal.reflect.PlainCalls;
 import sun.invoke.util.Wrapper;
 
@@ -36,13 +44,18 @@ import sun.invoke.util.Wrapper;
 final class JsonBinder {
     private static final int MOST_WHOLE_DIGITS = 1000;
 
-    private JsonBinder() {}
+    private final boolean coerces;
 
-    static Object bind(Object value, Type type) throws ReflectiveOperationException {
-        return bind(value, type, "the body");
+    private JsonBinder(boolean coerces) {
+        this.coerces = coerces;
     }
 
-    private static Object bind(Object value, Type type, String place) throws ReflectiveOperationException {
+    /** With {@code coerces}, it takes the values that Lambda would, though they do not suit their types. */
+    static Object bind(Object value, Type type, boolean coerces) throws ReflectiveOperationException {
+        return new JsonBinder(coerces).bind(value, type, "the body");
+    }
+
+    private Object bind(Object value, Type type, String place) throws ReflectiveOperationException {
         GenericType generic = GenericType.of(type);
         Class<?> raw = generic.raw();
         if (raw == Optional.class) {
@@ -63,24 +76,42 @@ final class JsonBinder {
                 bound = null;
             }
         }
-        if (bound == null) {
+        return bound != null ? bound : bindMisfit(value, generic, place);
+    }
+
+    private Object bindMisfit(Object value, GenericType type, String place) throws ReflectiveOperationException {
+        Class<?> raw = type.raw();
+        boolean holdsElements = (raw.isArray() && raw != byte[].class) || Collection.class.isAssignableFrom(raw);
+        if (coerces && (value.equals("") || value.equals(List.of()) || (raw.isEnum() && value instanceof String))) {
+            return bind(null, type, place);
+        }
+        if (coerces && value instanceof BigDecimal number && number.scale() > 0 && number.scale() <= MOST_WHOLE_DIGITS
+                && !holdsElements) {
+            return bind(number.setScale(0, RoundingMode.DOWN), type, place);
+        }
+        if (coerces && value instanceof List<?> elements && elements.size() == 1 && !holdsElements) {
+            return bind(elements.get(0), type, place);
+        }
+        Object wrapped = coerces && holdsElements ? bindArray(List.of(value), type, place) : null;
+        if (wrapped == null) {
             String found = value instanceof Map ? "an object" : value instanceof List ? "an array" : "'" + value + "'";
             throw new IllegalArgumentException(
                     place + " is " + found + ", which cannot be read as " + raw.getTypeName());
         }
-        return bound;
+        return wrapped;
     }
 
     // Each of the methods below returns null if the value does not suit the type.
 
-    private static Object bindObject(Map<?, ?> members, GenericType type, String place)
+    private Object bindObject(Map<?, ?> members, GenericType type, String place)
             throws ReflectiveOperationException {
         Class<?> raw = type.raw();
         if (GenericType.isGuests(raw) && !raw.isArray() && !raw.isEnum() && !Map.class.isAssignableFrom(raw)) {
             return bindBean(members, type);
         }
         Map<Object, Object> map = raw.isAssignableFrom(LinkedHashMap.class) ? new LinkedHashMap<>()
-                : raw.isAssignableFrom(TreeMap.class) ? new TreeMap<>() : null;
+                : raw.isAssignableFrom(TreeMap.class) ? new TreeMap<>()
+                : raw.isAssignableFrom(ConcurrentHashMap.class) ? new ConcurrentHashMap<>() : null;
         if (map != null) {
             for (Map.Entry<?, ?> member : members.entrySet()) {
                 map.put(bind(member.getKey(), type.argument(0), place),
@@ -90,7 +121,7 @@ final class JsonBinder {
         return map;
     }
 
-    private static Object bindBean(Map<?, ?> members, GenericType type) throws ReflectiveOperationException {
+    private Object bindBean(Map<?, ?> members, GenericType type) throws ReflectiveOperationException {
         Bean bean = Bean.of(type.raw());
         if (type.raw().isRecord()) {
             Object[] components = new Object[bean.properties.size()];
@@ -106,18 +137,13 @@ final class JsonBinder {
             Object key = property.type == null ? null : keyOf(members, property.name);
             if (key != null) {
                 Object member = members.get(key);
-                if (property.type == Date.class && member instanceof Number seconds && isLambdaEvent(type.raw())) {
+                if (property.type == Date.class && member instanceof Number seconds && bean.hasDatesInSeconds) {
                     member = Math.round(seconds.doubleValue() * 1000);
                 }
                 property.set(instance, bind(member, type.resolve(property.type), property.name));
             }
         }
         return instance;
-    }
-
-    /** Those of Kinesis and DynamoDB give their dates in seconds. */
-    private static boolean isLambdaEvent(Class<?> type) {
-        return type.getName().startsWith("com.amazonaws.services.lambda.runtime.events.");
     }
 
     /** Lambda's events spell some names with a capital or a hyphen, such as Records and detail-type. */
@@ -133,7 +159,7 @@ final class JsonBinder {
         return null;
     }
 
-    private static Object bindArray(List<?> elements, GenericType type, String place)
+    private Object bindArray(List<?> elements, GenericType type, String place)
             throws ReflectiveOperationException {
         Class<?> raw = type.raw();
         if (raw.isArray()) {
@@ -185,10 +211,12 @@ final class JsonBinder {
             case "java.nio.ByteBuffer" ->
                 value instanceof String ? ByteBuffer.wrap(Base64.getDecoder().decode(text)) : null;
             case "java.util.Date" -> value instanceof String
-                    ? Date.from(Instant.parse(text)) : new Date(new BigDecimal(text).longValueExact());
+                    ? Date.from(Dates.parse(text)) : new Date(new BigDecimal(text).longValueExact());
+            case "java.net.URI" -> URI.create(text);
             case "java.util.UUID" -> UUID.fromString(text);
             case "java.time.Duration" -> Duration.parse(text);
-            case "java.time.Instant" -> Instant.parse(text);
+            case "java.time.Instant" ->
+                value instanceof String ? Instant.parse(text) : afterEpoch(new BigDecimal(text));
             case "java.time.LocalDate" -> LocalDate.parse(text);
             case "java.time.LocalDateTime" -> LocalDateTime.parse(text);
             case "java.time.LocalTime" -> LocalTime.parse(text);
@@ -196,6 +224,33 @@ final class JsonBinder {
             case "java.time.ZonedDateTime" -> ZonedDateTime.parse(text);
             default -> value instanceof String && GenericType.isGuests(type) ? fromText(text, type) : null;
         };
+    }
+
+    /** A date may lack its time or its offset, which is then UTC, and an offset may lack its colon. */
+    private static final class Dates {
+        private static final DateTimeFormatter FORMAT = new DateTimeFormatterBuilder()
+                .append(DateTimeFormatter.ISO_LOCAL_DATE)
+                .optionalStart().appendLiteral('T').append(DateTimeFormatter.ISO_LOCAL_TIME).optionalEnd()
+                .appendPattern("[XXX][XX]")
+                .parseDefaulting(ChronoField.HOUR_OF_DAY, 0)
+                .parseDefaulting(ChronoField.OFFSET_SECONDS, 0)
+                .toFormatter(Locale.ROOT)
+                .withResolverStyle(ResolverStyle.STRICT);
+
+        private Dates() {}
+
+        static Instant parse(String text) {
+            return OffsetDateTime.parse(text, FORMAT).toInstant();
+        }
+    }
+
+    private static Instant afterEpoch(BigDecimal seconds) {
+        BigInteger nanoseconds = whole(seconds.scaleByPowerOfTen(9));
+        if (nanoseconds == null) {
+            return null;
+        }
+        BigInteger[] parts = nanoseconds.divideAndRemainder(BigInteger.TEN.pow(9));
+        return Instant.ofEpochSecond(parts[0].longValueExact(), parts[1].longValue());
     }
 
     /** For a class such as Joda-Time's DateTime, which Lambda's events use. */

@@ -1,6 +1,8 @@
 package jdk.internal.cordon;
 
 import java.lang.reflect.Array;
+import java.math.BigDecimal;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -57,6 +59,8 @@ final class JsonWriter {
                 element(Array.get(value, index), depth);
             }
             close(']');
+        } else if (Bean.isJodaTime(value.getClass())) {
+            string(value.toString());
         } else if (GenericType.isGuests(value.getClass())) {
             bean(value, depth);
         } else if (value instanceof Optional<?> optional) {
@@ -66,17 +70,21 @@ final class JsonWriter {
         } else if (value instanceof Date date) {
             out.append(date.getTime());
         } else if (value instanceof CharSequence || value instanceof Character || value instanceof UUID
-                || value instanceof Temporal || value instanceof Duration) {
+                || value instanceof URI || value instanceof Temporal || value instanceof Duration) {
             string(value.toString());
         } else {
             throw new IllegalArgumentException(value.getClass().getName() + " has no JSON form");
         }
     }
 
-    private void bean(Object bean, int depth) throws ReflectiveOperationException {
+    private void bean(Object instance, int depth) throws ReflectiveOperationException {
+        Bean bean = Bean.of(instance.getClass());
         out.append('{');
-        for (Bean.Property property : Bean.of(bean.getClass()).properties) {
-            Object value = property.isReadable() ? property.get(bean) : null;
+        for (Bean.Property property : bean.properties) {
+            Object value = property.isReadable() ? property.get(instance) : null;
+            if (bean.hasDatesInSeconds && value instanceof Date date) {
+                value = BigDecimal.valueOf(date.getTime(), 3);
+            }
             if (value != null) {
                 member(property.name, value, depth);
             }
