@@ -155,11 +155,13 @@ static uint64_t measure_memory(Worker *worker)
         decide(worker, VERDICT_INTERNAL_ERROR, problem.text);
         return 0;
     }
-    uint64_t shared =
-        worker->files_in_ram + (fstat(worker->process.code, &code) == 0 ? (uint64_t)code.st_blocks * 512 : 0);
-    worker->outcome.peak_memory = MAX(worker->outcome.peak_memory, status.peak + shared);
+    uint64_t code_pages = fstat(worker->process.code, &code) == 0 ? (uint64_t)code.st_blocks * S_BLKSIZE : 0;
+    uint64_t held = status.held + code_pages + worker->files_in_ram;
+    /* The kernel's peak may be from before the files were written. */
+    uint64_t peak = MAX(held, status.peak + code_pages);
+    worker->outcome.peak_memory = MAX(worker->outcome.peak_memory, peak);
     worker->is_runnable = status.is_runnable;
-    return status.held + shared;
+    return held;
 }
 
 static uint64_t cpu_time_so_far(const Worker *worker)

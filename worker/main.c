@@ -54,6 +54,29 @@ static _Noreturn void list_natives(const NativeClass *classes, size_t count)
     host_finish(VERDICT_OK, 0, NULL, NULL);
 }
 
+static bool denies_any(char *pattern, const NativeClass *classes, size_t count)
+{
+    const Policy policy = {.deny = {&pattern, 1}};
+    for (size_t i = 0; i < count; i++) {
+        for (const NativeMethod *row = classes[i].methods; row != classes[i].methods + classes[i].count; row++) {
+            if (!policy_allows_native(&policy, CAPABILITY_COMPUTE, classes[i].owner, row->name))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Whoever misspells a pattern, or names a method that is plain Java, believes that something is denied. */
+static void warn_of_idle_patterns(const StringList *denied, const NativeClass *classes, size_t count)
+{
+    for (size_t i = 0; i < denied->count; i++) {
+        if (capability_named(denied->items[i]) == CAPABILITY_UNSET && !denies_any(denied->items[i], classes, count))
+            host_printf(HOST_STDERR,
+                        "cordon: warning: --deny %s denies nothing; 'cordon policy natives' lists what can be denied\n",
+                        denied->items[i]);
+    }
+}
+
 int main(void)
 {
     const Job *job = host_start();
@@ -61,6 +84,7 @@ int main(void)
     const NativeClass *natives = bridge_natives(&class_count);
     if (job->form == LAUNCH_LIST_NATIVES)
         list_natives(natives, class_count);
+    warn_of_idle_patterns(&job->policy.deny, natives, class_count);
 
     signals_initialize();
     /* A function's own image has launched it already. */

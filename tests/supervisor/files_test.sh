@@ -133,6 +133,8 @@ if ! is_sanitized && [ "$(stat -f -c %T /dev/shm)" = tmpfs ] && ram=$(mktemp -d 
     # One that is removed counts for as long as it is open.
     expect ok 20m --write "$ram" linger "$ram" 5 unlink
     expect ok 20m --write "$ram" linger "$ram" 5 rename
+    expect ok 20m --write "$ram" linger "$ram" 5 unlink 30
+    same $(($(figure peak_memory_bytes) >> 20)) '@(29|30|31)'
     expect ok 0 --write "$ram" linger "$ram" 5 close
     rm -r "$ram"
 fi

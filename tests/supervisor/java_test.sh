@@ -64,6 +64,10 @@ for sample in "$root"/etc/*.json; do
     expect ok héllo --policy "$sample" "${program[@]}" hello
 done
 
+# A pattern that matches no native does not pass for a denial.
+expect ok héllo --deny 'java.util.zpi.*' --deny 'java.util.zip.*' --deny unsafe "${program[@]}" hello
+same "$err" "cordon: warning: --deny java.util.zpi.? denies nothing; 'cordon policy natives' lists what can be denied"
+
 # A refusal does not switch the CPU limit off.
 expect cpu_limit false --cpu-time 1s "${program[@]}" refused-then-spin
 

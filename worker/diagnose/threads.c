@@ -1,4 +1,5 @@
 /* Thread dumps, deadlocks and profile samples. */
+#include "shared/clock.h"
 #include "worker/diagnose/diagnose.h"
 #include "worker/host/host.h"
 #include "worker/link/link.h"
@@ -12,7 +13,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 enum { MOST_THREADS = 2048, MOST_NOTED_FRAMES = 64, SAMPLE_CAPACITY = 16 * KIB };
 
@@ -220,9 +220,7 @@ static void send_sample(Thread *thread, uint64_t microseconds)
 static void sample(Thread *running)
 {
     static uint64_t sampled_until;
-    struct timespec used;
-    CHECK(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used) == 0);
-    uint64_t now = (uint64_t)used.tv_sec * 1000000 + (uint64_t)used.tv_nsec / 1000;
+    uint64_t now = (uint64_t)clock_read(CLOCK_PROCESS_CPUTIME_ID) / 1000;
     if (running)
         send_sample(running, now - sampled_until);
     sampled_until = now;

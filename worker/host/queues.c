@@ -1,4 +1,5 @@
 /* The worker's side of shared/channel.h: the job, the standard streams and refusals. */
+#include "shared/clock.h"
 #include "worker/host/state.h"
 
 #include <errno.h>
@@ -6,7 +7,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 _Static_assert((int)HOST_STDOUT == (int)MESSAGE_STDOUT && (int)HOST_STDERR == (int)MESSAGE_STDERR,
@@ -107,14 +107,7 @@ void host_receive_job(void)
 }
 
 static Command command;
-static struct timespec command_time;
-
-static int64_t time_since_command(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (now.tv_sec - command_time.tv_sec) * (int64_t)SECOND + now.tv_nsec - command_time.tv_nsec;
-}
+static int64_t command_time;
 
 const Command *host_command(void)
 {
@@ -132,7 +125,7 @@ const Command *host_command_await(void)
         ppoll(&(struct pollfd){.fd = DESCRIPTOR_REPLY_BELL, .events = POLLIN}, 1, NULL, &timer);
     memcpy(&command, reply.bytes, sizeof command);
     reply.taken = sizeof command;
-    clock_gettime(CLOCK_MONOTONIC, &command_time);
+    command_time = clock_read(CLOCK_MONOTONIC);
     return &command;
 }
 
@@ -164,7 +157,8 @@ void host_event_add(const void *bytes, size_t size)
 void host_event_send(EventKind kind)
 {
     push_output(MESSAGE_EVENT, &(uint8_t){(uint8_t)kind}, 1);
-    if (kind != EVENT_READY || !(command.flags & CALL_QUIETLY) || time_since_command() >= QUIET_TIME)
+    if (kind != EVENT_READY || !(command.flags & CALL_QUIETLY) ||
+        clock_read(CLOCK_MONOTONIC) - command_time >= QUIET_TIME)
         host_ring_supervisor();
 }
 

@@ -155,9 +155,12 @@ static void do_fill(char **words)
     do_sleep(words);
 }
 
-/* linger FOLDER COUNT unlink|rename|close: makes files of 4 MiB, opens each for reading, and takes its name away. */
+/* linger FOLDER COUNT unlink|rename|close [MEBIBYTES]: holds that memory for a moment. Then it makes files of 4 MiB,
+ * opens each for reading, and takes its name away. */
 static void do_linger(char **words)
 {
+    if (words[3])
+        do_hold(words + 3);
     char *path = text_format("%s/lingering", words[0]);
     char *other = text_format("%s/other", words[0]);
     for (long index = 0; index < number(words[1]); index++) {
