@@ -197,7 +197,7 @@ static void copy_region(Writer *writer, ImageRegion region)
         write_at(offset + done, bytes, size);
     }
     region.offset = offset;
-    writer->directory.regions[writer->directory.region_count++] = region;
+    add_region(writer, region);
     writer->end = offset + region.size;
 }
 

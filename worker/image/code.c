@@ -26,6 +26,12 @@ void image_visit_scripts(void (*visit)(Method *method, void *context), void *con
     }
 }
 
+void image_keep_all_classes(void)
+{
+    for (ClassGroup *group = class_groups(); group; group = group->next)
+        group->permanent = true;
+}
+
 static void restart(Method *method, void *context)
 {
     tiering_restart(method);
@@ -54,9 +60,7 @@ static int by_script(const void *left, const void *right)
 
 static Selection select_warm(uint32_t calls)
 {
-    /* After this, no class is left that the next collection could unload from under the selection. */
-    for (ClassGroup *group = class_groups(); group; group = group->next)
-        group->permanent = true;
+    image_keep_all_classes();
     Selection selection = {.calls = calls};
     image_visit_scripts(count, &selection.capacity);
     selection.items = memory_allocate(ARENA_SCRATCH, selection.capacity * sizeof(Method *));

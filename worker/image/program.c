@@ -2,6 +2,7 @@
 
 #include "worker/classfile/descriptor.h"
 #include "worker/image/code.h"
+#include "worker/image/effects.h"
 #include "worker/image/image.h"
 #include "worker/interp/script.h"
 #include "worker/jit/tiering.h"
@@ -73,27 +74,14 @@ void program_begin_training(void)
     runtime_on_exit(end_training);
 }
 
-/* The JDK's bootstrap methods for lambdas, concatenation, records and pattern switches call nothing of the guest's. But
- * a dynamic constant may, and the class of a lambda is initialized, with the interfaces that have default methods. */
 static bool links_silently(Thread *thread, Class *from, uint16_t index)
 {
-    const ClassFile *file = from->file;
-    MemberReference site = classfile_member(file, index);
-    const uint8_t *specifier = file->bootstraps[site.owner];
-    MemberReference bootstrap = classfile_member(file, file->constants[bytes_u2(specifier)].second);
-    const Symbol *owner = classfile_symbol(file, bootstrap.owner);
-    bool is_lambda = owner == SYMBOL("java/lang/invoke/LambdaMetafactory");
-    for (size_t i = 0; i < bytes_u2(specifier + 2); i++) {
-        ConstantTag tag = file->tags[bytes_u2(specifier + 4 + 2 * i)];
-        if (tag == CONSTANT_DYNAMIC || (is_lambda && tag == CONSTANT_CLASS))
-            return false;
-    }
-    if (!is_lambda)
-        return owner == SYMBOL("java/lang/invoke/StringConcatFactory") ||
-               owner == SYMBOL("java/lang/runtime/ObjectMethods") ||
-               (owner == SYMBOL("java/lang/runtime/SwitchBootstraps") && bootstrap.name == SYMBOL("typeSwitch"));
-    const Class *interface = loader_load_type(thread, class_loader(from), descriptor_result(site.descriptor->text));
-    return interface && class_initializes_silently(interface);
+    BootstrapKind kind = bootstrap_kind(from->file, index);
+    if (kind != BOOTSTRAP_LAMBDA)
+        return kind == BOOTSTRAP_SILENT;
+    const char *result = descriptor_result(classfile_member(from->file, index).descriptor->text);
+    const Class *interface = loader_load_type(thread, class_loader(from), result);
+    return interface && initializes_silently(interface, NULL);
 }
 
 static int by_order(const void *left, const void *right)
@@ -141,7 +129,7 @@ static void initialize_silent_classes(Thread *thread)
 {
     for (const ClassGroup *group = class_groups(); group; group = group->next) {
         for (Class *class = group->classes; class; class = class->next_in_group) {
-            if (class->state == CLASS_LINKED && class_initializes_silently(class) && !class_initialize(thread, class))
+            if (class->state == CLASS_LINKED && initializes_silently(class, NULL) && !class_initialize(thread, class))
                 exception_take(thread);
         }
     }
@@ -150,9 +138,7 @@ static void initialize_silent_classes(Thread *thread)
 void program_link_again(Thread *thread)
 {
     link_sites(thread);
-    /* No group may be unloaded from under the walks below. */
-    for (ClassGroup *group = class_groups(); group; group = group->next)
-        group->permanent = true;
+    image_keep_all_classes();
     image_visit_scripts(link_method, thread);
     initialize_silent_classes(thread);
 }

@@ -168,22 +168,3 @@ bool class_awaits_domain(const Class *class)
     return linker->is_resuming && class->file && class->lasting && class_loader(class)->kind != LOADER_BOOT &&
            !global_is_sealed(class->mirror) && !object_load(*class->mirror, MIRROR_OFFSET("protectionDomain"));
 }
-
-static bool has_pending_initializer(const Class *class)
-{
-    return class->state != CLASS_INITIALIZED && class_find_method(class, SYMBOL("<clinit>"), SYMBOL("()V"));
-}
-
-bool class_initializes_silently(const Class *class)
-{
-    for (const Class *super = class; super; super = super->super) {
-        if (has_pending_initializer(super))
-            return false;
-    }
-    for (uint32_t i = 0; i < class->all_interface_count; i++) {
-        const Class *interface = class_at(class->all_interfaces[i]);
-        if (interface->declares_defaults && has_pending_initializer(interface))
-            return false;
-    }
-    return true;
-}

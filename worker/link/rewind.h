@@ -43,7 +43,4 @@ bool class_awaits_domain(const Class *class);
 /* How many classes have been initialized since link_seal. */
 uint32_t link_initialization_count(void);
 
-/* Whether initializing the class would run no initializer. */
-bool class_initializes_silently(const Class *class);
-
 #endif

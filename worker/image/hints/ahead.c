@@ -1,6 +1,8 @@
 #include "worker/image/hints/ahead.h"
 
 #include "shared/text.h"
+#include "worker/classfile/descriptor.h"
+#include "worker/image/effects.h"
 #include "worker/image/hints/format.h"
 #include "worker/runtime/throw.h"
 
@@ -56,66 +58,34 @@ static bool only_computes(const Class *class)
     return is_included;
 }
 
-static bool own_initializer_is_harmless(const Class *class, bool initializes_library)
-{
-    return class->state == CLASS_INITIALIZED || !class_find_method(class, SYMBOL("<clinit>"), SYMBOL("()V")) ||
-           (initializes_library && only_computes(class));
-}
-
-/* Of the class and all that JVMS 5.5 initializes before it. */
-static bool initializers_are_harmless(const Class *class, bool initializes_library)
-{
-    for (uint32_t index = 0; index < class->all_interface_count; index++) {
-        const Class *interface = class_at(class->all_interfaces[index]);
-        if (interface->declares_defaults && !own_initializer_is_harmless(interface, initializes_library))
-            return false;
-    }
-    for (; class; class = class->super) {
-        if (!own_initializer_is_harmless(class, initializes_library))
-            return false;
-    }
-    return true;
-}
-
 void ahead_prepare(Thread *thread, Class *class, bool initializes, bool initializes_library)
 {
     /* The verifier would ask the guest's loader for more classes. */
     if (!class->file || (class->state == CLASS_LOADED && class_loader(class)->kind == LOADER_CUSTOM))
         return;
     if (class_link(thread, class) && initializes && class->state == CLASS_LINKED &&
-        initializers_are_harmless(class, initializes_library))
+        initializes_silently(class, initializes_library ? only_computes : NULL))
         (void)!class_initialize(thread, class);
 }
 
 /* A lambda that captures nothing is made as its site is linked, which initializes an interface with default methods. */
 static bool lambda_is_harmless(Thread *thread, const Class *from, const Symbol *descriptor)
 {
-    const char *result = strrchr(descriptor->text, ')') + 1;
+    const char *result = descriptor_result(descriptor->text);
     if (*result != 'L')
         return false;
     Symbol *name = symbol_intern(result + 1, strlen(result) - 2);
     const Class *interface = ahead_load(thread, class_loader(from), name);
     symbol_release(name);
-    return interface && (interface->trusted || initializers_are_harmless(interface, false));
+    return interface && (interface->trusted || initializes_silently(interface, NULL));
 }
 
-/* Those that javac uses. Their static arguments are constants, unless one is computed. */
 static bool bootstrap_is_harmless(Thread *thread, const Class *from, uint16_t index)
 {
-    const ClassFile *file = from->file;
-    MemberReference site = classfile_member(file, index);
-    const uint8_t *specifier = file->bootstraps[site.owner];
-    for (size_t argument = 0; argument < bytes_u2(specifier + 2); argument++) {
-        if (file->tags[bytes_u2(specifier + 4 + 2 * argument)] == CONSTANT_DYNAMIC)
-            return false;
-    }
-    MemberReference bootstrap = classfile_member(file, file->constants[bytes_u2(specifier)].second);
-    const Symbol *owner = classfile_symbol(file, bootstrap.owner);
-    if (owner == SYMBOL("java/lang/invoke/LambdaMetafactory"))
-        return from->trusted ||
-               (bootstrap.name == SYMBOL("metafactory") && lambda_is_harmless(thread, from, site.descriptor));
-    return owner == SYMBOL("java/lang/invoke/StringConcatFactory") ||
-           owner == SYMBOL("java/lang/runtime/ObjectMethods") || owner == SYMBOL("java/lang/runtime/SwitchBootstraps");
+    BootstrapKind kind = bootstrap_kind(from->file, index);
+    if (kind != BOOTSTRAP_LAMBDA)
+        return kind == BOOTSTRAP_SILENT;
+    return from->trusted || lambda_is_harmless(thread, from, classfile_member(from->file, index).descriptor);
 }
 
 /* A class that a call defined for itself is not there, and that failure would be remembered. */
