@@ -89,6 +89,8 @@ void collect_full(CollectionCause cause, size_t wanted, bool clear_soft_referenc
     spaces->has_husks = false;
     collect_unload();
     sizing_after_full(wanted, start);
+    if (cause == CAUSE_SYSTEM_GC)
+        sizing_release_idle_pages();
     pause_finish(&pause);
 }
 

@@ -15,13 +15,17 @@
 #define OLD_SLACK_INITIAL (48 * MIB)
 #define METADATA_SLACK (48 * MIB)
 #define NATIVE_SLACK (64 * MIB)
+#define IDLE_KEPT (32 * MIB)
 
 enum {
     DEFAULT_SURVIVOR_RATIO = 4,
+    MOST_SURVIVOR_RATIO = 65536,
     DEFAULT_TENURING_AGE = 7,
     /* A generation may grow only while collecting it takes more than one part in this many of the time. */
     YOUNG_TIME_PARTS = 50,
     FULL_TIME_PARTS = 16,
+    /* Eden may shrink while collecting it takes less than one part in this many of that. */
+    CHEAP_PARTS = 4,
     /* Objects of an age at which this share survives are taken to be long-lived. */
     LASTING_PERCENT = 70,
     /* HotSpot's defaults for Parallel's GCTimeRatio, G1's MaxGCPauseMillis, and SoftRefLRUPolicyMSPerMB. */
@@ -33,6 +37,8 @@ enum {
 typedef struct {
     size_t max_heap;
     size_t survivor_ratio;
+    size_t initial_heap;
+    size_t least_eden;
     size_t eden_target;
     size_t eden_for_goal;
     size_t large_size;
@@ -52,6 +58,7 @@ typedef struct {
     /* Nanoseconds of collection since each generation last grew. */
     int64_t young_cost;
     int64_t full_cost;
+    int64_t young_savings; /* What the goal allowed for the latest run of cheap young collections. */
     AgeTable last_ages;
     size_t metadata_trigger;
     size_t native_trigger;
@@ -251,18 +258,23 @@ static unsigned choose_tenuring_age(const AgeTable *ages)
     return sizing->max_tenuring_age;
 }
 
-/* Fresh memory is not free: the kernel clears it, and under a hypervisor that can take longer than collecting it. So
- * `size` doubles only once collections at that size have cost as much as the new memory will. The price starts at a
- * millisecond for each MiB, and rises with the size, since a large footprint costs the operator too; but not for those
- * who have chosen a collector for large heaps. */
-static size_t grown(size_t size, int64_t *cost, int64_t pause)
+/* In nanoseconds. Fresh memory is not free: the kernel clears it, and under a hypervisor that can take longer than
+ * collecting it. The price starts at a millisecond for each MiB, and rises with the size, since a large footprint costs
+ * the operator too; but not for those who have chosen a collector for large heaps. */
+static int64_t price_of(size_t size)
 {
     enum { NANOSECONDS_PER_MIB = 1000000, PRICE_DOUBLES_AT_MIB = 32 };
     size_t price = size / MIB * NANOSECONDS_PER_MIB;
     if (spaces->collector == COLLECTOR_SERIAL)
         price = price * (PRICE_DOUBLES_AT_MIB + size / MIB) / PRICE_DOUBLES_AT_MIB;
+    return (int64_t)price;
+}
+
+/* `size` doubles only once collections at that size have cost as much as the new memory will. */
+static size_t grown(size_t size, int64_t *cost, int64_t pause)
+{
     *cost += pause;
-    if ((size_t)*cost < price || spaces->poison)
+    if (*cost < price_of(size) || spaces->poison)
         return size;
     *cost = 0;
     return 2 * size;
@@ -288,12 +300,24 @@ static PauseCost measure(int64_t start, int64_t *last_end)
     return cost;
 }
 
-void sizing_after_young(const CopyResult *result, size_t eden_words, int64_t start)
+/* Eden halves once its collections have been cheap for so long that growing again would be within the goal. */
+static void adapt_eden(PauseCost cost)
 {
-    PauseCost cost = measure(start, &sizing->young_end);
-    if (cost.pause > cost.period / sizing->young_time_parts)
+    int64_t allowed = cost.period / sizing->young_time_parts;
+    size_t half = sizing->eden_target / 2;
+    sizing->young_savings = cost.pause < allowed / CHEAP_PARTS ? sizing->young_savings + allowed : 0;
+    if (cost.pause > allowed) {
         sizing->eden_target =
             MIN(grown(sizing->eden_target, &sizing->young_cost, cost.pause), space_max_size(EDEN_SPACE));
+    } else if (sizing->young_savings > 2 * price_of(half)) {
+        sizing->eden_target = MAX(half, sizing->least_eden);
+        sizing->young_savings = sizing->young_cost = 0;
+    }
+}
+
+void sizing_after_young(const CopyResult *result, size_t eden_words, int64_t start)
+{
+    adapt_eden(measure(start, &sizing->young_end));
     size_t promoted = 0;
     for (size_t age = 0; age <= AGE_MAX; age++)
         promoted += result->ages.promoted[age];
@@ -358,6 +382,14 @@ void sizing_after_full(size_t wanted, int64_t start)
     sizing_fit(wanted);
 }
 
+void sizing_release_idle_pages(void)
+{
+    if (spaces_size() <= MAX(spaces_used() + IDLE_KEPT, sizing->initial_heap))
+        return;
+    sizing_give_back(spaces_size());
+    sizing_fit(0);
+}
+
 void sizing_after_cycle(void)
 {
     if (candidates_exist()) {
@@ -389,7 +421,8 @@ void sizing_initialize(CollectorKind collector, const VmOptions *options)
     size_t max_heap = MIN(ledger_budget(), HEAP_MAX);
     if (options->max_heap_size)
         max_heap = MIN(max_heap, MAX(options->max_heap_size, HEAP_MIN));
-    size_t ratio = options->survivor_ratio > 0 ? (size_t)options->survivor_ratio : DEFAULT_SURVIVOR_RATIO;
+    size_t ratio = options->survivor_ratio > 0 ? (size_t)MIN(options->survivor_ratio, MOST_SURVIVOR_RATIO)
+                                               : DEFAULT_SURVIVOR_RATIO;
     size_t young = options->young_size ? MIN(options->young_size, max_heap) : max_heap / 2;
     size_t eden = MAX(MIN(young, YOUNG_MAX) / (ratio + 2) * ratio, SPACE_STEP);
     /* Promotion may take the old space a little past the heap's bound, until the young spaces have shrunk. */
@@ -404,14 +437,16 @@ void sizing_initialize(CollectorKind collector, const VmOptions *options)
     if (options->verify_heap)
         check_initialize();
 
-    size_t initial_eden = MAX(EDEN_INITIAL, options->initial_heap_size / 4);
+    size_t initial_eden = options->young_size ? eden : MIN(eden, MAX(EDEN_INITIAL, options->initial_heap_size / 4));
     bool age_given = options->max_tenuring_threshold != OPTION_UNSET;
     *sizing = (Sizing){
         .max_heap = MIN(max_heap, ledger_share()),
         .survivor_ratio = ratio,
         .has_fixed_young = options->young_size != 0,
         .last_work = SIZE_MAX / 2,
-        .eden_target = options->young_size ? eden : MIN(eden, initial_eden),
+        .initial_heap = options->initial_heap_size,
+        .least_eden = initial_eden,
+        .eden_target = initial_eden,
         /* A compaction that is short of memory overdraws by one young object, which the reserve must cover. */
         .large_size = MIN(ledger_budget() / 64, 8 * MIB),
         .old_slack = MAX(OLD_SLACK_INITIAL, options->initial_heap_size / 3 * 2),

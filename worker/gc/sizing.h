@@ -1,9 +1,10 @@
 /* worker/gc/sizing.h: how large each space is, and when each kind of collection is due.
  *
  * The heap may use whatever the ledger has left, and gives back on demand what it does not use. Eden starts small
- * enough to stay in the cache and doubles when collecting it has cost more than growing it would. It is kept small
- * enough that all young objects could be promoted, so it shrinks as the old space fills; where they could not, a full
- * collection runs instead. So promotion fails only where the old space's free words are in too small pieces.
+ * enough to stay in the cache, doubles when collecting it has cost more than growing it would, and halves again when
+ * that has long been cheap. It is kept small enough that all young objects could be promoted, so it shrinks as the old
+ * space fills; where they could not, a full collection runs instead. So promotion fails only where the old space's free
+ * words are in too small pieces.
  *
  * CMS and G1 begin a concurrent cycle where the others would collect fully, or earlier if memory is short. They fall
  * back to a full collection when nearly all that was free has gone. Nothing here moves an object. */
@@ -54,6 +55,8 @@ int64_t sizing_soft_lifetime(void);
 int64_t sizing_clock(void);
 void sizing_after_young(const CopyResult *result, size_t eden_words, int64_t start);
 void sizing_after_full(size_t wanted, int64_t start);
+/* After that, if the program asked for it: lets the kernel have the pages that hold nothing, if they are many. */
+void sizing_release_idle_pages(void);
 /* After a sweep, and again after the last mixed collection. */
 void sizing_after_cycle(void);
 

@@ -1,4 +1,5 @@
 /* The collectors alone, under a stand-in for the rest of the VM, against a model of the object graph. */
+#include "shared/units.h"
 #include "tests/support/unit.h"
 #include "worker/diagnose/diagnose.h"
 #include "worker/gc/candidates.h"
@@ -27,6 +28,8 @@ static Thread main_thread;
 static Ref roots[ROOTS];
 static ClassGroup group;
 static int errors_thrown;
+static int64_t now;
+static int64_t tick; /* What passes between two readings of the clock. */
 static Class *node_class;
 static Class *array_class;
 static Class *bytes_class;
@@ -49,8 +52,7 @@ void host_printf(HostStream stream, const char *format, ...)
 
 int64_t clock_now(void)
 {
-    static int64_t now;
-    return now++;
+    return now += tick;
 }
 
 int64_t clock_processor_time(void)
@@ -178,6 +180,7 @@ static void start_afresh(size_t limit, VmOptions options)
     group = (ClassGroup){.permanent = true};
     memset(roots, 0, sizeof roots);
     errors_thrown = 0;
+    tick = 1;
     memory_initialize(limit);
     heap_initialize();
     node_class = new_class(SHAPE_INSTANCE, 0, 3, (ReferenceRun){NODE_FIELDS, EDGES});
@@ -377,12 +380,12 @@ TEST(concurrent_cycles_free_the_old_space_and_lose_nothing)
     }
 }
 
-static size_t resident_old_size(void)
+static size_t resident_size(const Space *space)
 {
     static unsigned char pages[GIB / PAGE_BYTES];
-    CU_ASSERT_FATAL(mincore(object_address(OLD_SPACE->start), space_size(OLD_SPACE), pages) == 0);
+    CU_ASSERT_FATAL(mincore(object_address(space->start), space_size(space), pages) == 0);
     size_t count = 0;
-    for (size_t page = 0; page < space_size(OLD_SPACE) / PAGE_BYTES; page++)
+    for (size_t page = 0; page < space_size(space) / PAGE_BYTES; page++)
         count += pages[page] & 1;
     return count * PAGE_BYTES;
 }
@@ -399,13 +402,44 @@ TEST(a_cycle_gives_memory_back_from_under_a_live_object)
         }
         while (cycle_is_running())
             cycle_hurry(1);
-        CU_ASSERT(resident_old_size() >= 160 * MIB);
+        CU_ASSERT(resident_size(OLD_SPACE) >= 160 * MIB);
         Ref last = roots[39];
         memset(roots, 0, 39 * sizeof *roots);
         CU_ASSERT_FATAL(collect_young(CAUSE_METADATA) && cycle_is_running());
         while (cycle_is_running())
             cycle_hurry(1);
-        CU_ASSERT(roots[39] == last && space_used(OLD_SPACE) < 8 * MIB && resident_old_size() < 100 * MIB);
+        CU_ASSERT(roots[39] == last && space_used(OLD_SPACE) < 8 * MIB && resident_size(OLD_SPACE) < 100 * MIB);
+    }
+}
+
+TEST(eden_grows_while_it_is_dear_and_shrinks_when_it_is_cheap)
+{
+    start_afresh(512 * MIB, vm_options_default);
+    size_t initial = space_size(EDEN_SPACE);
+    tick = 10 * MILLISECOND;
+    for (int count = 0; count < 50; count++)
+        CU_ASSERT_FATAL(collect_young(CAUSE_ALLOCATION));
+    CU_ASSERT(space_size(EDEN_SPACE) >= 16 * initial);
+    tick = 1;
+    for (int count = 0; count < 100; count++) {
+        now += SECOND;
+        CU_ASSERT_FATAL(collect_young(CAUSE_ALLOCATION));
+    }
+    CU_ASSERT_EQUAL(space_size(EDEN_SPACE), initial);
+}
+
+TEST(a_requested_collection_gives_idle_pages_back)
+{
+    for (int collector = 0; collector < COLLECTOR_COUNT; collector++) {
+        VmOptions options = setup_options(collector);
+        options.young_size = 48 * MIB;
+        start_afresh(256 * MIB, options);
+        size_t eden_size = space_size(EDEN_SPACE);
+        for (size_t i = 0; i < ROOTS; i++)
+            memset(ARRAY_DATA(uint8_t, heap_new_primitive_array(&main_thread, TYPE_BYTE, 256 * KIB)), 1, 256 * KIB);
+        CU_ASSERT(resident_size(EDEN_SPACE) >= 16 * MIB);
+        heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
+        CU_ASSERT(space_size(EDEN_SPACE) == eden_size && resident_size(EDEN_SPACE) == 0);
     }
 }
 
