@@ -3,6 +3,8 @@
 enum {
     /* In rounds of spinning: the lock is seldom held for longer than this, unless its holder is interpreting. */
     NUDGE_ROUNDS = 128,
+    FIRST_PAUSE = 250,
+    LONGEST_PAUSE = 4000,
     /* In nanoseconds. A sleeper is rung when the lock is free; it wakes by itself only to nudge the holder. */
     FIRST_SLEEP = 500000,
     LONGEST_SLEEP = 1000000000,
@@ -20,6 +22,7 @@ PROCESS_STATE bool carriers_several;
 PROCESS_STATE static struct {
     _Alignas(CACHE_LINE) _Atomic unsigned holder; /* 1 + its core, or zero. */
     _Atomic uint64_t waiting;                     /* A bit for each core. */
+    _Atomic uint64_t sleeping;                    /* Those of them that need a ring. */
     uint64_t rings_due;                           /* The same. */
     atomic_bool is_stopping;
     atomic_uint requests; /* Calls of carrier_request_poll that are under way. */
@@ -73,9 +76,9 @@ void carrier_unlock(CarrierState state)
     lock.rings_due = 0;
     set_state(carrier_self(), state);
     atomic_store(&lock.holder, 0);
-    uint64_t waiting = atomic_load(&lock.waiting);
-    uint64_t later = waiting & -(UINT64_C(2) << core_index());
-    uint64_t next = later ? later : waiting;
+    uint64_t sleeping = atomic_load(&lock.sleeping);
+    uint64_t later = sleeping & -(UINT64_C(2) << core_index());
+    uint64_t next = later ? later : sleeping;
     for (rings |= next & -next; rings; rings &= rings - 1)
         core_ring((unsigned)__builtin_ctzll(rings));
 }
@@ -108,11 +111,26 @@ static void await_lock(bool is_patient)
             nudge_holder();
         if (spins)
             continue;
-        if (!core_sleep(sleep))
+        atomic_fetch_or(&lock.sleeping, self);
+        if (atomic_load(&lock.holder) && !core_sleep(sleep))
             sleep = MIN(2 * sleep, LONGEST_SLEEP);
         is_patient = false;
     }
+    if (atomic_load(&lock.sleeping) & self)
+        atomic_fetch_and(&lock.sleeping, ~self);
     atomic_fetch_and(&lock.waiting, ~self);
+}
+
+/* Each look takes the lock's cache line from its holder. While this carrier keeps away, the holder can take and free
+ * the lock many times at the speed of one core. */
+static bool try_lock_briefly(void)
+{
+    for (int64_t pause = FIRST_PAUSE; pause <= LONGEST_PAUSE; pause *= 2) {
+        core_pause(pause);
+        if (carrier_try_lock())
+            return true;
+    }
+    return false;
 }
 
 void carrier_lock(void)
@@ -120,7 +138,8 @@ void carrier_lock(void)
     if (carrier_try_lock())
         return;
     announce_state(CARRIER_STOPPED);
-    await_lock(false);
+    if (!try_lock_briefly())
+        await_lock(false);
 }
 
 void carrier_offer_lock(void)
@@ -133,6 +152,7 @@ void carrier_offer_lock(void)
         if (!core_spin(&spinner, &rounds)) {
             /* Whoever takes the lock rings this core on giving it up. */
             uint64_t self = UINT64_C(1) << core_index();
+            atomic_fetch_or(&lock.sleeping, self);
             if (atomic_fetch_or(&lock.waiting, self) || atomic_load(&lock.holder))
                 core_sleep(FIRST_SLEEP);
             break;

@@ -158,7 +158,7 @@ void thread_start(Thread *thread, Ref object)
     run = run ? run : thread_method("run", "()V");
     interpreter_start(child, class_select(class, run), &(Value){.ref = object});
     if (is_virtual)
-        stack_pack(child);
+        scheduler_pack_later(child);
     scheduler_wake(child);
 }
 

@@ -21,11 +21,15 @@
 enum { WATCH_NANOS = 3000, NAP_NANOS = 250000 };
 enum { NANOS_PER_MICRO = 1000, SLICE_MICROS = SLICE_NANOS / NANOS_PER_MICRO };
 
+enum { MOST_RESTING = 64 };
+
 typedef struct {
     Thread *first;
     Thread *last;
     ThreadQueue polling;
     Timers timers;
+    Thread *resting[MOST_RESTING]; /* Virtual threads that left their carriers last, and are not packed yet. */
+    uint32_t next_resting;
 } Scheduler;
 
 MODULE_STATE(Scheduler, scheduler, STATE_THREADS);
@@ -482,8 +486,19 @@ static Thread *take_ready_thread(void)
     return thread;
 }
 
+void scheduler_pack_later(Thread *thread)
+{
+    uint32_t place = scheduler->next_resting++ % MOST_RESTING;
+    if (scheduler->resting[place])
+        stack_pack(scheduler->resting[place]);
+    scheduler->resting[place] = thread;
+    thread->stack.resting_place = (uint8_t)place;
+}
+
 static void pick_up(Carrier *carrier, Thread *thread, bool wants_poll)
 {
+    if (scheduler->resting[thread->stack.resting_place] == thread)
+        scheduler->resting[thread->stack.resting_place] = NULL;
     stack_unpack(thread);
     thread->holds_no_young = false;
     thread->buffer = carrier->buffer;
@@ -506,7 +521,7 @@ static void put_down(Carrier *carrier, Thread *thread)
         carriers_await_requests();
         memory_free(ARENA_STACKS, thread, sizeof(Thread));
     } else if (thread->is_virtual && !thread->c_frames) {
-        stack_pack(thread);
+        scheduler_pack_later(thread);
     }
 }
 

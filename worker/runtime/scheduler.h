@@ -32,6 +32,9 @@ void scheduler_remove(Thread *thread);
 /* Makes the first thread the current one, before scheduler_run. */
 void scheduler_adopt(Thread *thread);
 
+/* For a thread that stack_pack could shrink: does that once many others have followed it, unless it has run by then. */
+void scheduler_pack_later(Thread *thread);
+
 /* Sets must_suspend on the running thread, and a timer that wakes it unless `deadline` is NO_DEADLINE. */
 void scheduler_suspend(Thread *thread, int64_t deadline);
 /* Sends the running thread to the back of its run queue and sets must_suspend, unless no other thread is ready. */

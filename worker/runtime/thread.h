@@ -73,6 +73,7 @@ struct Thread {
         size_t max_size;
         uint32_t top; /* The newest frame, as its depth below `high`; zero for none. */
         bool top_is_compiled;
+        uint8_t resting_place; /* See scheduler_pack_later. */
         uint32_t code_epoch;
         uint32_t unpacked_size; /* Zero unless stack_pack has shrunk it. */
     } stack;
