@@ -89,7 +89,7 @@ static void slab_unlink(Slab **list, Slab *slab)
         slab->next->previous = slab->previous;
 }
 
-static void *allocate_small(Arena arena, size_t size, bool fallible)
+static void *allocate_small(Arena arena, size_t size, bool fallible, bool zeroes)
 {
     unsigned class = class_for(size);
     size_t block_size = class_size(class);
@@ -106,7 +106,8 @@ static void *allocate_small(Arena arena, size_t size, bool fallible)
     void *block = slab->free;
     if (block) {
         slab->free = *(void **)block;
-        memset(block, 0, block_size);
+        if (zeroes)
+            memset(block, 0, block_size);
     } else {
         block = (uint8_t *)slab + slab->fresh;
         slab->fresh += block_size;
@@ -134,7 +135,7 @@ static void free_small(Arena arena, void *block, size_t size)
     }
 }
 
-static void *allocate(Arena arena, size_t size, bool fallible)
+static void *allocate(Arena arena, size_t size, bool fallible, bool zeroes)
 {
     CHECK(!core_runs_task());
     BORROW_VM_LOCK();
@@ -143,8 +144,8 @@ static void *allocate(Arena arena, size_t size, bool fallible)
             ledger_exhausted();
         return NULL;
     }
-    void *block =
-        size <= SMALL_MAX ? allocate_small(arena, size, fallible) : span_allocate(arena, page_count(size), fallible);
+    void *block = size <= SMALL_MAX ? allocate_small(arena, size, fallible, zeroes)
+                                    : span_allocate(arena, page_count(size), fallible);
     if (block)
         allocator->used[arena] += memory_block_size(size);
     return block;
@@ -152,12 +153,17 @@ static void *allocate(Arena arena, size_t size, bool fallible)
 
 void *memory_allocate(Arena arena, size_t size)
 {
-    return allocate(arena, size, false);
+    return allocate(arena, size, false, true);
+}
+
+void *memory_allocate_dirty(Arena arena, size_t size)
+{
+    return allocate(arena, size, false, false);
 }
 
 void *memory_try_allocate(Arena arena, size_t size)
 {
-    return allocate(arena, size, true);
+    return allocate(arena, size, true, true);
 }
 
 void memory_free(Arena arena, void *block, size_t size)

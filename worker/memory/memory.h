@@ -25,6 +25,8 @@ void memory_initialize(size_t limit);
 void memory_seal(void);
 
 void *memory_allocate(Arena arena, size_t size);
+/* The one exception: its bytes may be anything. */
+void *memory_allocate_dirty(Arena arena, size_t size);
 MUST_CHECK void *memory_try_allocate(Arena arena, size_t size);
 /* `size` is what the block was allocated with. NULL is ignored. */
 void memory_free(Arena arena, void *block, size_t size);

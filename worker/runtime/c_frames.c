@@ -21,7 +21,7 @@ static void save_frames(Thread *thread, uint8_t *low)
 {
     size_t size = (size_t)(base_of(thread) - low);
     drop_frames(thread, low);
-    thread->c_frames = memory_allocate(ARENA_STACKS, size);
+    thread->c_frames = memory_allocate_dirty(ARENA_STACKS, size);
     thread->c_frames_size = (uint32_t)size;
     memcpy(thread->c_frames, low, size);
 }

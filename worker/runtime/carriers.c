@@ -3,9 +3,10 @@
 enum {
     /* In rounds of spinning: the lock is seldom held for longer than this, unless its holder is interpreting. */
     NUDGE_ROUNDS = 128,
+    /* The rest are in nanoseconds. */
     FIRST_PAUSE = 250,
     LONGEST_PAUSE = 4000,
-    /* In nanoseconds. A sleeper is rung when the lock is free; it wakes by itself only to nudge the holder. */
+    /* A sleeper is rung when the lock is free; it wakes by itself only to nudge the holder. */
     FIRST_SLEEP = 500000,
     LONGEST_SLEEP = 1000000000,
 };

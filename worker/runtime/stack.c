@@ -44,7 +44,7 @@ static void move_to(Thread *thread, uint8_t *low, size_t size, size_t used)
 void stack_create(Thread *thread, size_t max_size)
 {
     thread->stack.max_size = max_size;
-    move_to(thread, memory_allocate(ARENA_STACKS, INITIAL_SIZE), INITIAL_SIZE, 0);
+    move_to(thread, memory_allocate_dirty(ARENA_STACKS, INITIAL_SIZE), INITIAL_SIZE, 0);
     thread->poll_limit = thread->stack.limit;
 }
 
@@ -79,7 +79,7 @@ void stack_unpack(Thread *thread)
     size_t size = thread->stack.unpacked_size;
     thread->stack.unpacked_size = 0;
     if (size)
-        move_to(thread, memory_allocate(ARENA_STACKS, size), size, stack_size(thread));
+        move_to(thread, memory_allocate_dirty(ARENA_STACKS, size), size, stack_size(thread));
 }
 
 static size_t next_size(const Thread *thread, size_t needed)
@@ -101,7 +101,7 @@ bool stack_make_room(Thread *thread, size_t depth)
     if (!low) {
         if (!heap_make_room(thread, ARENA_STACKS, size))
             return false;
-        low = memory_allocate(ARENA_STACKS, size);
+        low = memory_allocate_dirty(ARENA_STACKS, size);
     }
     move_to(thread, low, size, stack_used(thread));
     return true;
@@ -116,7 +116,7 @@ void stack_force_room(Thread *thread, size_t depth, size_t used)
     uint8_t *low = memory_try_allocate(ARENA_STACKS, size);
     if (!low) {
         size = align_up(needed, 16);
-        low = memory_allocate(ARENA_STACKS, size);
+        low = memory_allocate_dirty(ARENA_STACKS, size);
     }
     move_to(thread, low, size, used);
 }
