@@ -12,7 +12,7 @@ static const struct {
     {"Ljdk/internal/vm/annotation/Hidden;", ANNOTATION_HIDDEN},
     {"Ljdk/internal/vm/annotation/Stable;", ANNOTATION_STABLE},
     {"Ljdk/internal/vm/annotation/DontInline;", ANNOTATION_DONT_INLINE},
-    {"Ljdk/internal/vm/annotation/ChangesCurrentThread;", ANNOTATION_CHANGES_CURRENT_THREAD},
+    {"Ljdk/internal/vm/annotation/Contended;", ANNOTATION_CONTENDED},
     {"Ljdk/internal/reflect/CallerSensitive;", ANNOTATION_CALLER_SENSITIVE},
     {"Ljdk/internal/misc/ScopedMemoryAccess$Scoped;", ANNOTATION_SCOPED},
     {"Ljava/lang/invoke/LambdaForm$Compiled;", ANNOTATION_LAMBDA_FORM},

@@ -275,7 +275,7 @@ static bool parse_class_attribute(Parser *parser, const AttributeList *list)
         break;
     default: break;
     }
-    return attribute_parse_common(parser, list, &parser->file->access, NULL);
+    return attribute_parse_common(parser, list, &parser->file->access, &parser->file->annotations);
 }
 
 bool parse_class_attributes(Parser *parser)

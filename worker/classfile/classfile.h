@@ -81,7 +81,7 @@ enum {
     ANNOTATION_LAMBDA_FORM = 1 << 4, /* LambdaForm.Compiled */
     ANNOTATION_SCOPED = 1 << 5,
     ANNOTATION_STABLE = 1 << 6,
-    ANNOTATION_CHANGES_CURRENT_THREAD = 1 << 7,
+    ANNOTATION_CONTENDED = 1 << 7,
 };
 
 /* A checked part of the class file's bytes, still big-endian. `data` is NULL when it is absent. */
@@ -134,6 +134,7 @@ struct ClassFile {
     uint16_t field_count;
     uint16_t method_count;
     uint16_t bootstrap_count;
+    uint16_t annotations;
     bool inner_classes_ignored; /* The InnerClasses attribute is circular or lists a class twice. */
     const ConstantTag *tags;
     Constant *constants; /* Read text through classfile_symbol. */
@@ -146,7 +147,7 @@ struct ClassFile {
 
 typedef struct {
     bool trusted;        /* From the JDK: names and descriptors need no checking. Bounds always do. */
-    bool vm_annotations; /* Fill in MemberInfo.annotations. */
+    bool vm_annotations; /* Fill in `annotations`, of the class and its members. */
     bool enable_preview; /* Accept the preview minor version of the newest major version. */
     const char *name;    /* For messages; may be NULL. */
 } ParseOptions;

@@ -4,7 +4,13 @@
 
 #include <string.h>
 
-enum { WORD_SHIFT = 3 };
+enum {
+    WORD_SHIFT = 3,
+    PADDING_WORDS = 16, /* Two cache lines, since the processor fetches them in pairs. */
+};
+
+/* Each is placed by itself. */
+typedef enum { FIELDS_STATIC, FIELDS_PLAIN, FIELDS_CONTENDED } FieldGroup;
 
 typedef struct {
     uint32_t words;
@@ -25,18 +31,56 @@ static uint32_t take(Space *space, unsigned shift)
     return offset;
 }
 
+/* No class of the JDK has two groups of contended fields, or a reference in one. */
+static FieldGroup group_of(const Field *field)
+{
+    if (field->access & ACC_STATIC)
+        return FIELDS_STATIC;
+    bool is_contended = (field->info->annotations & ANNOTATION_CONTENDED) && field->type != TYPE_REFERENCE;
+    return is_contended ? FIELDS_CONTENDED : FIELDS_PLAIN;
+}
+
+static bool has_contended_fields(const Class *class)
+{
+    for (uint16_t i = 0; i < class->field_count; i++)
+        if (group_of(&class->fields[i]) == FIELDS_CONTENDED)
+            return true;
+    return false;
+}
+
+/* Keeps what comes next off the cache lines of what came before, and so gives up the gaps too. */
+static void pad(Space *space)
+{
+    *space = (Space){.words = space->words + PADDING_WORDS};
+}
+
 /* References come first, which keeps them adjacent, and then the others by falling size. */
-static void place_fields(Class *class, Space *space, uint16_t static_flag)
+static void place_fields(Class *class, Space *space, FieldGroup group)
 {
     for (int round = WORD_SHIFT + 1; round >= 0; round--) {
         for (uint16_t i = 0; i < class->field_count; i++) {
             Field *field = &class->fields[i];
             unsigned shift = type_size_shift(field->type);
             int its_round = field->type == TYPE_REFERENCE ? WORD_SHIFT + 1 : (int)shift;
-            if (its_round == round && (field->access & ACC_STATIC) == static_flag)
+            if (its_round == round && group_of(field) == group)
                 field->offset = take(space, shift);
         }
     }
+}
+
+static void place_instance_fields(Class *class, Space *space)
+{
+    bool is_contended = class->file->annotations & ANNOTATION_CONTENDED;
+    if (is_contended)
+        pad(space);
+    place_fields(class, space, FIELDS_PLAIN);
+    if (has_contended_fields(class)) {
+        pad(space);
+        place_fields(class, space, FIELDS_CONTENDED);
+        is_contended = true;
+    }
+    if (is_contended)
+        pad(space);
 }
 
 static Shape shape_of(const Class *class)
@@ -100,7 +144,7 @@ void layout_instances(Class *class, Pool *pool)
         class->references = class->super->references;
         class->reference_run_count = class->super->reference_run_count;
     }
-    place_fields(class, &space, 0);
+    place_instance_fields(class, &space);
     class->instance_words = space.words;
     memcpy(class->gaps, space.gaps, sizeof space.gaps);
     class->shape = shape_of(class);
@@ -111,7 +155,7 @@ void layout_statics(Class *class)
 {
     Space space = {.words = core_class(CORE_CLASS)->instance_words};
     class->static_references = (ReferenceRun){.offset = space.words << WORD_SHIFT};
-    place_fields(class, &space, ACC_STATIC);
+    place_fields(class, &space, FIELDS_STATIC);
     for (uint16_t i = 0; i < class->field_count; i++)
         if (class->fields[i].type == TYPE_REFERENCE && (class->fields[i].access & ACC_STATIC))
             class->static_references.count++;
