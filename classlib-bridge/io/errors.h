@@ -37,10 +37,11 @@ Value long_or_io_exception(Thread *thread, int64_t result);
 Value refuse_with_socket_exception(Thread *thread, Value *arguments);
 Value refuse_with_unix_exception(Thread *thread, Value *arguments);
 
-/* A row whose API documents another way to fail than the capability's usual exception. */
-#define ROW_REFUSED_BY(method, signature, needs, function, refusal)                                                 \
-    {                                                                                                               \
-        .name = (method), .descriptor = (signature), .capability = (needs), .call = (function), .refuse = (refusal) \
+/* A concurrent row whose API documents another way to fail than the capability's usual exception. */
+#define ROW_REFUSED_BY(method, signature, needs, function, refusal)                                                    \
+    {                                                                                                                  \
+        .name = (method), .descriptor = (signature), .capability = (needs), .is_concurrent = true, .call = (function), \
+        .refuse = (refusal)                                                                                            \
     }
 /* A row of a capability that no policy can grant. */
 #define REFUSED(method, signature, needs, refusal) ROW_REFUSED_BY(method, signature, needs, NULL, refusal)

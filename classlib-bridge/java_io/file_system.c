@@ -200,9 +200,10 @@ NATIVE(file_name_max)
     ROW_REFUSED_BY(name, signature, CAPABILITY_FILE_WRITE, function, native_return_zero)
 
 NATIVE_CLASS("java/io/UnixFileSystem", NOTHING_TO_DO("initIDs", "()V"),
-             ROW("canonicalize0", "(Ljava/lang/String;)Ljava/lang/String;", CAPABILITY_FILE_READ, file_canonicalize),
-             ROW("createFileExclusively0", "(Ljava/lang/String;)Z", CAPABILITY_FILE_WRITE, file_create),
-             ROW("getNameMax0", "(Ljava/lang/String;)J", CAPABILITY_FILE_READ, file_name_max),
+             CONCURRENT_ROW("canonicalize0", "(Ljava/lang/String;)Ljava/lang/String;", CAPABILITY_FILE_READ,
+                            file_canonicalize),
+             CONCURRENT_ROW("createFileExclusively0", "(Ljava/lang/String;)Z", CAPABILITY_FILE_WRITE, file_create),
+             CONCURRENT_ROW("getNameMax0", "(Ljava/lang/String;)J", CAPABILITY_FILE_READ, file_name_max),
              READS("getBooleanAttributes0", "(Ljava/io/File;)I", file_attributes),
              READS("checkAccess0", "(Ljava/io/File;I)Z", file_check_access),
              READS("getLastModifiedTime0", "(Ljava/io/File;)J", file_modified_time),

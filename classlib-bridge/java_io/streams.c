@@ -154,17 +154,17 @@ NATIVE(file_descriptor_close)
 }
 
 NATIVE_CLASS("java/io/FileDescriptor", NOTHING_TO_DO("initIDs", "()V"),
-             ROW("getHandle", "(I)J", CAPABILITY_COMPUTE, file_descriptor_handle),
-             ROW("getAppend", "(I)Z", CAPABILITY_COMPUTE, file_descriptor_appends),
-             ROW("sync0", "()V", CAPABILITY_STDIO, file_descriptor_sync),
-             ROW("close0", "()V", CAPABILITY_STDIO, file_descriptor_close));
+             CONCURRENT_ROW("getHandle", "(I)J", CAPABILITY_COMPUTE, file_descriptor_handle),
+             CONCURRENT_ROW("getAppend", "(I)Z", CAPABILITY_COMPUTE, file_descriptor_appends),
+             CONCURRENT_ROW("sync0", "()V", CAPABILITY_STDIO, file_descriptor_sync),
+             CONCURRENT_ROW("close0", "()V", CAPABILITY_STDIO, file_descriptor_close));
 
 NATIVE(file_cleanable_close)
 {
     return close_number(thread, arguments[0].i);
 }
 
-NATIVE_CLASS("java/io/FileCleanable", ROW("cleanupClose0", "(IJ)V", CAPABILITY_STDIO, file_cleanable_close));
+NATIVE_CLASS("java/io/FileCleanable", CONCURRENT_ROW("cleanupClose0", "(IJ)V", CAPABILITY_STDIO, file_cleanable_close));
 
 static Value refuse_open(Thread *thread, Value *arguments)
 {
@@ -218,11 +218,11 @@ NATIVE_CLASS("java/io/FileInputStream", NOTHING_TO_DO("initIDs", "()V"),
              ROW_REFUSED_BY("open0", "(Ljava/lang/String;)V", CAPABILITY_FILE_READ, input_open, refuse_open),
              CONCURRENT_ROW("read0", "()I", CAPABILITY_STDIO, input_read_byte),
              CONCURRENT_ROW("readBytes", "([BII)I", CAPABILITY_STDIO, input_read_array),
-             ROW("length0", "()J", CAPABILITY_STDIO, input_length),
-             ROW("position0", "()J", CAPABILITY_STDIO, input_position),
-             ROW("skip0", "(J)J", CAPABILITY_STDIO, input_skip),
-             ROW("available0", "()I", CAPABILITY_STDIO, input_available),
-             ROW("isRegularFile0", "(Ljava/io/FileDescriptor;)Z", CAPABILITY_STDIO, input_is_regular_file));
+             CONCURRENT_ROW("length0", "()J", CAPABILITY_STDIO, input_length),
+             CONCURRENT_ROW("position0", "()J", CAPABILITY_STDIO, input_position),
+             CONCURRENT_ROW("skip0", "(J)J", CAPABILITY_STDIO, input_skip),
+             CONCURRENT_ROW("available0", "()I", CAPABILITY_STDIO, input_available),
+             CONCURRENT_ROW("isRegularFile0", "(Ljava/io/FileDescriptor;)Z", CAPABILITY_STDIO, input_is_regular_file));
 
 NATIVE(output_open)
 {
@@ -309,10 +309,10 @@ NATIVE_CLASS("java/io/RandomAccessFile", NOTHING_TO_DO("initIDs", "()V"),
              CONCURRENT_ROW("readBytes0", "([BII)I", CAPABILITY_STDIO, random_read_array),
              CONCURRENT_ROW("write0", "(I)V", CAPABILITY_STDIO, random_write_byte),
              CONCURRENT_ROW("writeBytes0", "([BII)V", CAPABILITY_STDIO, random_write_array),
-             ROW("getFilePointer", "()J", CAPABILITY_STDIO, random_position),
-             ROW("seek0", "(J)V", CAPABILITY_STDIO, random_seek),
-             ROW("length0", "()J", CAPABILITY_STDIO, random_length),
-             ROW("setLength0", "(J)V", CAPABILITY_STDIO, random_set_length));
+             CONCURRENT_ROW("getFilePointer", "()J", CAPABILITY_STDIO, random_position),
+             CONCURRENT_ROW("seek0", "(J)V", CAPABILITY_STDIO, random_seek),
+             CONCURRENT_ROW("length0", "()J", CAPABILITY_STDIO, random_length),
+             CONCURRENT_ROW("setLength0", "(J)V", CAPABILITY_STDIO, random_set_length));
 
 /* A guest's streams are never a terminal. JDK 25.0.2 asks with the first method, 25.0.3 with the second. */
 NATIVE_CLASS("java/io/Console", NOTHING_TO_DO("istty", "()Z"), NOTHING_TO_DO("ttyStatus", "()I"));

@@ -79,5 +79,5 @@ NATIVE(init_stack_trace_elements)
 }
 
 NATIVE_CLASS("java/lang/StackTraceElement",
-             ROW("initStackTraceElements", "([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V", CAPABILITY_COMPUTE,
-                 init_stack_trace_elements));
+             CONCURRENT_ROW("initStackTraceElements", "([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V",
+                            CAPABILITY_COMPUTE, init_stack_trace_elements));

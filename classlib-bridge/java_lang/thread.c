@@ -117,7 +117,7 @@ NATIVE_CLASS(
     CONCURRENT_ROW("currentCarrierThread", "()Ljava/lang/Thread;", CAPABILITY_COMPUTE, current_thread),
     CONCURRENT_ROW("scopedValueCache", "()[Ljava/lang/Object;", CAPABILITY_COMPUTE, scoped_value_cache),
     CONCURRENT_ROW("setScopedValueCache", "([Ljava/lang/Object;)V", CAPABILITY_COMPUTE, set_scoped_value_cache),
-    ROW("findScopedValueBindings", "()Ljava/lang/Object;", CAPABILITY_COMPUTE, find_scoped_value_bindings),
+    CONCURRENT_ROW("findScopedValueBindings", "()Ljava/lang/Object;", CAPABILITY_COMPUTE, find_scoped_value_bindings),
     NOTHING_TO_DO("ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V"),
     CONCURRENT_ROW("yield0", "()V", CAPABILITY_COMPUTE, yield),
     /* On one carrier, what a thread spins for cannot happen until it gives way. */

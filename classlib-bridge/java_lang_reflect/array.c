@@ -153,14 +153,15 @@ NATIVE(new_multi_array)
     return ref_value(class ? new_nested_array(thread, class, lengths, (uint32_t)count) : 0);
 }
 
-#define AS_ROWS(Name, letter, type)                                                   \
-    ROW("get" #Name, "(Ljava/lang/Object;I)" letter, CAPABILITY_COMPUTE, get_##Name), \
-        ROW("set" #Name, "(Ljava/lang/Object;I" letter ")V", CAPABILITY_COMPUTE, set_##Name),
+#define AS_ROWS(Name, letter, type)                                                              \
+    CONCURRENT_ROW("get" #Name, "(Ljava/lang/Object;I)" letter, CAPABILITY_COMPUTE, get_##Name), \
+        CONCURRENT_ROW("set" #Name, "(Ljava/lang/Object;I" letter ")V", CAPABILITY_COMPUTE, set_##Name),
 
 NATIVE_CLASS("java/lang/reflect/Array",
              CONCURRENT_ROW("getLength", "(Ljava/lang/Object;)I", CAPABILITY_COMPUTE, get_length),
-             ROW("get", "(Ljava/lang/Object;I)Ljava/lang/Object;", CAPABILITY_COMPUTE, get),
-             ROW("set", "(Ljava/lang/Object;ILjava/lang/Object;)V", CAPABILITY_COMPUTE, set),
+             CONCURRENT_ROW("get", "(Ljava/lang/Object;I)Ljava/lang/Object;", CAPABILITY_COMPUTE, get),
+             CONCURRENT_ROW("set", "(Ljava/lang/Object;ILjava/lang/Object;)V", CAPABILITY_COMPUTE, set),
              CONCURRENT_ROW("newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", CAPABILITY_COMPUTE, new_array),
-             ROW("multiNewArray", "(Ljava/lang/Class;[I)Ljava/lang/Object;", CAPABILITY_COMPUTE, new_multi_array),
+             CONCURRENT_ROW("multiNewArray", "(Ljava/lang/Class;[I)Ljava/lang/Object;", CAPABILITY_COMPUTE,
+                            new_multi_array),
              PRIMITIVES(AS_ROWS));

@@ -164,8 +164,8 @@ NATIVE_CLASS("java/net/Inet6Address", NOTHING_TO_DO("init", "()V"));
 #define NEVER(name, signature) REFUSED(name, signature, CAPABILITY_NETWORK_LISTEN, refuse_with_socket_exception)
 
 NATIVE_CLASS("java/net/Inet6AddressImpl",
-             ROW("getLocalHostName", "()Ljava/lang/String;", CAPABILITY_COMPUTE, address_local_name),
-             ROW("getHostByAddr", "([B)Ljava/lang/String;", CAPABILITY_COMPUTE, address_name_of),
+             CONCURRENT_ROW("getLocalHostName", "()Ljava/lang/String;", CAPABILITY_COMPUTE, address_local_name),
+             CONCURRENT_ROW("getHostByAddr", "([B)Ljava/lang/String;", CAPABILITY_COMPUTE, address_name_of),
              ROW_REFUSED_BY("lookupAllHostAddr", "(Ljava/lang/String;I)[Ljava/net/InetAddress;", CAPABILITY_NETWORK,
                             address_lookup, refuse_with_unknown_host),
              NEVER("isReachable0", "([BII[BII)Z"));
@@ -177,7 +177,8 @@ NATIVE(interface_has_address)
 }
 
 NATIVE_CLASS("java/net/NetworkInterface", NOTHING_TO_DO("init", "()V"),
-             ROW("boundInetAddress0", "(Ljava/net/InetAddress;)Z", CAPABILITY_COMPUTE, interface_has_address),
+             CONCURRENT_ROW("boundInetAddress0", "(Ljava/net/InetAddress;)Z", CAPABILITY_COMPUTE,
+                            interface_has_address),
              NEVER("getAll", "()[Ljava/net/NetworkInterface;"),
              NEVER("getByName0", "(Ljava/lang/String;)Ljava/net/NetworkInterface;"),
              NEVER("getByIndex0", "(I)Ljava/net/NetworkInterface;"),
@@ -189,8 +190,8 @@ NATIVE(port_unknown)
     return int_value(-1);
 }
 
-NATIVE_CLASS("sun/net/PortConfig", ROW("getLower0", "()I", CAPABILITY_COMPUTE, port_unknown),
-             ROW("getUpper0", "()I", CAPABILITY_COMPUTE, port_unknown));
+NATIVE_CLASS("sun/net/PortConfig", CONCURRENT_ROW("getLower0", "()I", CAPABILITY_COMPUTE, port_unknown),
+             CONCURRENT_ROW("getUpper0", "()I", CAPABILITY_COMPUTE, port_unknown));
 
 /* A guest has no desktop proxy settings and no search domain. */
 NATIVE_CLASS("sun/net/spi/DefaultProxySelector", NOTHING_TO_DO("init", "()Z"));

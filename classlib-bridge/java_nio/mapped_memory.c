@@ -43,7 +43,7 @@ NATIVE(mapped_force)
 }
 
 NATIVE_CLASS("java/nio/MappedMemoryUtils", NOTHING_TO_DO("registerNatives", "()V"),
-             ROW("isLoaded0", "(JJJ)Z", CAPABILITY_STDIO, mapped_is_loaded),
-             ROW("load0", "(JJ)V", CAPABILITY_STDIO, mapped_load),
-             ROW("unload0", "(JJ)V", CAPABILITY_STDIO, mapped_unload),
-             ROW("force0", "(Ljava/io/FileDescriptor;JJ)V", CAPABILITY_STDIO, mapped_force));
+             CONCURRENT_ROW("isLoaded0", "(JJJ)Z", CAPABILITY_STDIO, mapped_is_loaded),
+             CONCURRENT_ROW("load0", "(JJ)V", CAPABILITY_STDIO, mapped_load),
+             CONCURRENT_ROW("unload0", "(JJ)V", CAPABILITY_STDIO, mapped_unload),
+             CONCURRENT_ROW("force0", "(Ljava/io/FileDescriptor;JJ)V", CAPABILITY_STDIO, mapped_force));

@@ -52,6 +52,6 @@ NATIVE(preferences_change_mode)
 }
 
 NATIVE_CLASS("java/util/prefs/FileSystemPreferences",
-             ROW("lockFile0", "(Ljava/lang/String;IZ)[I", CAPABILITY_FILE_READ, preferences_lock),
-             ROW("unlockFile0", "(I)I", CAPABILITY_STDIO, preferences_unlock),
-             ROW("chmod", "(Ljava/lang/String;I)I", CAPABILITY_FILE_WRITE, preferences_change_mode));
+             CONCURRENT_ROW("lockFile0", "(Ljava/lang/String;IZ)[I", CAPABILITY_FILE_READ, preferences_lock),
+             CONCURRENT_ROW("unlockFile0", "(I)I", CAPABILITY_STDIO, preferences_unlock),
+             CONCURRENT_ROW("chmod", "(Ljava/lang/String;I)I", CAPABILITY_FILE_WRITE, preferences_change_mode));

@@ -225,20 +225,21 @@ NATIVE(step_buffer_to_buffer)
     return step(thread, arguments, false, false);
 }
 
-#define STREAM_ROWS                                                                             \
-    ROW("setDictionary", "(J[BII)V", CAPABILITY_COMPUTE, stream_set_dictionary_array),          \
-        ROW("setDictionaryBuffer", "(JJI)V", CAPABILITY_COMPUTE, stream_set_dictionary_buffer), \
-        ROW("getAdler", "(J)I", CAPABILITY_COMPUTE, stream_adler),                              \
-        ROW("reset", "(J)V", CAPABILITY_COMPUTE, stream_reset), ROW("end", "(J)V", CAPABILITY_COMPUTE, stream_end)
+#define STREAM_ROWS                                                                                        \
+    CONCURRENT_ROW("setDictionary", "(J[BII)V", CAPABILITY_COMPUTE, stream_set_dictionary_array),          \
+        CONCURRENT_ROW("setDictionaryBuffer", "(JJI)V", CAPABILITY_COMPUTE, stream_set_dictionary_buffer), \
+        CONCURRENT_ROW("getAdler", "(J)I", CAPABILITY_COMPUTE, stream_adler),                              \
+        CONCURRENT_ROW("reset", "(J)V", CAPABILITY_COMPUTE, stream_reset),                                 \
+        CONCURRENT_ROW("end", "(J)V", CAPABILITY_COMPUTE, stream_end)
 
 NATIVE_CLASS("java/util/zip/Inflater", NOTHING_TO_DO("initIDs", "()V"), STREAM_ROWS,
-             ROW("init", "(Z)J", CAPABILITY_COMPUTE, inflater_new),
+             CONCURRENT_ROW("init", "(Z)J", CAPABILITY_COMPUTE, inflater_new),
              CONCURRENT_ROW("inflateBytesBytes", "(J[BII[BII)J", CAPABILITY_COMPUTE, step_array_to_array),
              CONCURRENT_ROW("inflateBytesBuffer", "(J[BIIJI)J", CAPABILITY_COMPUTE, step_array_to_buffer),
              CONCURRENT_ROW("inflateBufferBytes", "(JJI[BII)J", CAPABILITY_COMPUTE, step_buffer_to_array),
              CONCURRENT_ROW("inflateBufferBuffer", "(JJIJI)J", CAPABILITY_COMPUTE, step_buffer_to_buffer));
 
-NATIVE_CLASS("java/util/zip/Deflater", STREAM_ROWS, ROW("init", "(IIZ)J", CAPABILITY_COMPUTE, deflater_new),
+NATIVE_CLASS("java/util/zip/Deflater", STREAM_ROWS, CONCURRENT_ROW("init", "(IIZ)J", CAPABILITY_COMPUTE, deflater_new),
              CONCURRENT_ROW("deflateBytesBytes", "(J[BII[BIIII)J", CAPABILITY_COMPUTE, step_array_to_array),
              CONCURRENT_ROW("deflateBytesBuffer", "(J[BIIJIII)J", CAPABILITY_COMPUTE, step_array_to_buffer),
              CONCURRENT_ROW("deflateBufferBytes", "(JJI[BIIII)J", CAPABILITY_COMPUTE, step_buffer_to_array),

@@ -75,11 +75,11 @@ NATIVE(channel_write_vector)
     return long_value(transfer_status(thread, arguments, count, false));
 }
 
-#define TRANSFER_ROWS                                                             \
-    CONCURRENT_ROW("read0", "(" FD "JI)I", CAPABILITY_STDIO, channel_read),       \
-        CONCURRENT_ROW("write0", "(" FD "JI)I", CAPABILITY_STDIO, channel_write), \
-        ROW("readv0", "(" FD "JI)J", CAPABILITY_STDIO, channel_read_vector),      \
-        ROW("writev0", "(" FD "JI)J", CAPABILITY_STDIO, channel_write_vector)
+#define TRANSFER_ROWS                                                                   \
+    CONCURRENT_ROW("read0", "(" FD "JI)I", CAPABILITY_STDIO, channel_read),             \
+        CONCURRENT_ROW("write0", "(" FD "JI)I", CAPABILITY_STDIO, channel_write),       \
+        CONCURRENT_ROW("readv0", "(" FD "JI)J", CAPABILITY_STDIO, channel_read_vector), \
+        CONCURRENT_ROW("writev0", "(" FD "JI)J", CAPABILITY_STDIO, channel_write_vector)
 
 NATIVE_CLASS("sun/nio/ch/SocketDispatcher", TRANSFER_ROWS);
 
@@ -100,8 +100,8 @@ NATIVE(channel_end)
 }
 
 NATIVE_CLASS("sun/nio/ch/UnixDispatcher", NOTHING_TO_DO("init", "()V"),
-             ROW("close0", "(" FD ")V", CAPABILITY_STDIO, channel_close),
-             ROW("preClose0", "(" FD ")V", CAPABILITY_STDIO, channel_end));
+             CONCURRENT_ROW("close0", "(" FD ")V", CAPABILITY_STDIO, channel_close),
+             CONCURRENT_ROW("preClose0", "(" FD ")V", CAPABILITY_STDIO, channel_end));
 
 NATIVE(file_force)
 {
@@ -201,19 +201,19 @@ NATIVE(file_set_direct)
 NATIVE_CLASS("sun/nio/ch/UnixFileDispatcherImpl", TRANSFER_ROWS,
              CONCURRENT_ROW("pread0", "(" FD "JIJ)I", CAPABILITY_STDIO, channel_read_at),
              CONCURRENT_ROW("pwrite0", "(" FD "JIJ)I", CAPABILITY_STDIO, channel_write_at),
-             ROW("closeIntFD", "(I)V", CAPABILITY_STDIO, channel_close_number),
-             ROW("force0", "(" FD "Z)I", CAPABILITY_STDIO, file_force),
-             ROW("seek0", "(" FD "J)J", CAPABILITY_STDIO, file_seek),
-             ROW("truncate0", "(" FD "J)I", CAPABILITY_STDIO, file_truncate),
-             ROW("size0", "(" FD ")J", CAPABILITY_STDIO, file_size),
-             ROW("available0", "(" FD ")I", CAPABILITY_STDIO, file_available),
-             ROW("isOther0", "(" FD ")Z", CAPABILITY_STDIO, file_is_other),
-             ROW("lock0", "(" FD "ZJJZ)I", CAPABILITY_STDIO, file_lock),
-             ROW("release0", "(" FD "JJ)V", CAPABILITY_STDIO, file_unlock),
-             ROW("allocationGranularity0", "()J", CAPABILITY_COMPUTE, file_page_size),
-             ROW("map0", "(" FD "IJJZ)J", CAPABILITY_STDIO, file_map),
-             ROW("unmap0", "(JJ)I", CAPABILITY_STDIO, file_unmap),
-             ROW("setDirect0", "(" FD ")I", CAPABILITY_STDIO, file_set_direct));
+             CONCURRENT_ROW("closeIntFD", "(I)V", CAPABILITY_STDIO, channel_close_number),
+             CONCURRENT_ROW("force0", "(" FD "Z)I", CAPABILITY_STDIO, file_force),
+             CONCURRENT_ROW("seek0", "(" FD "J)J", CAPABILITY_STDIO, file_seek),
+             CONCURRENT_ROW("truncate0", "(" FD "J)I", CAPABILITY_STDIO, file_truncate),
+             CONCURRENT_ROW("size0", "(" FD ")J", CAPABILITY_STDIO, file_size),
+             CONCURRENT_ROW("available0", "(" FD ")I", CAPABILITY_STDIO, file_available),
+             CONCURRENT_ROW("isOther0", "(" FD ")Z", CAPABILITY_STDIO, file_is_other),
+             CONCURRENT_ROW("lock0", "(" FD "ZJJZ)I", CAPABILITY_STDIO, file_lock),
+             CONCURRENT_ROW("release0", "(" FD "JJ)V", CAPABILITY_STDIO, file_unlock),
+             CONCURRENT_ROW("allocationGranularity0", "()J", CAPABILITY_COMPUTE, file_page_size),
+             CONCURRENT_ROW("map0", "(" FD "IJJZ)J", CAPABILITY_STDIO, file_map),
+             CONCURRENT_ROW("unmap0", "(JJ)I", CAPABILITY_STDIO, file_unmap),
+             CONCURRENT_ROW("setDirect0", "(" FD ")I", CAPABILITY_STDIO, file_set_direct));
 
 /* A copy inside the kernel would pass the disk limit unseen, so the library copies for itself. */
 NATIVE(file_transfer)
@@ -222,8 +222,8 @@ NATIVE(file_transfer)
 }
 
 NATIVE_CLASS("sun/nio/ch/FileDispatcherImpl", NOTHING_TO_DO("init0", "()V"),
-             ROW("transferTo0", "(" FD "JJ" FD "Z)J", CAPABILITY_COMPUTE, file_transfer),
-             ROW("transferFrom0", "(" FD FD "JJZ)J", CAPABILITY_COMPUTE, file_transfer));
+             CONCURRENT_ROW("transferTo0", "(" FD "JJ" FD "Z)J", CAPABILITY_COMPUTE, file_transfer),
+             CONCURRENT_ROW("transferFrom0", "(" FD FD "JJZ)J", CAPABILITY_COMPUTE, file_transfer));
 
 NATIVE(file_key)
 {
@@ -239,7 +239,7 @@ NATIVE(file_key)
     return NO_VALUE;
 }
 
-NATIVE_CLASS("sun/nio/ch/FileKey", ROW("init", "(" FD "[J)V", CAPABILITY_STDIO, file_key));
+NATIVE_CLASS("sun/nio/ch/FileKey", CONCURRENT_ROW("init", "(" FD "[J)V", CAPABILITY_STDIO, file_key));
 
 /* The library signals a thread only while that thread is inside an operation on the channel being closed. */
 NATIVE(native_thread_current)
@@ -254,8 +254,8 @@ NATIVE(native_thread_signal)
 }
 
 NATIVE_CLASS("sun/nio/ch/NativeThread", NOTHING_TO_DO("init", "()V"), NOTHING_TO_DO("supportPendingSignals0", "()Z"),
-             ROW("current0", "()J", CAPABILITY_COMPUTE, native_thread_current),
-             ROW("signal0", "(J)V", CAPABILITY_COMPUTE, native_thread_signal));
+             CONCURRENT_ROW("current0", "()J", CAPABILITY_COMPUTE, native_thread_current),
+             CONCURRENT_ROW("signal0", "(J)V", CAPABILITY_COMPUTE, native_thread_signal));
 
 NATIVE(util_number)
 {
@@ -294,9 +294,9 @@ NATIVE(util_vector_bytes_limit)
 }
 
 NATIVE_CLASS("sun/nio/ch/IOUtil", NOTHING_TO_DO("initIDs", "()V"),
-             ROW("fdVal", "(" FD ")I", CAPABILITY_COMPUTE, util_number),
-             ROW("setfdVal", "(" FD "I)V", CAPABILITY_COMPUTE, util_set_number),
-             ROW("configureBlocking", "(" FD "Z)V", CAPABILITY_STDIO, util_configure_blocking),
-             ROW("fdLimit", "()I", CAPABILITY_COMPUTE, util_descriptor_limit),
-             ROW("iovMax", "()I", CAPABILITY_COMPUTE, util_vector_limit),
-             ROW("writevMax", "()J", CAPABILITY_COMPUTE, util_vector_bytes_limit));
+             CONCURRENT_ROW("fdVal", "(" FD ")I", CAPABILITY_COMPUTE, util_number),
+             CONCURRENT_ROW("setfdVal", "(" FD "I)V", CAPABILITY_COMPUTE, util_set_number),
+             CONCURRENT_ROW("configureBlocking", "(" FD "Z)V", CAPABILITY_STDIO, util_configure_blocking),
+             CONCURRENT_ROW("fdLimit", "()I", CAPABILITY_COMPUTE, util_descriptor_limit),
+             CONCURRENT_ROW("iovMax", "()I", CAPABILITY_COMPUTE, util_vector_limit),
+             CONCURRENT_ROW("writevMax", "()J", CAPABILITY_COMPUTE, util_vector_bytes_limit));

@@ -113,11 +113,12 @@ NATIVE(epoll_await)
     return count == -EINTR ? int_value(IO_STATUS_INTERRUPTED) : int_or_io_exception(thread, count);
 }
 
-NATIVE_CLASS("sun/nio/ch/EPoll", ROW("eventSize", "()I", CAPABILITY_COMPUTE, epoll_event_size),
-             ROW("eventsOffset", "()I", CAPABILITY_COMPUTE, epoll_events_offset),
-             ROW("dataOffset", "()I", CAPABILITY_COMPUTE, epoll_data_offset),
-             ROW("create", "()I", CAPABILITY_STDIO, epoll_new), ROW("ctl", "(IIII)I", CAPABILITY_STDIO, epoll_control),
-             ROW("wait", "(IJII)I", CAPABILITY_STDIO, epoll_await));
+NATIVE_CLASS("sun/nio/ch/EPoll", CONCURRENT_ROW("eventSize", "()I", CAPABILITY_COMPUTE, epoll_event_size),
+             CONCURRENT_ROW("eventsOffset", "()I", CAPABILITY_COMPUTE, epoll_events_offset),
+             CONCURRENT_ROW("dataOffset", "()I", CAPABILITY_COMPUTE, epoll_data_offset),
+             CONCURRENT_ROW("create", "()I", CAPABILITY_STDIO, epoll_new),
+             CONCURRENT_ROW("ctl", "(IIII)I", CAPABILITY_STDIO, epoll_control),
+             CONCURRENT_ROW("wait", "(IJII)I", CAPABILITY_STDIO, epoll_await));
 
 NATIVE(event_new)
 {
@@ -134,8 +135,8 @@ NATIVE(event_set)
                                guest_file_write(thread, arguments[0].i, bytes_at(&one, sizeof one), AT_POSITION));
 }
 
-NATIVE_CLASS("sun/nio/ch/EventFD", ROW("eventfd0", "()I", CAPABILITY_STDIO, event_new),
-             ROW("set0", "(I)I", CAPABILITY_STDIO, event_set));
+NATIVE_CLASS("sun/nio/ch/EventFD", CONCURRENT_ROW("eventfd0", "()I", CAPABILITY_STDIO, event_new),
+             CONCURRENT_ROW("set0", "(I)I", CAPABILITY_STDIO, event_set));
 
 /* One read empties an eventfd, which is all that the library drains on Linux. */
 NATIVE(event_drain)
@@ -176,7 +177,7 @@ NATIVE(pipe_new)
     return long_value((int64_t)source << 32 | sink);
 }
 
-NATIVE_CLASS("sun/nio/ch/IOUtil", ROW("drain", "(I)Z", CAPABILITY_STDIO, event_drain),
-             ROW("write1", "(IB)I", CAPABILITY_STDIO, pipe_put_byte),
-             ROW("drain1", "(I)I", CAPABILITY_STDIO, pipe_take_byte),
-             ROW("makePipe", "(Z)J", CAPABILITY_STDIO, pipe_new));
+NATIVE_CLASS("sun/nio/ch/IOUtil", CONCURRENT_ROW("drain", "(I)Z", CAPABILITY_STDIO, event_drain),
+             CONCURRENT_ROW("write1", "(IB)I", CAPABILITY_STDIO, pipe_put_byte),
+             CONCURRENT_ROW("drain1", "(I)I", CAPABILITY_STDIO, pipe_take_byte),
+             CONCURRENT_ROW("makePipe", "(Z)J", CAPABILITY_STDIO, pipe_new));

@@ -65,8 +65,9 @@ NATIVE(standard_set)
     return option_set(thread, guest_file_number(arguments[0].ref), option, arguments[4].i);
 }
 
-NATIVE_CLASS("sun/nio/ch/Net", ROW("getIntOption0", "(Ljava/io/FileDescriptor;ZII)I", CAPABILITY_NETWORK, standard_get),
-             ROW("setIntOption0", "(Ljava/io/FileDescriptor;ZIIIZ)V", CAPABILITY_NETWORK, standard_set));
+NATIVE_CLASS("sun/nio/ch/Net",
+             CONCURRENT_ROW("getIntOption0", "(Ljava/io/FileDescriptor;ZII)I", CAPABILITY_NETWORK, standard_get),
+             CONCURRENT_ROW("setIntOption0", "(Ljava/io/FileDescriptor;ZIIIZ)V", CAPABILITY_NETWORK, standard_set));
 
 #define TCP_OPTION(stem, name)                                                                  \
     NATIVE(stem##_get)                                                                          \
@@ -85,11 +86,11 @@ TCP_OPTION(quick_ack, TCP_QUICKACK)
 
 NATIVE_CLASS("jdk/net/LinuxSocketOptions", ALWAYS_TRUE("keepAliveOptionsSupported0", "()Z"),
              ALWAYS_TRUE("quickAckSupported0", "()Z"), NOTHING_TO_DO("incomingNapiIdSupported0", "()Z"),
-             ROW("getTcpKeepAliveProbes0", "(I)I", CAPABILITY_NETWORK, probes_get),
-             ROW("setTcpKeepAliveProbes0", "(II)V", CAPABILITY_NETWORK, probes_set),
-             ROW("getTcpKeepAliveTime0", "(I)I", CAPABILITY_NETWORK, idle_time_get),
-             ROW("setTcpKeepAliveTime0", "(II)V", CAPABILITY_NETWORK, idle_time_set),
-             ROW("getTcpKeepAliveIntvl0", "(I)I", CAPABILITY_NETWORK, interval_get),
-             ROW("setTcpKeepAliveIntvl0", "(II)V", CAPABILITY_NETWORK, interval_set),
-             ROW("getQuickAck0", "(I)Z", CAPABILITY_NETWORK, quick_ack_get),
-             ROW("setQuickAck0", "(IZ)V", CAPABILITY_NETWORK, quick_ack_set));
+             CONCURRENT_ROW("getTcpKeepAliveProbes0", "(I)I", CAPABILITY_NETWORK, probes_get),
+             CONCURRENT_ROW("setTcpKeepAliveProbes0", "(II)V", CAPABILITY_NETWORK, probes_set),
+             CONCURRENT_ROW("getTcpKeepAliveTime0", "(I)I", CAPABILITY_NETWORK, idle_time_get),
+             CONCURRENT_ROW("setTcpKeepAliveTime0", "(II)V", CAPABILITY_NETWORK, idle_time_set),
+             CONCURRENT_ROW("getTcpKeepAliveIntvl0", "(I)I", CAPABILITY_NETWORK, interval_get),
+             CONCURRENT_ROW("setTcpKeepAliveIntvl0", "(II)V", CAPABILITY_NETWORK, interval_set),
+             CONCURRENT_ROW("getQuickAck0", "(I)Z", CAPABILITY_NETWORK, quick_ack_get),
+             CONCURRENT_ROW("setQuickAck0", "(IZ)V", CAPABILITY_NETWORK, quick_ack_set));

@@ -197,10 +197,11 @@ NATIVE_CLASS(DISPATCHER,
              WRITES("fchmodat0", "(IJII)V", mode_at), ALWAYS_TRUE("fchmodatNoFollowSupported0", "()Z"),
              WRITES("chown0", "(JII)V", owner_of_path), WRITES("lchown0", "(JII)V", owner_of_link),
              WRITES("fchown0", "(III)V", owner_of_descriptor), WRITES("futimens0", "(IJJ)V", times_of_descriptor),
-             WRITES("utimensat0", "(IJJJI)V", times_at), ROW("getpwuid", "(I)[B", CAPABILITY_COMPUTE, principal_name),
-             ROW("getgrgid", "(I)[B", CAPABILITY_COMPUTE, principal_name),
-             ROW("getpwnam0", "(J)I", CAPABILITY_COMPUTE, principal_number),
-             ROW("getgrnam0", "(J)I", CAPABILITY_COMPUTE, principal_number),
+             WRITES("utimensat0", "(IJJJI)V", times_at),
+             CONCURRENT_ROW("getpwuid", "(I)[B", CAPABILITY_COMPUTE, principal_name),
+             CONCURRENT_ROW("getgrgid", "(I)[B", CAPABILITY_COMPUTE, principal_name),
+             CONCURRENT_ROW("getpwnam0", "(J)I", CAPABILITY_COMPUTE, principal_number),
+             CONCURRENT_ROW("getgrnam0", "(J)I", CAPABILITY_COMPUTE, principal_number),
              HELD("fgetxattr0", "(IJJI)I", extended_attribute), HELD("fsetxattr0", "(IJJI)V", extended_attribute),
              HELD("fremovexattr0", "(IJ)V", extended_attribute), HELD("flistxattr", "(IJI)I", extended_attribute));
 
@@ -220,4 +221,4 @@ NATIVE(store_mount_entry)
 }
 
 NATIVE_CLASS("sun/nio/fs/LinuxFileStore",
-             ROW("findMountEntry", "()Lsun/nio/fs/UnixMountEntry;", CAPABILITY_COMPUTE, store_mount_entry));
+             CONCURRENT_ROW("findMountEntry", "()Lsun/nio/fs/UnixMountEntry;", CAPABILITY_COMPUTE, store_mount_entry));

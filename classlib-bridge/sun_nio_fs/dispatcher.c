@@ -174,9 +174,9 @@ NATIVE(dispatcher_make_special_file)
     return throw_unix_exception(thread, EPERM);
 }
 
-NATIVE_CLASS(DISPATCHER, ROW("init", "()I", CAPABILITY_COMPUTE, dispatcher_features),
-             ROW("strerror", "(I)[B", CAPABILITY_COMPUTE, dispatcher_error_text),
-             ROW("getcwd", "()[B", CAPABILITY_COMPUTE, dispatcher_working_directory),
+NATIVE_CLASS(DISPATCHER, CONCURRENT_ROW("init", "()I", CAPABILITY_COMPUTE, dispatcher_features),
+             CONCURRENT_ROW("strerror", "(I)[B", CAPABILITY_COMPUTE, dispatcher_error_text),
+             CONCURRENT_ROW("getcwd", "()[B", CAPABILITY_COMPUTE, dispatcher_working_directory),
              READS("open0", "(JII)I", dispatcher_open), READS("openat0", "(IJII)I", dispatcher_open_at),
              HELD("dup", "(I)I", dispatcher_duplicate), HELD("close0", "(I)V", dispatcher_close),
              READS("opendir0", "(J)J", dispatcher_list_path), HELD("fdopendir", "(I)J", dispatcher_list_descriptor),
@@ -225,8 +225,8 @@ NATIVE(linux_open_mount_table)
 
 NATIVE_CLASS("sun/nio/fs/LinuxNativeDispatcher", NOTHING_TO_DO("init", "()V"),
              NOTHING_TO_DO("posix_fadvise", "(IJJI)I"),
-             ROW("directCopy0", "(IIJ)I", CAPABILITY_COMPUTE, linux_direct_copy),
-             ROW("setmntent0", "(JJ)J", CAPABILITY_COMPUTE, linux_open_mount_table));
+             CONCURRENT_ROW("directCopy0", "(IIJ)I", CAPABILITY_COMPUTE, linux_direct_copy),
+             CONCURRENT_ROW("setmntent0", "(JJ)J", CAPABILITY_COMPUTE, linux_open_mount_table));
 
 NATIVE_CLASS("sun/nio/fs/UnixException",
              FORWARD("translateToIOException", "(Ljava/lang/String;Ljava/lang/String;)Ljava/io/IOException;",

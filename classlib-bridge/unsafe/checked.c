@@ -54,4 +54,4 @@ NATIVE(is_trusted)
 }
 
 NATIVE_CLASS("jdk/internal/cordon/Instantiation",
-             ROW("isTrusted", "(Ljava/lang/Class;)Z", CAPABILITY_COMPUTE, is_trusted));
+             CONCURRENT_ROW("isTrusted", "(Ljava/lang/Class;)Z", CAPABILITY_COMPUTE, is_trusted));

@@ -101,20 +101,19 @@ NATIVE(load_average)
     return int_value(-1);
 }
 
-NATIVE_CLASS("jdk/internal/misc/Unsafe", NOTHING_TO_DO("registerNatives", "()V"),
-             ROW("objectFieldOffset0", "(Ljava/lang/reflect/Field;)J", CAPABILITY_COMPUTE, object_field_offset),
-             ROW("objectFieldOffset1", "(Ljava/lang/Class;Ljava/lang/String;)J", CAPABILITY_COMPUTE,
-                 named_field_offset),
-             ROW("staticFieldOffset0", "(Ljava/lang/reflect/Field;)J", CAPABILITY_COMPUTE, static_field_offset),
-             ROW("staticFieldBase0", "(Ljava/lang/reflect/Field;)Ljava/lang/Object;", CAPABILITY_COMPUTE,
-                 static_field_base),
-             ROW("shouldBeInitialized0", "(Ljava/lang/Class;)Z", CAPABILITY_COMPUTE, should_be_initialized),
-             ROW("ensureClassInitialized0", "(Ljava/lang/Class;)V", CAPABILITY_COMPUTE, ensure_initialized),
-             ROW("arrayBaseOffset0", "(Ljava/lang/Class;)I", CAPABILITY_COMPUTE, array_base_offset),
-             ROW("arrayIndexScale0", "(Ljava/lang/Class;)I", CAPABILITY_COMPUTE, array_index_scale),
-             ROW("allocateInstance", "(Ljava/lang/Class;)Ljava/lang/Object;", CAPABILITY_COMPUTE, allocate_instance),
-             ROW("throwException", "(Ljava/lang/Throwable;)V", CAPABILITY_COMPUTE, throw_exception),
-             ROW("getLoadAverage0", "([DI)I", CAPABILITY_COMPUTE, load_average),
-             FORWARD("defineClass0",
-                     "(Ljava/lang/String;[BIILjava/lang/ClassLoader;Ljava/security/ProtectionDomain;)Ljava/lang/Class;",
-                     CAPABILITY_CLASS_LOADER, "jdk/internal/cordon/InternalUnsafe"));
+NATIVE_CLASS(
+    "jdk/internal/misc/Unsafe", NOTHING_TO_DO("registerNatives", "()V"),
+    ROW("objectFieldOffset0", "(Ljava/lang/reflect/Field;)J", CAPABILITY_COMPUTE, object_field_offset),
+    ROW("objectFieldOffset1", "(Ljava/lang/Class;Ljava/lang/String;)J", CAPABILITY_COMPUTE, named_field_offset),
+    ROW("staticFieldOffset0", "(Ljava/lang/reflect/Field;)J", CAPABILITY_COMPUTE, static_field_offset),
+    ROW("staticFieldBase0", "(Ljava/lang/reflect/Field;)Ljava/lang/Object;", CAPABILITY_COMPUTE, static_field_base),
+    CONCURRENT_ROW("shouldBeInitialized0", "(Ljava/lang/Class;)Z", CAPABILITY_COMPUTE, should_be_initialized),
+    ROW("ensureClassInitialized0", "(Ljava/lang/Class;)V", CAPABILITY_COMPUTE, ensure_initialized),
+    ROW("arrayBaseOffset0", "(Ljava/lang/Class;)I", CAPABILITY_COMPUTE, array_base_offset),
+    ROW("arrayIndexScale0", "(Ljava/lang/Class;)I", CAPABILITY_COMPUTE, array_index_scale),
+    CONCURRENT_ROW("allocateInstance", "(Ljava/lang/Class;)Ljava/lang/Object;", CAPABILITY_COMPUTE, allocate_instance),
+    ROW("throwException", "(Ljava/lang/Throwable;)V", CAPABILITY_COMPUTE, throw_exception),
+    ROW("getLoadAverage0", "([DI)I", CAPABILITY_COMPUTE, load_average),
+    FORWARD("defineClass0",
+            "(Ljava/lang/String;[BIILjava/lang/ClassLoader;Ljava/security/ProtectionDomain;)Ljava/lang/Class;",
+            CAPABILITY_CLASS_LOADER, "jdk/internal/cordon/InternalUnsafe"));

@@ -19,15 +19,26 @@ Method *reflected_method(Ref executable)
     return REFLECTED_METHOD(executable, "java/lang/reflect/Constructor");
 }
 
+/* In one access, as other carriers may be looking. */
+static void move_whole(void *to, const void *from, BasicType type)
+{
+    switch (type_size_shift(type)) {
+    case 0: memcpy(to, from, sizeof(uint8_t)); break;
+    case 1: memcpy(to, from, sizeof(uint16_t)); break;
+    case 2: memcpy(to, from, sizeof(uint32_t)); break;
+    default: memcpy(to, from, sizeof(uint64_t));
+    }
+}
+
 Value value_load(const void *address, BasicType type)
 {
-    Value value = {0};
+    Value value = {.bits = 0};
     if (type == TYPE_BYTE)
         value.i = (int32_t) * (const int8_t *)address;
     else if (type == TYPE_SHORT)
         value.i = *(const int16_t *)address;
     else
-        memcpy(&value, address, (size_t)1 << type_size_shift(type));
+        move_whole(&value, address, type);
     return value;
 }
 
@@ -35,7 +46,7 @@ void value_store(void *address, BasicType type, Value value)
 {
     if (type == TYPE_BOOLEAN)
         value.i &= 1;
-    memcpy(address, &value, (size_t)1 << type_size_shift(type));
+    move_whole(address, &value, type);
 }
 
 static Symbol *box_name(BasicType type)
