@@ -10,6 +10,12 @@ const NativeClass *bridge_natives(size_t *count)
     return section_start;
 }
 
+Ref boot_array(Thread *thread, const char *array_class, int32_t length)
+{
+    Class *class = boot_class(thread, array_class);
+    return class ? heap_new_array(thread, class, length) : 0;
+}
+
 Value native_return_zero(Thread *thread, Value *arguments)
 {
     (void)thread;

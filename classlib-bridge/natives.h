@@ -54,6 +54,9 @@
 /* Every table of the program. */
 const NativeClass *bridge_natives(size_t *count);
 
+/* A new array of a boot class such as "[Ljava/lang/Thread;". May collect and throw, and then returns null. */
+Ref boot_array(Thread *thread, const char *array_class, int32_t length);
+
 Value native_return_zero(Thread *thread, Value *arguments);
 Value native_return_true(Thread *thread, Value *arguments);
 

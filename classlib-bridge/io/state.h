@@ -28,8 +28,7 @@ typedef struct {
     ThreadQueue held_threads; /* See suspend.h, as for the next. */
     bool holds_threads;
     bool notes_origins; /* A function is being initialized, and its state is to be kept. */
-    /* zlib's state points into the C program, which is at the same address in every worker that an image fits. */
-    struct ZipStream *zip_streams;
+    uint32_t zip_streams;
 } IoState;
 
 MODULE_STATE(IoState, io_state, STATE_FILES);

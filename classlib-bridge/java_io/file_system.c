@@ -113,8 +113,7 @@ NATIVE(file_delete)
 static Ref copy_names(Thread *thread, Ref names, int32_t count, int32_t capacity)
 {
     ROOT(thread, names);
-    Class *array_class = class_array_of(thread, core_class(CORE_STRING));
-    Ref copy = array_class ? heap_new_array(thread, array_class, capacity) : 0;
+    Ref copy = boot_array(thread, "[Ljava/lang/String;", capacity);
     for (int32_t i = 0; copy && i < count; i++)
         array_store(copy, i, array_load(names, i));
     return copy;

@@ -1,7 +1,6 @@
 /* Processes. A guest can start none, and the only one that it can see is its own. */
 #include "classlib-bridge/io/errors.h"
 
-#include <time.h>
 #include <unistd.h>
 
 /* What ProcessHandleImpl takes for a start time. */
@@ -39,13 +38,11 @@ NATIVE_CLASS("java/lang/ProcessHandleImpl", NOTHING_TO_DO("initNative", "()V"), 
 
 NATIVE(process_describe)
 {
-    struct timespec used;
-    if (arguments[1].j != getpid() || clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used) < 0)
+    if (arguments[1].j != getpid())
         return NO_VALUE;
     Ref info = arguments[0].ref;
     OBJECT_FIELD(int64_t, info, FIELD_OFFSET("java/lang/ProcessHandleImpl$Info", "startTime")) = START_TIME_UNKNOWN;
-    OBJECT_FIELD(int64_t, info, FIELD_OFFSET("java/lang/ProcessHandleImpl$Info", "totalTime")) =
-        used.tv_sec * 1000000000 + used.tv_nsec;
+    OBJECT_FIELD(int64_t, info, FIELD_OFFSET("java/lang/ProcessHandleImpl$Info", "totalTime")) = clock_processor_time();
     return NO_VALUE;
 }
 

@@ -1,15 +1,14 @@
 /* java.lang.System, Runtime and Shutdown, the clocks, and the environment. */
 #include "classlib-bridge/io/errors.h"
 #include "classlib-bridge/natives.h"
+#include "shared/clock.h"
 #include "worker/host/host.h"
 #include "worker/link/reflect.h"
 #include "worker/runtime/arraycopy.h"
 #include "worker/runtime/lifecycle.h"
 #include "worker/runtime/monitor.h"
 
-#include <time.h>
-
-enum { NANOS_PER_SECOND = 1000000000, NANOS_PER_MILLI = 1000000, MAX_LIBRARY_NAME = 240 };
+enum { MAX_LIBRARY_NAME = 240 };
 
 static Value set_stream(Thread *thread, const char *field, Ref stream)
 {
@@ -34,17 +33,9 @@ NATIVE(system_set_err)
     return set_stream(thread, "err", arguments[0].ref);
 }
 
-static struct timespec wall_time(void)
-{
-    struct timespec now;
-    CHECK(clock_gettime(CLOCK_REALTIME, &now) == 0);
-    return now;
-}
-
 NATIVE(system_current_time_millis)
 {
-    struct timespec now = wall_time();
-    return long_value(now.tv_sec * 1000 + now.tv_nsec / NANOS_PER_MILLI);
+    return long_value(clock_read(CLOCK_REALTIME) / (int64_t)MILLISECOND);
 }
 
 NATIVE(system_nano_time)
@@ -93,12 +84,13 @@ NATIVE_CLASS("java/lang/System", NOTHING_TO_DO("registerNatives", "()V"),
 /* Nanoseconds since the given second of the epoch, or -1 if that is 2^32 seconds or more away. */
 NATIVE(vm_nano_time_adjustment)
 {
-    struct timespec now = wall_time();
+    const int64_t second = SECOND;
+    int64_t now = clock_read(CLOCK_REALTIME);
     int64_t seconds;
-    if (__builtin_sub_overflow(now.tv_sec, arguments[0].j, &seconds) || seconds > UINT32_MAX ||
+    if (__builtin_sub_overflow(now / second, arguments[0].j, &seconds) || seconds > UINT32_MAX ||
         seconds < -(int64_t)UINT32_MAX)
         return long_value(-1);
-    return long_value(seconds * NANOS_PER_SECOND + now.tv_nsec);
+    return long_value(seconds * second + now % second);
 }
 
 NATIVE_CLASS("jdk/internal/misc/VM",

@@ -2,13 +2,12 @@
  * which here is a fiber like any other. */
 #include "classlib-bridge/java_lang/stack_trace.h"
 #include "classlib-bridge/natives.h"
+#include "shared/clock.h"
 #include "worker/link/reflect.h"
 #include "worker/runtime/lifecycle.h"
 #include "worker/runtime/monitor.h"
 #include "worker/runtime/stack.h"
 #include "worker/runtime/waits.h"
-
-#include <time.h>
 
 NATIVE(current_thread)
 {
@@ -80,8 +79,7 @@ NATIVE(get_stack_trace)
 
 NATIVE(dump_threads)
 {
-    Class *class = boot_class(thread, "[[Ljava/lang/StackTraceElement;");
-    Ref traces = class ? heap_new_array(thread, class, array_length(arguments[0].ref)) : 0;
+    Ref traces = boot_array(thread, "[[Ljava/lang/StackTraceElement;", array_length(arguments[0].ref));
     ROOT(thread, traces);
     for (int32_t i = 0; traces && i < array_length(traces); i++) {
         Ref trace = stack_trace_of_thread(thread, array_load(arguments[0].ref, i), WITH_HIDDEN_FRAMES);
@@ -134,9 +132,7 @@ NATIVE_CLASS(
 
 static int64_t nanos_until_epoch_millis(int64_t millis)
 {
-    struct timespec now;
-    CHECK(clock_gettime(CLOCK_REALTIME, &now) == 0);
-    return millis <= 0 ? 0 : nanos_from_millis(millis - now.tv_sec * 1000) - now.tv_nsec;
+    return millis <= 0 ? 0 : nanos_from_millis(millis) - clock_read(CLOCK_REALTIME);
 }
 
 /* The time is in milliseconds of the epoch if it is absolute; else in nanoseconds from now, or zero for ever. */

@@ -3,6 +3,7 @@
 
 #include "classlib-bridge/natives.h"
 #include "worker/classfile/descriptor.h"
+#include "worker/classfile/spans.h"
 #include "worker/host/host.h"
 
 #include <string.h>
@@ -26,12 +27,6 @@ Ref blank_object(Thread *thread, const char *class_name)
 {
     Class *class = boot_class(thread, class_name);
     return class && class_initialize(thread, class) ? heap_new_object(thread, class) : 0;
-}
-
-Ref boot_array(Thread *thread, const char *class_name, int32_t length)
-{
-    Class *class = boot_class(thread, class_name);
-    return class ? array_of_class(thread, class, length) : 0;
 }
 
 Ref attribute_bytes(Thread *thread, const Class *class, const uint8_t *attributes, const char *name)
@@ -145,7 +140,7 @@ NATIVE(declared_fields)
     int32_t count = 0;
     for (uint16_t i = 0; i < class->field_count; i++)
         count += field_is_shown(&class->fields[i], public_only);
-    Ref array = class_link(thread, class) ? boot_array(thread, FIELD, count) : 0;
+    Ref array = class_link(thread, class) ? boot_array(thread, "[L" FIELD ";", count) : 0;
     ROOT(thread, array);
     for (int32_t i = 0, next = 0; next < count && !thread->exception; i++) {
         Ref field = field_is_shown(&class->fields[i], public_only) ? reflect_field(thread, &class->fields[i]) : 0;
@@ -167,7 +162,8 @@ static Value declared_executables(Thread *thread, Class *class, bool constructor
     int32_t count = 0;
     for (uint16_t i = 0; i < class->method_count; i++)
         count += method_is_shown(&class->methods[i], constructors, public_only);
-    Ref array = class_link(thread, class) ? boot_array(thread, constructors ? CONSTRUCTOR : METHOD, count) : 0;
+    const char *array_class = constructors ? "[L" CONSTRUCTOR ";" : "[L" METHOD ";";
+    Ref array = class_link(thread, class) ? boot_array(thread, array_class, count) : 0;
     ROOT(thread, array);
     for (int32_t i = 0, next = 0; next < count && !thread->exception; i++) {
         const Method *method = &class->methods[i];
@@ -217,12 +213,12 @@ static Ref reflect_component(Thread *thread, const Class *class, const uint8_t *
     return thread->exception ? 0 : object;
 }
 
-static const uint8_t *skip_attributes(const uint8_t *at)
+static const uint8_t *skip_attributes(const uint8_t *attributes)
 {
-    uint16_t count = bytes_u2(at);
-    for (at += 2; count > 0; count--)
-        at += 6 + (size_t)(uint32_t)bytes_s4(at + 2);
-    return at;
+    AttributeWalk walk = attribute_walk(attributes);
+    while (attribute_walk_next(&walk))
+        continue;
+    return walk.next;
 }
 
 NATIVE(record_components)
@@ -233,7 +229,7 @@ NATIVE(record_components)
     const uint8_t *at = classfile_attribute(class->file, class->file->attributes, "Record").data;
     uint16_t count = bytes_u2(at);
     at += 2;
-    Ref array = boot_array(thread, COMPONENT, count);
+    Ref array = boot_array(thread, "[L" COMPONENT ";", count);
     ROOT(thread, array);
     for (uint16_t i = 0; i < count && !thread->exception; i++, at = skip_attributes(at + 4)) {
         Ref component = reflect_component(thread, class, at);
@@ -266,7 +262,7 @@ NATIVE(parameters)
     Span list = classfile_attribute(file, method->info->member.attributes, "MethodParameters");
     if (!list.data)
         return NO_VALUE;
-    Ref array = boot_array(thread, PARAMETER, list.data[0]);
+    Ref array = boot_array(thread, "[L" PARAMETER ";", list.data[0]);
     ROOT(thread, array);
     for (int32_t i = 0; i < list.data[0] && !thread->exception; i++) {
         const uint8_t *entry = list.data + 1 + 4 * (size_t)i;

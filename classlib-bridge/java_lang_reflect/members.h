@@ -13,9 +13,8 @@ Ref reflect_method(Thread *thread, const Method *method);
 Ref attribute_bytes(Thread *thread, const Class *class, const uint8_t *attributes, const char *name);
 Ref attribute_signature(Thread *thread, const Class *class, const uint8_t *attributes);
 
-/* An instance of a boot class that no constructor has seen, and an array of that class. */
+/* An instance of a boot class that no constructor has seen. */
 Ref blank_object(Thread *thread, const char *class_name);
-Ref boot_array(Thread *thread, const char *class_name, int32_t length);
 
 /* The access flags that reflection shows. */
 static inline int32_t field_modifiers(const Field *field)

@@ -123,8 +123,7 @@ NATIVE(address_lookup)
     if (count <= 0)
         return throw_unknown_host(thread, name, count ? count : -ENOENT);
 
-    Class *array_class = boot_class(thread, "[Ljava/net/InetAddress;");
-    Ref addresses = array_class ? heap_new_array(thread, array_class, count) : 0;
+    Ref addresses = boot_array(thread, "[Ljava/net/InetAddress;", count);
     ROOT(thread, addresses);
     for (int i = 0; i < count && !thread->exception; i++) {
         Ref address = address_to_object(thread, arguments[1].ref, &chosen[i]);

@@ -1,14 +1,13 @@
 /* Inflater and Deflater. zlib works straight on the Java arrays, which cannot move while it runs, and keeps its state
- * in the native arena. The classes hold a lock around each call, and never use a stream after ending it. */
+ * in the native arena. That points into the C program, which is at the same address in every worker that an image fits.
+ * The classes hold a lock around each call, and never use a stream after ending it. */
 #include "classlib-bridge/io/bytes.h"
 #include "classlib-bridge/io/state.h"
 
 #include <zlib.h>
 
-typedef struct ZipStream {
+typedef struct {
     z_stream zlib;
-    struct ZipStream *next;
-    struct ZipStream **link; /* What points to this stream. */
     bool inflates;
     bool has_window_room;
 } ZipStream;
@@ -67,11 +66,7 @@ static Value stream_publish(Thread *thread, ZipStream *stream, int status)
         memory_free(ARENA_NATIVE, stream, sizeof *stream);
         return throw_zlib_error(thread, NULL, status, "java/lang/IllegalArgumentException");
     }
-    stream->link = &io_state->zip_streams;
-    stream->next = io_state->zip_streams;
-    if (stream->next)
-        stream->next->link = &stream->next;
-    io_state->zip_streams = stream;
+    io_state->zip_streams++;
     return long_value((int64_t)stream);
 }
 
@@ -96,9 +91,7 @@ NATIVE(stream_end)
 {
     ZipStream *stream = (ZipStream *)arguments[0].j;
     (stream->inflates ? inflateEnd : deflateEnd)(&stream->zlib);
-    *stream->link = stream->next;
-    if (stream->next)
-        stream->next->link = stream->link;
+    io_state->zip_streams--;
     memory_free(ARENA_NATIVE, stream, sizeof *stream);
     return NO_VALUE;
 }

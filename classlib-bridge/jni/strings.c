@@ -56,9 +56,9 @@ static void get_region(JNIEnv *env, jstring reference, jsize start, jsize count,
 static void get_text_region(JNIEnv *env, jstring reference, jsize start, jsize count, char *out)
 {
     JNI_ENTRY;
-    Value arguments[] = {ref_value(jni_object(reference)), int_value(start), int_value(start + count)};
-    if (!require_region(thread, arguments[0].ref, start, count) || !out)
+    if (!require_region(thread, jni_object(reference), start, count) || !out)
         return;
+    Value arguments[] = {ref_value(jni_object(reference)), int_value(start), int_value(start + count)};
     Ref part = java_call_virtual(thread, "java/lang/String", "substring", "(II)Ljava/lang/String;", arguments).ref;
     if (part)
         string_encode(part, ENCODING_MODIFIED_UTF8, out, SIZE_MAX);

@@ -85,8 +85,7 @@ static Ref new_pool(Thread *thread, unsigned part)
 static Ref new_manager(Thread *thread, unsigned index)
 {
     unsigned manager = manager_at(index);
-    const char *class =
-        manager < COLLECTION_KIND_COUNT ? "com/sun/management/internal/GarbageCollectorExtImpl" : MANAGER_CLASS;
+    const char *class = manager < COLLECTION_KIND_COUNT ? COLLECTOR_CLASS : MANAGER_CLASS;
     Value arguments[] = {{0}, {.ref = string_of(thread, manager_name(manager))}};
     return thread->exception ? 0 : java_construct(thread, class, "(Ljava/lang/String;)V", arguments);
 }

@@ -13,11 +13,4 @@ static inline Value milliseconds_value(int64_t nanoseconds)
     return long_value(nanoseconds / 1000000);
 }
 
-/* `name` is that of an array class. May collect, run Java code and throw. */
-static inline Ref boot_array(Thread *thread, const char *name, int32_t length)
-{
-    Class *class = boot_class(thread, name);
-    return class ? heap_new_array(thread, class, length) : 0;
-}
-
 #endif

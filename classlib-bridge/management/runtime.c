@@ -1,13 +1,13 @@
 /* The runtime, class loading, compilation and operating system beans. */
 #include "classlib-bridge/io/state.h"
 #include "classlib-bridge/management/rows.h"
+#include "shared/clock.h"
 #include "worker/gc/collect.h"
 #include "worker/host/host.h"
 #include "worker/jit/jit.h"
 #include "worker/memory/ledger.h"
 #include "worker/runtime/accounting.h"
 
-#include <time.h>
 #include <unistd.h>
 
 NATIVE(version)
@@ -74,9 +74,7 @@ NATIVE(get_uptime)
 
 NATIVE(startup_time)
 {
-    struct timespec now;
-    CHECK(clock_gettime(CLOCK_REALTIME, &now) == 0);
-    return milliseconds_value(now.tv_sec * 1000000000 + now.tv_nsec - uptime());
+    return milliseconds_value(clock_read(CLOCK_REALTIME) - uptime());
 }
 
 NATIVE(processors)

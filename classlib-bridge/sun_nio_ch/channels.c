@@ -241,7 +241,7 @@ NATIVE(file_key)
 
 NATIVE_CLASS("sun/nio/ch/FileKey", CONCURRENT_ROW("init", "(" FD "[J)V", CAPABILITY_STDIO, file_key));
 
-/* The library signals a thread only while that thread is inside an operation on the channel being closed. */
+/* A channel keeps this during an operation, or for good if a StackOverflowError cuts its clean-up short. */
 NATIVE(native_thread_current)
 {
     return long_value((int64_t)thread);

@@ -103,27 +103,27 @@ static bool load_supertypes(Thread *thread, const Definition *definition, Class 
     return loaded;
 }
 
+static const char *module_text(const Class *class)
+{
+    return class_module_name(class) ? class_module_name(class)->text : "unnamed module";
+}
+
 /* JVMS 5.3.5: a sealed supertype names its subtypes, which are in its module, and in its package unless public. */
 static void check_permitted(Thread *thread, const Class *draft, const Class *super)
 {
-    const char *sub_kind = "subclass";
-    const char *super_kind = "sealed class";
     if (class_module(draft) != class_module(super))
         throw_new(thread, INCOMPATIBLE,
-                  "Failed same module check: %s %s is in module '%s' with loader %s, and %s %s is in module '%s' with "
-                  "loader %s",
-                  sub_kind, word_class(draft).text,
-                  class_module_name(draft) ? class_module_name(draft)->text : "unnamed module",
-                  word_loader(class_module(draft)->loader).text, super_kind, word_class(super).text,
-                  class_module_name(super) ? class_module_name(super)->text : "unnamed module",
-                  word_loader(class_loader(super)).text);
+                  "Failed same module check: subclass %s is in module '%s' with loader %s, and sealed class %s is in "
+                  "module '%s' with loader %s",
+                  word_class(draft).text, module_text(draft), word_loader(class_module(draft)->loader).text,
+                  word_class(super).text, module_text(super), word_loader(class_loader(super)).text);
     else if (!(draft->access & ACC_PUBLIC) && draft->package != super->package)
-        throw_new(thread, INCOMPATIBLE,
-                  "Failed same package check: non-public %s %s is in package '%s' with classloader %s, and %s %s is in "
-                  "package '%s' with classloader %s",
-                  sub_kind, word_class(draft).text, draft->package->name->text,
-                  word_loader(class_module(draft)->loader).text, super_kind, word_class(super).text,
-                  super->package->name->text, word_loader(class_loader(super)).text);
+        throw_new(
+            thread, INCOMPATIBLE,
+            "Failed same package check: non-public subclass %s is in package '%s' with classloader %s, and sealed "
+            "class %s is in package '%s' with classloader %s",
+            word_class(draft).text, draft->package->name->text, word_loader(class_module(draft)->loader).text,
+            word_class(super).text, super->package->name->text, word_loader(class_loader(super)).text);
     else if (draft->hidden || !class_attribute_lists(super, "PermittedSubclasses", draft->name))
         throw_new(thread, INCOMPATIBLE,
                   "Failed listed permitted subclass check: class %s is not a permitted subclass of %s",

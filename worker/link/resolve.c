@@ -149,10 +149,9 @@ THROWER static void refuse_field_use(Thread *thread, const Method *from, bool wa
 
 static bool may_write_final(const Method *from, const Field *field)
 {
-    enum { FIRST_STRICT_VERSION = 53 };
     const Symbol *initializer = field->access & ACC_STATIC ? SYMBOL("<clinit>") : SYMBOL("<init>");
     return field->owner == from->owner &&
-           (from->info->member.name == initializer || from->owner->file->major_version < FIRST_STRICT_VERSION);
+           (from->info->member.name == initializer || from->owner->file->major_version < JAVA_9_VERSION);
 }
 
 Field *link_field(Thread *thread, Method *from, Opcode opcode, uint16_t index)

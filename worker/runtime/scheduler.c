@@ -403,9 +403,12 @@ int thread_wait_descriptor(Thread *thread, int descriptor, int events, int64_t d
     return thread->has_events ? thread->events : 0;
 }
 
-void thread_cancel_wait(Thread *thread)
+void thread_cancel_wait(const Thread *target)
 {
-    if (thread->queue == &scheduler->polling)
+    Thread *thread = scheduler->polling.first;
+    while (thread && thread != target)
+        thread = thread->queue_next;
+    if (thread)
         scheduler_wake(thread);
 }
 

@@ -183,7 +183,8 @@ void thread_retry_in(Thread *thread, ThreadQueue *queue);
 /* Blocks until the kernel's `descriptor` has one of poll's `events`, `deadline` passes, or thread_cancel_wait. Returns
  * poll's revents, or zero in the other two cases. A negative descriptor never has events. */
 int thread_wait_descriptor(Thread *thread, int descriptor, int events, int64_t deadline);
-void thread_cancel_wait(Thread *thread);
+/* `target` may have ended and been freed. */
+void thread_cancel_wait(const Thread *target);
 /* Cancels every wait for `descriptor`, before it is closed. */
 void thread_cancel_waits_for(int descriptor);
 
