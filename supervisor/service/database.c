@@ -49,6 +49,14 @@ Status database_finish(const Database *database, sqlite3_stmt *statement, int re
     return status;
 }
 
+Status database_run(const Database *database, const char *sql, int64_t number, const char *first, const char *second,
+                    Problem *problem)
+{
+    sqlite3_stmt *statement;
+    TRY(database_prepare(database, sql, number, first, second, &statement, problem));
+    return database_finish(database, statement, sqlite3_step(statement), problem);
+}
+
 static Status read_format(const Database *database, int newest, int *format, Problem *problem)
 {
     sqlite3_stmt *statement;

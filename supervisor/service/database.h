@@ -27,6 +27,11 @@ MUST_CHECK Status database_prepare(const Database *database, const char *sql, in
 /* Frees the statement, whose last step gave `result`. */
 MUST_CHECK Status database_finish(const Database *database, sqlite3_stmt *statement, int result, Problem *problem);
 
+/* Both, for a statement that gives no rows. */
+MUST_CHECK Status database_run(const Database *database, const char *sql, int64_t number, const char *first,
+                               const char *second, Problem *problem);
+
+/* The empty text for NULL. */
 const char *database_text(sqlite3_stmt *row, int column);
 
 #endif

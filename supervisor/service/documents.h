@@ -41,19 +41,6 @@ MUST_CHECK Status base64_decode(Reader text, Buffer *out);
 int64_t wall_clock_milliseconds(void);
 json_t *document_time(int64_t milliseconds);
 
-typedef struct {
-    char text[65];
-} Digest;
-
-/* SHA-256, in hexadecimal. */
-Digest digest_of(Reader bytes);
-
-/* Fills `out` with `length` random hexadecimal digits, at most 64, and a NUL. */
-void random_hexadecimal(char *out, size_t length);
-
-/* Writes 36 characters and a NUL. */
-void random_uuid(char *out);
-
 static inline Reader reader_of_buffer(const Buffer *buffer)
 {
     return reader_of(buffer->bytes, buffer->size);

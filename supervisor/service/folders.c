@@ -3,7 +3,7 @@
 #include "shared/path.h"
 #include "supervisor/cli/input.h"
 #include "supervisor/files/scratch.h"
-#include "supervisor/service/documents.h"
+#include "supervisor/service/identifiers.h"
 #include "supervisor/service/service.h"
 
 #include <errno.h>

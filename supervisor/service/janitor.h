@@ -3,10 +3,8 @@
 #ifndef CORDON_SUPERVISOR_SERVICE_JANITOR_H
 #define CORDON_SUPERVISOR_SERVICE_JANITOR_H
 
-/* As scratch_remove, but later. It copies the path. */
+/* As scratch_remove, but later. It copies the path, which lies in the work folder: what is still waiting when the
+ * service stops goes with that. */
 void janitor_remove(const char *path, int directory);
-
-/* Waits until all of them are gone. */
-void janitor_finish(void);
 
 #endif

@@ -9,7 +9,6 @@
 #include "supervisor/service/cluster/cluster.h"
 #include "supervisor/service/folders.h"
 #include "supervisor/service/functions.h"
-#include "supervisor/service/janitor.h"
 #include "supervisor/service/server.h"
 
 #include <sched.h>
@@ -170,7 +169,6 @@ static Status run(const Site *site, Problem *problem)
     server_close();
     admission_close();
     images_close();
-    janitor_finish();
     folders_remove_work();
     store_close(service.store);
     event_base_free(service.events);

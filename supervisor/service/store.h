@@ -2,7 +2,8 @@
  * digest.
  *
  * Each change is atomic, and durable once it has returned STATUS_OK. A store without room gives STATUS_FULL. The
- * service reads the records once, at its start, and serves from memory. It writes through changes.h. */
+ * service reads the records once, at its start, and serves from memory. It writes through changes.h. In a cluster the
+ * store is the node's copy of what NATS holds. */
 #ifndef CORDON_SUPERVISOR_SERVICE_STORE_H
 #define CORDON_SUPERVISOR_SERVICE_STORE_H
 

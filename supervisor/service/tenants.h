@@ -8,6 +8,7 @@
 #include "policy/job.h"
 #include "shared/verdict.h"
 #include "supervisor/service/documents.h"
+#include "supervisor/service/identifiers.h"
 
 #include <sys/queue.h>
 

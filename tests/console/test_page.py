@@ -37,7 +37,7 @@ class Page(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls) -> None:
-        cls.service = Service()
+        cls.service = Service("--event-attempts", "1")
         cls.addClassCleanup(cls.service.close)
         cls.service.start()
         cls.acme = cls.service.tenant("acme", memory="512m")
@@ -46,6 +46,8 @@ class Page(unittest.TestCase):
         cls.acme.call("orders", f"print {MARKUP}")
         cls.acme.invoke("orders", f"throw {MARKUP}").expect(502)
         cls.acme.invoke("orders", f"read /{MARKUP}").expect(502)
+        cls.acme.send_event("orders", f"throw {MARKUP}").expect(202)
+        until(cls.acme.dead_letters)
         cls.service.tenant("globex").deploy("w" * 64)
         cls.browser = open_browser()
         cls.addClassCleanup(cls.browser.quit)
@@ -72,6 +74,10 @@ class Page(unittest.TestCase):
         """It works while the page is loading too."""
         return str(self.browser.execute_script("return document.querySelector(arguments[0])?.innerText", selector))
 
+    def click(self, selector: str) -> None:
+        """It works while the page is scrolling too."""
+        self.browser.execute_script("arguments[0].click()", self.find(selector))
+
     def await_text(self, selector: str, text: str) -> None:
         until(lambda: text in self.text(selector))
 
@@ -85,7 +91,7 @@ class Page(unittest.TestCase):
     def run_java(self, source: str, **fields: str) -> str:
         for name, value in {"source": source, **fields}.items():
             self.browser.execute_script("arguments[0].value = arguments[1]", self.find(f"#{name}"), value)
-        self.browser.execute_script("arguments[0].click()", self.find("#run"))  # The page may be scrolling.
+        self.click("#run")
         self.find("#run:enabled")
         return self.text("#result")
 
@@ -114,8 +120,10 @@ class Page(unittest.TestCase):
     def test_guest_text_stays_text(self) -> None:
         self.enter(self.service.admin)
         self.find('[data-key="acme/orders"] button').click()
+        self.assertFalse(self.find("#dead-card").is_displayed())
+        self.click('#tenants [data-key="acme"] button')
         self.run_java("void main() { IO.print(IO.readln()); }", stdin=MARKUP)
-        for place in ("#verdicts", "#refusals", "#log", "#result"):
+        for place in ("#verdicts", "#refusals", "#dead-letters", "#log", "#result"):
             self.await_text(place, MARKUP)
         self.assertEqual(self.browser.find_elements(By.CSS_SELECTOR, "main img, main b"), [])
         self.assertNotIn(SECRET, self.browser.page_source)

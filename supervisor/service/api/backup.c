@@ -51,14 +51,14 @@ void api_export_file(Request *request)
 static void on_imported(void *owner, Status status, const Problem *problem)
 {
     if (routes_accept(owner, status, problem))
-        reply_bytes(owner, CODE_NO_CONTENT, NULL, (Reader){0});
+        reply_empty(owner, CODE_NO_CONTENT);
 }
 
 /* Releases `present`. */
 static void meet_namesake(Request *request, const char *kind, const char *name, json_t *present, const json_t *record)
 {
     if (json_equal(present, record))
-        reply_bytes(request, CODE_NO_CONTENT, NULL, (Reader){0});
+        reply_empty(request, CODE_NO_CONTENT);
     else
         reply_error(request, CODE_CONFLICT, "the %s '%s' exists already, and differs from the export's", kind, name);
     json_decref(present);

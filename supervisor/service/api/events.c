@@ -14,8 +14,7 @@ static bool join_line(Request *request)
 {
     Tenant *tenant = request->tenant;
     if (tenant->backlog.requests >= tenant->quotas.concurrency + tenant->quotas.queue) {
-        tenant->usage.refusals++;
-        reply_refusal(request, REFUSED_OVERLOAD, "the tenant's queue is full");
+        reply_overload(request, "the tenant's queue is full");
         return false;
     }
     tenant->backlog.requests++;
@@ -34,11 +33,10 @@ static void on_accepted(void *owner, Errand *errand)
     Request *request = leave_line(owner);
     Tenant *tenant = request->tenant;
     if (errand->status == STATUS_DENIED) {
-        tenant->usage.refusals++;
-        reply_refusal(request, REFUSED_OVERLOAD, errand->problem.text);
+        reply_overload(request, errand->problem.text);
     } else if (routes_accept(request, errand->status, &errand->problem)) {
         tenant->usage.events_accepted++;
-        reply_bytes(request, CODE_ACCEPTED, NULL, (Reader){0});
+        reply_empty(request, CODE_ACCEPTED);
         backlog_notice(tenant);
     }
 }
@@ -122,7 +120,7 @@ static void on_settled(void *owner, Errand *errand)
     Request *request = leave_line(owner);
     backlog_notice(NULL);
     if (routes_accept(request, errand->status, &errand->problem))
-        reply_bytes(request, CODE_NO_CONTENT, NULL, (Reader){0});
+        reply_empty(request, CODE_NO_CONTENT);
 }
 
 static void settle(Request *request, bool retries)

@@ -191,7 +191,11 @@ static void start_deploy(Request *request, json_t *specification, bool clamp)
     Status status = known ? STATUS_OK : check_new_name(request->tenant, name, &problem);
     if (status == STATUS_OK)
         status = version_new(request->tenant, name, specification, clamp, &version, &problem);
+    if (status == STATUS_OK && version->wants_image && version->job.policy.libraries.count > 0)
+        status = FAIL(&problem, STATUS_MALFORMED,
+                      "a function that is granted a JNI library cannot have an image; deploy it with --no-image");
     if (status != STATUS_OK) {
+        version_release(version);
         reply_problem(request, status, &problem);
         return;
     }
@@ -243,7 +247,7 @@ static void on_undeployed(void *owner, Status status, const Problem *problem)
     if (!routes_accept(request, status, problem))
         return;
     log_change("undeploy", request, NULL);
-    reply_bytes(request, CODE_NO_CONTENT, NULL, (Reader){0});
+    reply_empty(request, CODE_NO_CONTENT);
 }
 
 void api_undeploy(Request *request)

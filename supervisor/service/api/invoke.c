@@ -116,7 +116,7 @@ static void invoke(Request *request, Function *function)
     else if (text_equal(type, "Event"))
         request_defer_call(request, function, payload, flags);
     else if (text_equal(type, "DryRun"))
-        reply_bytes(request, CODE_NO_CONTENT, NULL, (Reader){0});
+        reply_empty(request, CODE_NO_CONTENT);
     else
         reply_error(request, CODE_BAD_REQUEST, "the invocation type must be RequestResponse, Event or DryRun");
 }

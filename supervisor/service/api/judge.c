@@ -80,11 +80,9 @@ static void start(Submission **submissions, size_t count, Request *waiting)
 /* A request is admitted or refused whole, since its tokens are handed out before anything has run. */
 static bool admit(Request *request)
 {
-    Tenant *tenant = request->tenant;
-    if (admission_has_room(tenant, true) && submissions_make_room(tenant))
+    if (admission_has_room(request->tenant, true) && submissions_make_room(request->tenant))
         return true;
-    tenant->usage.refusals++;
-    reply_refusal(request, REFUSED_OVERLOAD, "queue is full");
+    reply_overload(request, "queue is full");
     return false;
 }
 

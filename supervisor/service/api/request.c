@@ -2,12 +2,10 @@
 
 #include "supervisor/process.h"
 #include "supervisor/service/console/activity.h"
-#include "supervisor/service/errands.h"
 #include "supervisor/service/server.h"
 #include "supervisor/service/service.h"
 
 #include <event2/buffer.h>
-#include <event2/keyvalq_struct.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,16 +37,31 @@ const char *request_header(const Request *request, const char *name)
     return evhttp_find_header(evhttp_request_get_input_headers(request->http), name);
 }
 
+char *request_decode(const char *start, size_t length)
+{
+    char *text = strndup(start, length);
+    CHECK(text);
+    if (strchr(text, '%') && !strstr(text, "%00"))
+        text_replace(&text, evhttp_uridecode(text, 0, NULL));
+    CHECK(text);
+    return text;
+}
+
+/* evhttp_parse_query_str would give up the whole query for one parameter that has no value. */
 char *request_parameter(const Request *request, const char *name)
 {
-    struct evkeyvalq parameters;
-    const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request->http));
-    if (!query || evhttp_parse_query_str(query, &parameters) != 0)
-        return NULL;
-    const char *found = evhttp_find_header(&parameters, name);
-    char *value = found ? text_copy(found) : NULL;
-    evhttp_clear_headers(&parameters);
-    return value;
+    const char *next = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request->http));
+    for (; next && *(next += strspn(next, "&")); next += strcspn(next, "&")) {
+        const char *rest = text_after(next, name);
+        if (rest && *rest == '=')
+            return request_decode(rest + 1, strcspn(rest + 1, "&"));
+    }
+    return NULL;
+}
+
+bool request_may_see(const Request *request, const Tenant *tenant)
+{
+    return tenant == request->tenant || (request->scope & SCOPE_ADMIN);
 }
 
 bool request_flag(const Request *request, const char *name)
@@ -111,6 +124,11 @@ void reply_bytes(Request *request, HttpCode code, const char *type, Reader body)
     if (body.left > 0)
         CHECK(evbuffer_add(evhttp_request_get_output_buffer(request->http), body.next, body.left) == 0);
     send_reply(request, code, type);
+}
+
+void reply_empty(Request *request, HttpCode code)
+{
+    send_reply(request, code, NULL);
 }
 
 void reply_file(Request *request, const char *type, int descriptor)
@@ -199,4 +217,10 @@ void reply_problem(Request *request, Status status, const Problem *problem)
 void reply_refusal(Request *request, Refusal refusal, const char *reason)
 {
     reply_error(request, refusal == REFUSED_OVERLOAD ? CODE_TOO_MANY : CODE_UNAVAILABLE, "%s", reason);
+}
+
+void reply_overload(Request *request, const char *reason)
+{
+    request->tenant->usage.refusals++;
+    reply_refusal(request, REFUSED_OVERLOAD, reason);
 }

@@ -48,17 +48,27 @@ void request_reset(Request *request);
 
 const char *request_header(const Request *request, const char *name);
 
+/* Part of a URL, which the caller frees. One that would hold a NUL is left as it is, and so names nothing. */
+char *request_decode(const char *start, size_t length);
+
 /* A parameter of the query, which the caller frees; or NULL. */
 char *request_parameter(const Request *request, const char *name);
 bool request_flag(const Request *request, const char *name);
 
+/* Its own tenant, or for the admin any. */
+bool request_may_see(const Request *request, const Tenant *tenant);
+
 void reply_add_header(Request *request, const char *name, const char *value);
 void reply_bytes(Request *request, HttpCode code, const char *type, Reader body);
+void reply_empty(Request *request, HttpCode code);
 /* Takes over the descriptor of a file that nothing writes to any more. */
 void reply_file(Request *request, const char *type, int descriptor);
 void reply_json(Request *request, HttpCode code, json_t *document); /* Releases the document. */
 PRINTF_LIKE(3, 4) void reply_error(Request *request, HttpCode code, const char *format, ...);
 void reply_problem(Request *request, Status status, const Problem *problem);
+
+/* The first is for a refusal by admission, which has counted it. The second counts its own. */
 void reply_refusal(Request *request, Refusal refusal, const char *reason);
+void reply_overload(Request *request, const char *reason);
 
 #endif

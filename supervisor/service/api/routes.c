@@ -26,17 +26,6 @@ typedef struct {
 #define AS_ROUTE(method, path, scope, body, handler) {EVHTTP_REQ_##method, path, scope, BODY_##body, handler},
 static const Route routes[] = {ROUTES(AS_ROUTE)};
 
-/* One that would hold a NUL is left as it is, and so names nothing. */
-static char *decode_segment(const char *start, size_t length)
-{
-    char *segment = strndup(start, length);
-    CHECK(segment);
-    if (strchr(segment, '%') && !strstr(segment, "%00"))
-        text_replace(&segment, evhttp_uridecode(segment, 0, NULL));
-    CHECK(segment);
-    return segment;
-}
-
 /* A final slash is ignored. `names` may be NULL. */
 static bool matches(const char *pattern, const char *path, StringList *names)
 {
@@ -45,7 +34,7 @@ static bool matches(const char *pattern, const char *path, StringList *names)
         if (length == 0)
             return false;
         if (*pattern == '*' && names)
-            string_list_adopt(names, decode_segment(path, length));
+            string_list_adopt(names, request_decode(path, length));
         path += length;
     }
     return !*path || text_equal(path, "/");
@@ -77,12 +66,6 @@ static const char *token_of(const Request *request)
     return request_header(request, request->is_lambda ? "X-Amz-Security-Token" : "X-Auth-Token");
 }
 
-static void refuse_for_load(Request *request, const char *reason)
-{
-    request->tenant->usage.refusals++;
-    reply_refusal(request, REFUSED_OVERLOAD, reason);
-}
-
 static void take_body(Request *request, const Route *route)
 {
     Problem problem;
@@ -97,7 +80,7 @@ static void take_body(Request *request, const Route *route)
     }
     Tenant *tenant = request->tenant;
     if (tenant && tenant->requests_size > 0 && tenant->requests_size + size > service.config.tenant_requests) {
-        refuse_for_load(request, "the tenant's requests in progress hold too much");
+        reply_overload(request, "the tenant's requests in progress hold too much");
         return;
     }
     request->body = reader_of(evbuffer_pullup(input, -1), size);
@@ -114,7 +97,7 @@ static void take_turn(Request *request, const Route *route)
     Tenant *tenant = request->tenant;
     uint64_t begun = monotonic_now();
     if (tenant->rested_at > begun && (tenant->rested_at - begun) / LOOP_SHARE > service.config.tenant_burst) {
-        refuse_for_load(request, "the tenant's requests take too much of the service's time");
+        reply_overload(request, "the tenant's requests take too much of the service's time");
         return;
     }
     take_body(request, route);

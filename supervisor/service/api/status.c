@@ -10,11 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool may_see(const Request *request, const Tenant *tenant)
-{
-    return tenant == request->tenant || (request->scope & SCOPE_ADMIN);
-}
-
 void api_health(Request *request)
 {
     Problem problem;
@@ -29,7 +24,7 @@ void api_workers(Request *request)
     json_t *list = json_array();
     const Driver *driver;
     TAILQ_FOREACH(driver, &drivers, in_all)
-        if (may_see(request, driver->tenant))
+        if (request_may_see(request, driver->tenant))
             json_array_append_new(list, json_pack("{ss ss? ss si sI sI sI}", "tenant", driver->tenant->name, "function",
                                                   driver->function, "state", driver->activity, "pid",
                                                   worker_pid(driver->worker), "memory_bytes",
@@ -146,7 +141,7 @@ void api_metrics(Request *request)
         const Tenant *tenant;
         write_heading(out, metric->name, metric->type, metric->help);
         TAILQ_FOREACH(tenant, &tenants, in_all)
-            if (may_see(request, tenant))
+            if (request_may_see(request, tenant))
                 metric->write(out, metric->name, tenant, metric->offset);
     }
     if (request->scope & SCOPE_ADMIN) {

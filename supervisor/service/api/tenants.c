@@ -24,7 +24,7 @@ typedef struct {
 static Tenant *visible_tenant(Request *request, const char *name)
 {
     Tenant *tenant = tenant_find(name);
-    if (tenant && (tenant == request->tenant || (request->scope & SCOPE_ADMIN)))
+    if (tenant && request_may_see(request, tenant))
         return tenant;
     reply_error(request, CODE_NOT_FOUND, "there is no tenant '%s'", name);
     return NULL;
@@ -82,7 +82,7 @@ static void on_saved(void *owner, Status status, const Problem *problem)
         json_object_update(reply, saving->shown);
         service_log(saving->event, json_pack("{ss ss}", "request_id", request->id, "tenant", saving->name));
         if (saving->code == CODE_NO_CONTENT)
-            reply_bytes(request, saving->code, NULL, (Reader){0});
+            reply_empty(request, saving->code);
         else
             reply_json(request, saving->code, json_incref(reply));
         json_decref(reply);

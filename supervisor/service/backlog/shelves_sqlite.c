@@ -27,13 +27,6 @@ void sqlite_shelves_close(void)
     database_close(&database);
 }
 
-static Status run(const char *sql, int64_t number, const char *tenant, Problem *problem)
-{
-    sqlite3_stmt *statement;
-    TRY(database_prepare(&database, sql, number, tenant, NULL, &statement, problem));
-    return database_finish(&database, statement, sqlite3_step(statement), problem);
-}
-
 static Status count_items(const char *tenant, uint64_t *count, Problem *problem)
 {
     sqlite3_stmt *row;
@@ -92,24 +85,28 @@ static Status take(const char *tenant, json_t **ticket, Problem *problem)
     TRY(select_ticket("SELECT number, item FROM events WHERE shelf = ?1 AND tenant = ?2 AND due <= ?4"
                       " AND number NOT IN taken ORDER BY due, number LIMIT 1",
                       tenant, SHELF_WAITING, wall_clock_milliseconds(), ticket, problem));
-    return *ticket ? run("INSERT INTO taken VALUES (?1)", document_integer(*ticket, "number"), NULL, problem)
+    return *ticket ? database_run(&database, "INSERT INTO taken VALUES (?1)", document_integer(*ticket, "number"), NULL,
+                                  NULL, problem)
                    : STATUS_OK;
 }
 
 static Status give_back(const json_t *ticket, Problem *problem)
 {
-    return run("DELETE FROM taken WHERE number = ?1", document_integer(ticket, "number"), NULL, problem);
+    return database_run(&database, "DELETE FROM taken WHERE number = ?1", document_integer(ticket, "number"), NULL,
+                        NULL, problem);
 }
 
 static Status remove_item(const json_t *ticket, Problem *problem)
 {
-    TRY(run("DELETE FROM events WHERE number = ?1", document_integer(ticket, "number"), NULL, problem));
+    TRY(database_run(&database, "DELETE FROM events WHERE number = ?1", document_integer(ticket, "number"), NULL, NULL,
+                     problem));
     return give_back(ticket, problem);
 }
 
 static Status remove_all(const char *tenant, Problem *problem)
 {
-    return run("DELETE FROM events WHERE shelf IN (0, 1) AND tenant = ?2", 0, tenant, problem);
+    return database_run(&database, "DELETE FROM events WHERE shelf IN (0, 1) AND tenant = ?2", 0, tenant, NULL,
+                        problem);
 }
 
 const Shelves sqlite_shelves = {.most_threads = 1,

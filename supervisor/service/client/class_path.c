@@ -156,10 +156,12 @@ static Status upload_entry(char *path, json_t *digests, Problem *problem)
     struct stat file;
     if (stat(path, &file) != 0)
         return FAIL(problem, STATUS_SYSTEM, "-cp: %s: %m", path);
+    const char *extension = strrchr(path, '.');
+    bool may_have_libraries = S_ISDIR(file.st_mode) || (extension && strcasecmp(extension, ".zip") == 0);
     Buffer bytes = {0};
     Status status =
         S_ISDIR(file.st_mode) ? pack_folder(path, &bytes, problem) : client_read_file(path, &bytes, problem);
-    if (status == STATUS_OK && (S_ISDIR(file.st_mode) || text_ends_with(path, ".zip") || text_ends_with(path, ".ZIP")))
+    if (status == STATUS_OK && may_have_libraries)
         status = upload_with_libraries(path, reader_of_buffer(&bytes), digests, problem);
     else if (status == STATUS_OK)
         status = client_upload(reader_of_buffer(&bytes), digests, problem);

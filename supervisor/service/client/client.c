@@ -1,6 +1,7 @@
 #include "supervisor/service/client/client.h"
 
 #include "supervisor/service/folders.h"
+#include "supervisor/service/identifiers.h"
 
 #include <event2/buffer.h>
 #include <event2/bufferevent_ssl.h>

@@ -97,7 +97,7 @@ static Status found_cluster(json_t **message, Problem *problem)
     random_hexadecimal(id, sizeof id - 1);
     json_t *headers = json_pack("{ss}", "Nats-Expected-Last-Subject-Sequence", "0");
     json_t *value = json_pack("{si ss}", "format", CLUSTER_FORMAT, "cluster", id);
-    Status status = stream_put_json(STREAM_RECORDS, "format", headers, value, NULL, problem);
+    Status status = stream_put_json(STREAM_RECORDS, "format", headers, value, problem);
     json_decref(value);
     json_decref(headers);
     TRY(status == STATUS_OUTDATED ? STATUS_OK : status);
@@ -152,7 +152,7 @@ static Status write_record(Errand *errand)
         json_decref(state);
     }
     return stream_put_json(STREAM_RECORDS, document_text(order, "key"), json_object_get(order, "headers"),
-                           json_object_get(order, "value"), NULL, &errand->problem);
+                           json_object_get(order, "value"), &errand->problem);
 }
 
 void bucket_write(const Entry *entry, int64_t position, ErrandDone done, void *owner)
@@ -202,7 +202,7 @@ static Status upload(Errand *errand)
 {
     for (size_t offset = 0; offset < errand->bytes.size; offset += PART_SIZE)
         TRY(stream_put(STREAM_FILES, part_key(errand->order, offset).text, NULL,
-                       reader_of(errand->bytes.bytes + offset, MIN(PART_SIZE, errand->bytes.size - offset)), NULL,
+                       reader_of(errand->bytes.bytes + offset, MIN(PART_SIZE, errand->bytes.size - offset)),
                        &errand->problem));
     return STATUS_OK;
 }

@@ -57,8 +57,7 @@ static uint64_t room_for(const Tenant *tenant, bool gives_way)
 static Status write_claims(Errand *errand)
 {
     const json_t *claims = json_object_get(errand->order, "claims");
-    return claims ? stream_put_json(STREAM_SHARES, document_text(errand->order, "node"), NULL, claims, NULL,
-                                    &errand->problem)
+    return claims ? stream_put_json(STREAM_SHARES, document_text(errand->order, "node"), NULL, claims, &errand->problem)
                   : STATUS_OK;
 }
 

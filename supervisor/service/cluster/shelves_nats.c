@@ -39,7 +39,7 @@ static Status survey(json_t *ids, Problem *problem)
 
 static Status add(const char *tenant, Shelf shelf, const json_t *item, Problem *problem)
 {
-    return stream_put_json(STREAM_EVENTS, key_of(tenant, shelf).text, NULL, item, NULL, problem);
+    return stream_put_json(STREAM_EVENTS, key_of(tenant, shelf).text, NULL, item, problem);
 }
 
 static Status find(const char *tenant, Shelf shelf, int64_t number, json_t **ticket, Problem *problem)

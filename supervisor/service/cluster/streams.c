@@ -109,24 +109,21 @@ Status streams_make(Problem *problem)
     return STATUS_OK;
 }
 
-Status stream_put(Stream stream, const char *key, json_t *headers, Reader body, int64_t *sequence, Problem *problem)
+Status stream_put(Stream stream, const char *key, json_t *headers, Reader body, Problem *problem)
 {
     json_t *reply;
     int64_t code;
     TRY(exchange(stream_subject(stream, key).text, headers, body, &reply, &code, problem));
-    int64_t stored_at = document_integer(reply, "seq");
+    bool is_stored = document_integer(reply, "seq") > 0;
     json_decref(reply);
-    if (sequence)
-        *sequence = stored_at;
-    return stored_at > 0 ? STATUS_OK : FAIL(problem, STATUS_SYSTEM, "JetStream's answer is no acknowledgement");
+    return is_stored ? STATUS_OK : FAIL(problem, STATUS_SYSTEM, "JetStream's answer is no acknowledgement");
 }
 
-Status stream_put_json(Stream stream, const char *key, json_t *headers, const json_t *value, int64_t *sequence,
-                       Problem *problem)
+Status stream_put_json(Stream stream, const char *key, json_t *headers, const json_t *value, Problem *problem)
 {
     char *text = json_dumps(value, JSON_COMPACT);
     CHECK(text);
-    Status status = stream_put(stream, key, headers, reader_of(text, strlen(text)), sequence, problem);
+    Status status = stream_put(stream, key, headers, reader_of(text, strlen(text)), problem);
     free(text);
     return status;
 }

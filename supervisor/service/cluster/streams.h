@@ -24,11 +24,10 @@ MUST_CHECK Status streams_make(Problem *problem);
 MUST_CHECK Status stream_call(const char *action, Stream stream, const char *more, json_t *request, json_t **reply,
                               Problem *problem);
 
-/* STATUS_OUTDATED if a header's expectation was not met. `headers` and `sequence` may be NULL. */
-MUST_CHECK Status stream_put(Stream stream, const char *key, json_t *headers, Reader body, int64_t *sequence,
-                             Problem *problem);
+/* STATUS_OUTDATED if a header's expectation was not met. `headers` may be NULL. */
+MUST_CHECK Status stream_put(Stream stream, const char *key, json_t *headers, Reader body, Problem *problem);
 MUST_CHECK Status stream_put_json(Stream stream, const char *key, json_t *headers, const json_t *value,
-                                  int64_t *sequence, Problem *problem);
+                                  Problem *problem);
 
 /* The first message from `sequence` on whose key matches `filter`, or NULL. It is {"key", "sequence", "value"}, where
  * the value is null unless the body is JSON. */

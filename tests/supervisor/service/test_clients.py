@@ -147,6 +147,12 @@ class Examples(Case):
         result = json.loads(self.curl("/submissions?wait=true", f"X-Auth-Token: {admin.token}", json.dumps(submission)))
         self.assertEqual((result["status"]["description"], result["stdout"]), ("Accepted", "3\n"))
 
+    def test_a_submission_keeps_its_parameters_and_its_digits(self) -> None:
+        source = "void main() { IO.print(IO.readln()); }"
+        submission = {"language_id": 62, "source_code": source, "stdin": 12345678901234567}
+        reply = self.serve().request("POST", "/submissions?&bare&wait=true&fields=stdout%2Cstatus_id", submission)
+        self.assertEqual(reply.expect(201).json, {"stdout": "12345678901234567", "status_id": 3})
+
     def test_a_lambda_zip_with_boto3(self) -> None:
         admin = self.serve()
         package = self.service.folder / "function.zip"

@@ -16,6 +16,9 @@
  *     denied: {capability: string, target: string}[]}} Report
  * @typedef {{time: string, request_id: string, kind: string, version: number, output: string,
  *     report: Report}} LoggedCall
+ * @typedef {{id: number, function: string, request_id: string, accepted: string, attempts: number,
+ *     report?: {status: string, message: string}}} DeadLetter
+ * @typedef {{events: DeadLetter[], next: number | null}} DeadLetters
  * @typedef {Report & {stdout?: string, stderr?: string, stdout_base64?: string, stderr_base64?: string,
  *     truncated?: boolean}} Run
  */
@@ -74,6 +77,11 @@ export async function fetchOverview(tenant) {
 export async function fetchLog({tenant, name}) {
     const path = `/v1/functions/${encodeURIComponent(name)}/logs?${new URLSearchParams({tenant})}`;
     return /** @type {{calls: LoggedCall[]}} */ (await ask(path)).calls;
+}
+
+/** The first page. @param {string} tenant */
+export async function fetchDeadLetters(tenant) {
+    return /** @type {DeadLetters} */ (await ask(`/v1/dead-letters?${new URLSearchParams({tenant})}`));
 }
 
 /** @param {Record<string, string>} files @param {string} input @param {Record<string, string>} limits */

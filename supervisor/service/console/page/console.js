@@ -1,15 +1,17 @@
 // Signing in, what the viewer has chosen, and the refresh each second.
 
-import {fetchLog, fetchOverview, forgetToken, hasToken, keepToken, ServiceError} from "./api.js";
+import {fetchDeadLetters, fetchLog, fetchOverview, forgetToken, hasToken, keepToken, ServiceError} from "./api.js";
 import {showCharts} from "./charts.js";
 import {find, setText} from "./elements.js";
-import {functionKey, showEntries, showFunctions, showLog, showTenants} from "./lists.js";
+import {functionKey, showDeadLetters, showEntries, showFunctions, showLog, showTenants} from "./lists.js";
 import {prepareRunner} from "./runner.js";
 
 /** @import {Overview} from "./api.js" */
 
 const REFRESH_MS = 1000;
 const REFRESHES_PER_LOG = 3;
+/** They come with their payloads. */
+const REFRESHES_PER_DEAD_LETTERS = 15;
 
 const tenantChoice = find("tenant", HTMLSelectElement);
 const onlyFailures = find("only-failures", HTMLInputElement);
@@ -69,6 +71,15 @@ function showFailure(error) {
     find("state", HTMLElement).title = error.message;
 }
 
+/** A store that is slow or out of reach holds up nothing else, and leaves the list as it was. @param {string} tenant */
+async function refreshDeadLetters(tenant) {
+    const chosen = chosenTenant;
+    const page = await fetchDeadLetters(tenant).catch(() => null);
+    if (page && chosen === chosenTenant) {
+        showDeadLetters(tenant, page);
+    }
+}
+
 /** @param {boolean} isAskedFor By the viewer, and not by the timer. */
 async function refresh(isAskedFor) {
     const own = ++round;
@@ -85,6 +96,9 @@ async function refresh(isAskedFor) {
             if (own === round) {
                 showLog(row ? chosenFunction : "", calls, onlyTelling.checked);
             }
+        }
+        if (isAskedFor || own % REFRESHES_PER_DEAD_LETTERS === 0) {
+            void refreshDeadLetters(chosenTenant || overview.viewer);
         }
     } catch (error) {
         if (!(error instanceof ServiceError)) {

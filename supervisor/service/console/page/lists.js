@@ -1,9 +1,9 @@
-// The tables of tenants and functions, and the lists of verdicts, refusals and logged calls.
+// The tables of tenants and functions, and the lists of verdicts, refusals, dead letters and logged calls.
 
-import {make, setRows, setText} from "./elements.js";
+import {find, make, setRows, setText} from "./elements.js";
 import {clock, count, duration, size} from "./format.js";
 
-/** @import {Entry, FunctionRow, LoggedCall, Overview, Report} from "./api.js" */
+/** @import {DeadLetters, Entry, FunctionRow, LoggedCall, Overview, Report} from "./api.js" */
 
 const MOST_LOGGED_CALLS = 300;
 const NEARLY_FULL = 0.85;
@@ -82,6 +82,16 @@ export function showEntries({verdicts, refusals, is_admin}, onlyFailures) {
     const wanted = verdicts.filter(entry => !onlyFailures || entry.status !== "ok");
     setRows("verdicts", wanted.map(entry => entryItem(entry, is_admin, false)));
     setRows("refusals", refusals.map(entry => entryItem(entry, is_admin, true)));
+}
+
+/** @param {string} tenant @param {DeadLetters} page */
+export function showDeadLetters(tenant, {events, next}) {
+    find("dead-card", HTMLElement).hidden = events.length === 0;
+    setText("dead-note", next === null ? `of ${tenant}` : `the oldest ${events.length} of ${tenant}`);
+    setRows("dead-letters", events.map(letter => make("li", {"data-key": letter.id, title: letter.request_id},
+        line(badge(letter.report?.status ?? "unknown"), letter.function, `id ${letter.id}`,
+            `attempts ${letter.attempts}`, clock(letter.accepted)),
+        guestText(letter.report?.message ?? ""))));
 }
 
 /** @param {Report} report @param {string} title @param {string[]} details */

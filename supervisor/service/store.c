@@ -80,19 +80,12 @@ static Status put(Store *store, int kind, const char *tenant, const char *name, 
                            problem);
 }
 
-static Status delete_row(Store *store, int kind, const char *tenant, const char *name, Problem *problem)
-{
-    sqlite3_stmt *statement;
-    TRY(database_prepare(&store->database, "DELETE FROM items WHERE kind = ?1 AND tenant = ?2 AND name = ?3", kind,
-                         tenant, name, &statement, problem));
-    return database_finish(&store->database, statement, sqlite3_step(statement), problem);
-}
-
 Status store_put_record(Store *store, RecordKind kind, const char *tenant, const char *name, const json_t *record,
                         Problem *problem)
 {
     if (!record)
-        return delete_row(store, kind, tenant, name, problem);
+        return database_run(&store->database, "DELETE FROM items WHERE kind = ?1 AND tenant = ?2 AND name = ?3", kind,
+                            tenant, name, problem);
     char *text = json_dumps(record, JSON_COMPACT);
     CHECK(text);
     Status status = put(store, kind, tenant, name, reader_of(text, strlen(text)), problem);
@@ -121,8 +114,5 @@ Status store_get_file(Store *store, const char *tenant, const char *digest, Buff
 
 Status store_delete_tenant(Store *store, const char *tenant, Problem *problem)
 {
-    sqlite3_stmt *statement;
-    TRY(database_prepare(&store->database, "DELETE FROM items WHERE kind >= ?1 AND tenant = ?2", RECORD_FILE, tenant,
-                         NULL, &statement, problem));
-    return database_finish(&store->database, statement, sqlite3_step(statement), problem);
+    return database_run(&store->database, "DELETE FROM items WHERE tenant = ?2", 0, tenant, NULL, problem);
 }
