@@ -1,5 +1,9 @@
 /* shared/broker.h: what a worker asks of its brokers. Descriptors cannot cross shared memory, so each broker has a
- * SOCK_SEQPACKET socket: one packet asks, and one answers. */
+ * SOCK_SEQPACKET socket, and starts when the worker first writes to that. Each request has one reply.
+ *
+ * The network broker is asked by a packet, and answers with one. The file broker is asked often, and a pipe takes half
+ * the time of a socket. So its first two packets are the worker's ends of two pipes, one for requests and one for
+ * replies; and only a reply that a pipe cannot carry comes as a packet. */
 #ifndef CORDON_SHARED_BROKER_H
 #define CORDON_SHARED_BROKER_H
 
@@ -39,9 +43,10 @@ typedef enum {
 
 /* Two strings follow, each with its NUL: the path, and the new path or the link's text (else empty). */
 typedef struct {
+    uint32_t size; /* With those. */
     uint32_t operation;
     int32_t flags;
-    uint64_t mode;
+    uint32_t mode;
     struct timespec times[2];
 } FileRequest;
 
@@ -52,6 +57,13 @@ static inline bool file_request_may_change(const FileRequest *request)
     if (request->operation == FILE_OPEN)
         return (request->flags & O_ACCMODE) != O_RDONLY || (request->flags & (O_CREAT | O_TRUNC));
     return request->operation >= FILE_MKDIR;
+}
+
+/* It may have a descriptor, or be longer than PIPE_BUF. */
+static inline bool file_reply_is_packet(const FileRequest *request)
+{
+    return request->operation == FILE_OPEN || request->operation == FILE_REALPATH ||
+           request->operation == FILE_READLINK;
 }
 
 typedef enum { NETWORK_RESOLVE, NETWORK_SOCKET, NETWORK_CONNECT } NetworkOperation;

@@ -33,6 +33,10 @@ check_grants() {
         write out/a text + read out/a + mkdir out/d + rename out/a out/d/b + link out/d/b out/c + \
         unlink out/d/b + rmdir out/d
     gives ok ok ok ok ENOENT -- mkdir out/d + write out/d/a text + remove out/d/a + remove out/d + remove out/d
+    # Requests and replies that are longer than a pipe carries in one piece.
+    long=$(printf './%.0s' {1..2040})
+    gives ok ok ok ok -- symlink "out/${long}l" "${long}somewhere/else" + readlink out/l + \
+        rename "out/${long}l" "out/${long}m" + unlink out/m
     gives EBUSY EBUSY ok -- rmdir TMP + remove TMP + stat TMP
     gives ok ok 'text ok' -- write TMP/a text + rename TMP/a out/moved + read out/moved
 

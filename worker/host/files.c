@@ -93,20 +93,6 @@ static size_t spell_for_broker(char out[PATH_MAX], const char *path)
     return (size_t)length + 1;
 }
 
-int host_ask_broker(int broker, const void *request, size_t size, BrokerReply *reply, bool wants_descriptor)
-{
-    int descriptor;
-    if (TEMP_FAILURE_RETRY(write(broker, request, size)) < 0 ||
-        packet_receive(broker, reply, sizeof *reply, &descriptor) <= 0)
-        host_finish(VERDICT_INTERNAL_ERROR, 0, NULL, "a broker stopped answering");
-    host_disk_charge(reply->disk_charge);
-    if (reply->result == -HOST_DENIED)
-        text_sanitize(host_state.refusal, sizeof host_state.refusal, reply->text, false);
-    if (reply->result < 0 || !wants_descriptor)
-        return reply->result;
-    return descriptor >= 0 ? descriptor : -EMFILE; /* The kernel drops a descriptor for which we have no room. */
-}
-
 /* The jar that the supervisor has opened answers for itself, until the launch ends or the broker is first asked. */
 static struct {
     bool is_over;
@@ -149,16 +135,20 @@ static int ask(FileRequest request, const char *path, const char *other, BrokerR
     if (answer_for_lone_jar(request, path, reply, &result))
         return result;
     host_end_launch();
-    char packet[FILE_REQUEST_MAX_SIZE];
-    memcpy(packet, &request, sizeof request);
-    size_t path_size = spell_for_broker(packet + sizeof request, path);
+    struct {
+        FileRequest request;
+        char paths[FILE_REQUEST_MAX_SIZE - sizeof request];
+    } whole;
+    size_t path_size = spell_for_broker(whole.paths, path);
     if (path_size > PATH_MAX)
         return -ENAMETOOLONG;
-    size_t other_size = spell_for_broker(packet + sizeof request + path_size, other);
+    size_t other_size = spell_for_broker(whole.paths + path_size, other);
     if (other_size > PATH_MAX)
         return -ENAMETOOLONG;
-    result = host_ask_broker(DESCRIPTOR_FILE_BROKER, packet, sizeof request + path_size + other_size, reply,
-                             request.operation == FILE_OPEN);
+    request.size = (uint32_t)(sizeof request + path_size + other_size);
+    whole.request = request;
+    result = host_ask_file_broker(&whole.request, reply);
+    host_disk_charge(reply->disk_charge);
     has_files_in_ram |= reply->files_in_ram > 0;
     has_lingering_files = reply->has_lingering_files;
     change_count += file_request_may_change(&request) && result != -HOST_DENIED;

@@ -5,12 +5,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-static int ask(const NetworkRequest *request)
-{
-    BrokerReply reply;
-    return host_ask_broker(DESCRIPTOR_NETWORK_BROKER, request, sizeof *request, &reply, true);
-}
-
 static size_t open_lookups;
 
 bool host_is_resolving(void)
@@ -24,7 +18,7 @@ int host_resolve_start(const char *name)
     if (strlen(name) >= sizeof request.name)
         return -ENOENT;
     memcpy(request.name, name, strlen(name) + 1);
-    int descriptor = ask(&request);
+    int descriptor = host_ask_network_broker(&request);
     open_lookups += descriptor >= 0;
     return descriptor;
 }
@@ -46,7 +40,7 @@ int host_resolve_finish(int descriptor, struct in6_addr *addresses, size_t capac
 
 int host_socket(void)
 {
-    return ask(&(NetworkRequest){.operation = NETWORK_SOCKET});
+    return host_ask_network_broker(&(NetworkRequest){.operation = NETWORK_SOCKET});
 }
 
 /* Copies an option only where it differs from a fresh socket's, since setting a buffer size turns off the kernel's
@@ -66,7 +60,8 @@ static void copy_option(int from, int fresh, int to, int level, int option)
 
 int host_connect(int descriptor, const struct in6_addr *address, uint16_t port)
 {
-    int connecting = ask(&(NetworkRequest){.operation = NETWORK_CONNECT, .port = port, .address = *address});
+    int connecting =
+        host_ask_network_broker(&(NetworkRequest){.operation = NETWORK_CONNECT, .port = port, .address = *address});
     if (connecting < 0)
         return connecting;
     int fresh = host_socket();

@@ -29,7 +29,17 @@ void host_open_own_maps(void);
 /* Fills host_state.job from the reply ring. */
 void host_receive_job(void);
 
-/* One round trip. Returns the descriptor that came if `wants_descriptor`, or else the reply's result. */
-int host_ask_broker(int broker, const void *request, size_t size, BrokerReply *reply, bool wants_descriptor);
+typedef struct {
+    int requests;
+    int replies;
+} FilePipes;
+
+/* The first call starts the file broker, unless the supervisor has. */
+const FilePipes *host_file_pipes(void);
+
+/* One round trip. Each returns the descriptor that was asked for, or else the reply's result. A FileRequest's strings
+ * follow it. */
+int host_ask_file_broker(const FileRequest *request, BrokerReply *reply);
+int host_ask_network_broker(const NetworkRequest *request);
 
 #endif

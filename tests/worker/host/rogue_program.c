@@ -5,7 +5,9 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 static uint64_t seed;
@@ -53,8 +55,8 @@ static void end_with_nonsense(void)
 
 static void send_broken_packet(void)
 {
-    int broker = below(2) ? DESCRIPTOR_FILE_BROKER : DESCRIPTOR_NETWORK_BROKER;
-    memset(noise, 0xff, sizeof(uint32_t)); /* No operation has this number. */
+    int broker = below(2) ? host_file_pipes()->requests : DESCRIPTOR_NETWORK_BROKER;
+    memset(noise, 0xff, sizeof(uint32_t)); /* No operation or size is this large. */
     CHECK(write(broker, noise, 1 + below(below(2) ? sizeof(NetworkRequest) : sizeof noise)) > 0);
     for (;;)
         pause_briefly();
@@ -81,15 +83,17 @@ static void ask_for_anything(void)
     for (int round = 0; round < 3000; round++) {
         FileRequest request = {.operation = below(2) ? FILE_OPEN : (uint32_t)below(FILE_OPERATION_COUNT),
                                .flags = (int)(below(2) ? unit_random(&seed) : below(3) | O_CREAT * below(2)),
-                               .mode = unit_random(&seed) | 0700};
+                               .mode = (uint32_t)unit_random(&seed) | 0700};
         Buffer packet = {0};
         BrokerReply reply;
         buffer_append(&packet, &request, sizeof request);
         append_any_path(&packet);
         append_any_path(&packet);
-        int file = host_ask_broker(DESCRIPTOR_FILE_BROKER, packet.bytes, packet.size, &reply, true);
+        FileRequest *whole = (FileRequest *)packet.bytes;
+        whole->size = (uint32_t)packet.size;
+        int file = host_ask_file_broker(whole, &reply);
         buffer_free(&packet);
-        if (file < 0)
+        if (file < 0 || request.operation != FILE_OPEN)
             continue;
         char text[16] = "";
         if (read(file, text, sizeof text - 1) > 0)
@@ -100,14 +104,28 @@ static void ask_for_anything(void)
     }
 }
 
+/* With an even seed the replies come as packets. It lets the broker read one request at a time. */
 static void ask_without_listening(void)
 {
     struct {
         FileRequest request;
         char paths[2];
-    } packet = {.request.operation = FILE_STAT};
-    for (;;)
-        CHECK(write(DESCRIPTOR_FILE_BROKER, &packet, sizeof packet.request + sizeof packet.paths) > 0);
+    } whole = {{.size = sizeof whole.request + sizeof whole.paths, .operation = seed % 2 ? FILE_STAT : FILE_OPEN}, ""};
+    for (int requests = host_file_pipes()->requests;;) {
+        CHECK(write(requests, &whole, whole.request.size) > 0);
+        for (int unread = 1; unread > 0; sched_yield())
+            CHECK(ioctl(requests, FIONREAD, &unread) == 0);
+    }
+}
+
+/* The broker must go on measuring while it waits for the rest of a request. */
+static void write_during_request(void)
+{
+    int files[] = {host_open("one", O_WRONLY | O_CREAT, 0600), host_open("two", O_WRONLY | O_CREAT, 0600)};
+    CHECK(write(host_file_pipes()->requests, &(FileRequest){.size = PIPE_BUF}, sizeof(FileRequest)) > 0);
+    for (size_t index = 0; index < COUNT_OF(files); index++)
+        CHECK(write(files[index], noise, sizeof noise) > 0);
+    poll(NULL, 0, -1);
 }
 
 static void flood(void)
@@ -137,6 +155,7 @@ int main(void)
                 {"packet", send_broken_packet},
                 {"files", ask_for_anything},
                 {"deaf", ask_without_listening},
+                {"unfinished", write_during_request},
                 {"flood", flood},
                 {"hang-up", hang_up}};
     const Job *job = host_start();

@@ -22,7 +22,11 @@ for seed in {1..20}; do
 done
 same $((violations >= 20)) 1
 
-expect violation '' deaf 0
+for seed in 0 1; do
+    expect violation '' deaf "$seed"
+    same "$err" '*does not take the file broker?s replies'
+done
+expect disk_limit '' --disk 100k --write . unfinished 0
 expect wall_limit '' --wall-time 200ms hang-up 0
 expect cpu_limit '' --cpu-time 300ms flood 0
 same "$(($(grep -o '"count"' <<<"$report" | wc -l) <= 256))" 1

@@ -1,7 +1,6 @@
 /* A worker without a VM, as if a guest ran machine code: it does with system calls and the host's interface whatever
  * its job's words say. `cordon run ACTION WORD...` starts it when it stands in for cordon-worker. */
-#include "shared/channel.h"
-#include "worker/host/host.h"
+#include "worker/host/state.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -147,6 +146,7 @@ static void do_fill(char **words)
         files[index] = host_open(path, O_WRONLY | O_CREAT | O_APPEND, 0600);
         free(path);
     }
+    close(host_file_pipes()->requests);
     close(DESCRIPTOR_FILE_BROKER);
     for (long index = 0; index < count; index++)
         for (long written = 0; written < number(words[2]); written++)
