@@ -5,6 +5,10 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -16,7 +20,8 @@ public final class Parallel {
     private static final int ROUNDS = 6;
     private static final Map<String, LongSupplier> CASES = Map.of("arithmetic", Parallel::arithmetic, "grouping",
             Parallel::grouping, "sorting", Parallel::sorting, "shared-map", Parallel::sharedMap, "deflating",
-            Parallel::deflating, "one-monitor", Parallel::oneMonitor, "hand-over", Parallel::handOver);
+            Parallel::deflating, "one-monitor", Parallel::oneMonitor, "hand-over", Parallel::handOver,
+            "taking-turns", Parallel::takingTurns);
 
     private Parallel() {}
 
@@ -96,6 +101,31 @@ public final class Parallel {
         CompletableFuture<Long> producer =
                 CompletableFuture.supplyAsync(() -> pass(queue, true), task -> new Thread(task).start());
         return pass(queue, false) + producer.join();
+    }
+
+    private static long takeTurns(Semaphore own, Semaphore other) {
+        long sum = 0;
+        for (long turn = 1; turn < 2_000; turn++) {
+            own.acquireUninterruptibly();
+            for (long number = 16 * turn; number < 16 * (turn + 1); number++) {
+                sum += collatzSteps(number);
+            }
+            other.release();
+        }
+        return sum;
+    }
+
+    private static long takingTurns() {
+        LongAdder total = new LongAdder();
+        try (ExecutorService executor = Executors.newVirtualThreadPerTaskExecutor()) {
+            for (int pair = 0; pair < 16; pair++) {
+                Semaphore first = new Semaphore(1);
+                Semaphore second = new Semaphore(0);
+                executor.execute(() -> total.add(takeTurns(first, second)));
+                executor.execute(() -> total.add(takeTurns(second, first)));
+            }
+        }
+        return total.sum();
     }
 
     public static void main(String[] args) {

@@ -1,8 +1,8 @@
 /* java.lang.System, Runtime and Shutdown, the clocks, and the environment. */
 #include "classlib-bridge/io/errors.h"
 #include "classlib-bridge/natives.h"
-#include "shared/clock.h"
 #include "worker/host/host.h"
+#include "worker/jit/kernels/kernels.h"
 #include "worker/link/reflect.h"
 #include "worker/runtime/arraycopy.h"
 #include "worker/runtime/lifecycle.h"
@@ -35,7 +35,7 @@ NATIVE(system_set_err)
 
 NATIVE(system_current_time_millis)
 {
-    return long_value(clock_read(CLOCK_REALTIME) / (int64_t)MILLISECOND);
+    return long_value(kernel_current_millis());
 }
 
 NATIVE(system_nano_time)
@@ -81,16 +81,9 @@ NATIVE_CLASS("java/lang/System", NOTHING_TO_DO("registerNatives", "()V"),
              ROW("mapLibraryName", "(Ljava/lang/String;)Ljava/lang/String;", CAPABILITY_COMPUTE,
                  system_map_library_name));
 
-/* Nanoseconds since the given second of the epoch, or -1 if that is 2^32 seconds or more away. */
 NATIVE(vm_nano_time_adjustment)
 {
-    const int64_t second = SECOND;
-    int64_t now = clock_read(CLOCK_REALTIME);
-    int64_t seconds;
-    if (__builtin_sub_overflow(now / second, arguments[0].j, &seconds) || seconds > UINT32_MAX ||
-        seconds < -(int64_t)UINT32_MAX)
-        return long_value(-1);
-    return long_value(seconds * second + now % second);
+    return long_value(kernel_nanos_since(arguments[0].j));
 }
 
 NATIVE_CLASS("jdk/internal/misc/VM",

@@ -10,7 +10,6 @@
     X(DOUBLE_REMAINDER, fmod)              \
     X(SELECT_METHOD, select_method)        \
     X(IDENTITY_HASH, object_identity_hash) \
-    X(CLOCK, clock_now)                    \
     X(SPIN, scheduler_spin)                \
     X(CLONE, clone_at_hand)                \
     X(COPY_ARRAY, copy_array)              \

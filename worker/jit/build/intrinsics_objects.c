@@ -194,12 +194,6 @@ static bool build_refers_to(Builder *builder, const Call *call, const Intrinsic 
     return true;
 }
 
-static bool build_clock(Builder *builder, const Call *call, const Intrinsic *intrinsic)
-{
-    push(builder, add_leaf_call(builder, node_new(builder->graph, IR_CALL_LEAF, KIND_LONG, 0, NULL), LEAF_CLOCK, true));
-    return true;
-}
-
 static bool build_spin_wait(Builder *builder, const Call *call, const Intrinsic *intrinsic)
 {
     if (carriers_are_several())
@@ -224,7 +218,6 @@ const Intrinsic object_intrinsics[] = {
     {"java/lang/Object", "getClass", "()", build_get_class, 0},
     {"java/lang/Object", "hashCode", "()", build_identity_hash, 0},
     {"java/lang/System", "identityHashCode", "(", build_identity_hash, 0},
-    {"java/lang/System", "nanoTime", "()", build_clock, 0},
     {"java/lang/Class", "isInstance", "(", build_is_instance, 0},
     {"java/lang/Class", "cast", "(", build_cast, 0},
     {"java/lang/Class", "isAssignableFrom", "(", build_is_assignable, 0},

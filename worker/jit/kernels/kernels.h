@@ -56,6 +56,9 @@ typedef enum { KERNEL_WRITES, KERNEL_READS } KernelEffect;
     X("jdk/internal/misc/Unsafe", "copyMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJ)V", \
       KERNEL_WRITES, kernel_copy_memory) \
     X("jdk/internal/misc/Unsafe", "setMemory0", "(Ljava/lang/Object;JJB)V", KERNEL_WRITES, kernel_set_memory) \
+    X("java/lang/System", "nanoTime", "()J", KERNEL_WRITES, clock_now) \
+    X("java/lang/System", "currentTimeMillis", "()J", KERNEL_WRITES, kernel_current_millis) \
+    X("jdk/internal/misc/VM", "getNanoTimeAdjustment", "(J)J", KERNEL_WRITES, kernel_nanos_since) \
     X("java/lang/Math", "sin", "(D)D", KERNEL_READS, kernel_sin) \
     X("java/lang/Math", "cos", "(D)D", KERNEL_READS, kernel_cos) \
     X("java/lang/Math", "tan", "(D)D", KERNEL_READS, kernel_tan) \
@@ -131,6 +134,10 @@ int64_t kernel_sort_split(Ref array, int32_t from, int32_t end);
 /* raw_memory.c */
 int64_t kernel_copy_memory(Ref unsafe, Ref source, int64_t from, Ref target, int64_t to, int64_t size);
 int64_t kernel_set_memory(Ref unsafe, Ref target, int64_t to, int64_t size, int32_t value);
+
+/* clocks.c. Their rows say that they write, which keeps each call in its place. */
+int64_t kernel_current_millis(void);
+int64_t kernel_nanos_since(int64_t epoch_second);
 
 /* math.c */
 double kernel_sin(double angle);
