@@ -64,7 +64,7 @@ void heap_collect_fully(Thread *thread, CollectionCause cause);
 /* Runs the collection that the ledger asked for, if any, and keeps a concurrent cycle going. For thread_poll. */
 void heap_poll(Thread *thread);
 
-/* From now on no other core works for the collector, as a reset requires. */
+/* From now on no other core works for the collector, as a reset or an image of the metadata requires. */
 void heap_keep_to_one_core(void);
 
 /* Bytes, since the heap was initialized. */

@@ -8,6 +8,7 @@
 #include "worker/jit/tiering.h"
 #include "worker/link/loader.h"
 #include "worker/link/rewind.h"
+#include "worker/runtime/carriers.h"
 #include "worker/runtime/lifecycle.h"
 #include "worker/runtime/strings.h"
 #include "worker/runtime/throw.h"
@@ -62,6 +63,9 @@ static void rewind_method(Method *method, void *context)
 
 static void end_training(void)
 {
+    /* Daemon threads and a concurrent cycle would go on, in code and state that are about to be replaced. */
+    carriers_stop();
+    heap_keep_to_one_core();
     image_save_code(PROGRAM_WARM_CALLS);
     image_visit_scripts(rewind_method, NULL);
     link_rewind();

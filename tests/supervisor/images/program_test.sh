@@ -7,7 +7,7 @@ jdk=${CORDON_JDK:-$("$root/scripts/find-jdk")}
 quickly=(-J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1)
 
 "$jdk/bin/javac" "${quickly[@]}" -Xlint:all,-auxiliaryclass -Werror -proc:none -d classes \
-    "$root"/tests/supervisor/images/programs/{Afresh,Generating,Entropy}.java || exit
+    "$root"/tests/supervisor/images/programs/{Afresh,Generating,Entropy,Unfinished}.java || exit
 rm classes/Child.class
 
 # create IMAGE WORD...
@@ -79,6 +79,11 @@ create twice.image --warmup input --warmup second -cp classes Afresh
 same "$status $(grep -c '^run 1 ' <<<"$out") $out" '0 2 *and later*and second*'
 as_plain twice.image -cp classes Afresh
 as_plain twice.image -Dstep=7 -cp classes Afresh
+
+create unfinished.image --cpus 3 -XX:+StartAllCarriers --collector g1 -Xmn1m -XX:InitiatingHeapOccupancyPercent=0 \
+    -cp classes Unfinished
+same "$status $out" '0 75025'
+expect ok 75025 --image unfinished.image
 
 cat >Main.java <<'JAVA'
 void main(String[] words) {
