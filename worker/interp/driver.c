@@ -176,6 +176,12 @@ static ALWAYS_INLINE Entry take_step(Thread *thread, Step *step)
             return (Entry){STUB_RESUME, return_address};
         step->kind = STEP_REQUEST;
         break;
+    case STEP_CALL:
+        if (step->method->kind == METHOD_NATIVE && step->method->bound)
+            call_native(thread, step->method, step->arguments, step->link, step);
+        else
+            interpret(thread, step);
+        break;
     case STEP_REQUEST: request_serve(thread, step); break;
     case STEP_THROW: unwind(thread, step); break;
     default: interpret(thread, step); break;

@@ -13,21 +13,23 @@ static bool pass_safepoint(Thread *thread, Step *step)
     return !thread->must_suspend;
 }
 
-static bool lock_if_synchronized(Thread *thread, const Method *method, Step *step)
+static ALWAYS_INLINE bool lock_if_synchronized(Thread *thread, const Method *method, Step *step)
 {
+    if (LIKELY(!(method->access & ACC_SYNCHRONIZED)))
+        return true;
     Frame *frame = stack_top_frame(thread);
-    if (!(method->access & ACC_SYNCHRONIZED) || frame->caller.flags & FRAME_LOCKING)
+    if (frame->caller.flags & FRAME_LOCKING)
         return true;
     step->kind = STEP_SUSPEND;
     return frame_lock(thread, frame, method->access & ACC_STATIC ? *method->owner->mirror : (Ref)*frame_locals(frame));
 }
 
-static void run_native(Thread *thread, Method *method, Step *step)
+/* `slot` is the top frame's first argument. */
+static ALWAYS_INLINE void run_native(Thread *thread, Method *method, const Slot *slot, Link caller, Step *step)
 {
     if (!lock_if_synchronized(thread, method, step))
         return;
     Value arguments[method->argument_count + 1];
-    const Slot *slot = frame_locals(stack_top_frame(thread));
     for (size_t i = 0; i < method->argument_count; i++) {
         arguments[i] = slots_read(slot, method->argument_types[i]);
         slot -= type_slots(method->argument_types[i]);
@@ -38,12 +40,17 @@ static void run_native(Thread *thread, Method *method, Step *step)
         step->kind = thread->must_suspend ? STEP_SUSPEND : STEP_THROW;
         return;
     }
-    const Frame *frame = stack_top_frame(thread);
-    if (frame->caller.flags & FRAME_LOCKING)
+    if (UNLIKELY(method->access & ACC_SYNCHRONIZED))
         CHECK(frame_release_locks(thread));
     step->kind = STEP_RETURN;
-    step->link = frame_caller(frame);
+    step->link = caller;
     step->result_type = method->result_type;
+}
+
+void call_native(Thread *thread, Method *method, Slot *arguments, Link caller, Step *step)
+{
+    frame_push_entering(thread, method, arguments, caller);
+    run_native(thread, method, arguments + method->argument_slots - 1, caller, step);
 }
 
 /* Moves the Frame down to make room for the locals that are not arguments. */
@@ -99,7 +106,7 @@ void frame_enter(Thread *thread, Step *step)
     if (UNLIKELY(!method->bound) && !native_bind(thread, method))
         step->kind = STEP_THROW;
     else if (method->kind == METHOD_NATIVE)
-        run_native(thread, method, step);
+        run_native(thread, method, frame_locals(stack_top_frame(thread)), frame_caller(stack_top_frame(thread)), step);
     else if (method->kind == METHOD_BYTECODE)
         start_bytecode(thread, method, step);
     else

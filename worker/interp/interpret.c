@@ -552,7 +552,8 @@ CAST:
     if (!(Ref)sp[0])
         pc->notes |= NOTE_NULL_SEEN;
     else if (UNLIKELY(!passes_type_test(pc, (Ref)sp[0])))
-        SLOW(slow_bad_cast(thread, object_class((Ref)sp[0]), metadata_at(cell_operand(pc))));
+        SLOW(slow_failed_check(thread, FAILED_CAST, object_header((Ref)sp[0])->class,
+                               ((Site *)metadata_at(cell_operand(pc)))->target));
     NEXT(3);
 INSTANCE_TEST:
     if (!(Ref)sp[0])
@@ -710,16 +711,15 @@ null_pointer:
     /* A fused instruction may have left a stale slot on top. */
     sp = (Slot *)frame;
     SAVE();
-    throw_null_pointer(thread);
+    slow_failed_check(thread, FAILED_NULL_CHECK, 0, 0);
     goto throw;
 out_of_bounds:
     SAVE();
-    throw_new(thread, "java/lang/ArrayIndexOutOfBoundsException", "Index %d out of bounds for length %d", int_at(sp),
-              array_length((Ref)sp[1]));
+    slow_failed_check(thread, FAILED_INDEX_CHECK, (uint32_t)sp[0], (uint32_t)array_length((Ref)sp[1]));
     goto throw;
 division_by_zero:
     SAVE();
-    throw_new(thread, "java/lang/ArithmeticException", "/ by zero");
+    slow_failed_check(thread, FAILED_DIVISOR_CHECK, 0, 0);
 throw:
     step->kind = STEP_THROW;
     /* clang-format on */

@@ -16,13 +16,14 @@ typedef struct {
 } Cell;
 
 enum {
-    NOTE_REACHED = 1 << 0,     /* A switch or an exception has jumped here. */
-    NOTE_NULL_SEEN = 1 << 1,   /* By checkcast or instanceof. */
-    NOTE_THREW = 1 << 2,       /* The instruction has thrown, or let an exception pass. */
-    NOTE_MISJUDGED = 1 << 3,   /* Compiled code guessed wrong about a class or an intrinsic's arguments here. */
-    NOTE_NO_HOISTING = 1 << 4, /* A check failed that was moved out of the loop that starts here. */
-    NOTE_NO_RANGES = 1 << 5,   /* The same, for a check of all its indexes at once. */
-    NOTE_WAS_LINKED = 1 << 7,  /* In the run that a program image was made from. */
+    NOTE_REACHED = 1 << 0,      /* A switch or an exception has jumped here. */
+    NOTE_NULL_SEEN = 1 << 1,    /* By checkcast or instanceof, or by an instruction that threw for it. */
+    NOTE_THREW = 1 << 2,        /* The instruction has thrown, or let an exception pass. */
+    NOTE_MISJUDGED = 1 << 3,    /* Compiled code guessed wrong about a class or an intrinsic's arguments here. */
+    NOTE_NO_HOISTING = 1 << 4,  /* A check failed that was moved out of the loop that starts here. */
+    NOTE_NO_RANGES = 1 << 5,    /* The same, for a check of all its indexes at once. */
+    NOTE_CHECK_FAILED = 1 << 6, /* Its index, divisor or cast has been wrong. */
+    NOTE_WAS_LINKED = 1 << 7,   /* In the run that a program image was made from. */
 };
 
 /* The operand of each is given beside it. */

@@ -121,9 +121,11 @@ bool slow_bad_array_store(Thread *thread, const Class *value)
     return false;
 }
 
-bool slow_bad_cast(Thread *thread, Class *actual, const Site *site)
+bool slow_failed_check(Thread *thread, FailedCheck check, uint32_t first, uint32_t second)
 {
-    link_throw_class_cast(thread, actual, class_at(site->target));
+    Cell *instruction = metadata_at(stack_top_frame(thread)->pc);
+    instruction->notes |= check == FAILED_NULL_CHECK ? NOTE_NULL_SEEN : NOTE_CHECK_FAILED;
+    throw_failed_check(thread, check, first, second);
     return false;
 }
 

@@ -5,6 +5,7 @@
 
 #include "worker/interp/script.h"
 #include "worker/interp/step.h"
+#include "worker/runtime/throw.h"
 
 MUST_CHECK bool slow_load_constant(Thread *thread);
 MUST_CHECK bool slow_new_nested_array(Thread *thread);
@@ -13,7 +14,7 @@ MUST_CHECK bool slow_register_finalizer(Thread *thread, Ref object);
 
 /* These always throw. */
 MUST_CHECK bool slow_bad_array_store(Thread *thread, const Class *value);
-MUST_CHECK bool slow_bad_cast(Thread *thread, Class *actual, const Site *site);
+bool slow_failed_check(Thread *thread, FailedCheck check, uint32_t first, uint32_t second);
 
 /* What the call at `site` runs for `receiver`. Collects only when it throws. */
 Method *slow_select(Thread *thread, Site *site, Class *receiver);

@@ -34,6 +34,8 @@ void interpret(Thread *thread, Step *step);
 
 /* Takes the top frame, which has FRAME_ENTERING, one stage on: runs a native, or readies a method to be run. */
 void frame_enter(Thread *thread, Step *step);
+/* The same for a bound native that has no frame yet. `arguments` is their lowest slot. */
+void call_native(Thread *thread, Method *method, Slot *arguments, Link caller, Step *step);
 /* Releases the locks of the top frame as it ends. Throws IllegalMonitorStateException if it holds any but its method's
  * own. */
 MUST_CHECK bool frame_release_locks(Thread *thread);

@@ -18,6 +18,7 @@ typedef enum __attribute__((packed)) {
     SITE_NEW_OBJECT,       /* `detail`: the Class. */
     SITE_NEW_ARRAY,        /* The length; the Class in `detail`, or if that is zero in the second operand. */
     SITE_NEW_NESTED_ARRAY, /* `detail`: the Class. operands[0] counts the lengths in Transfer.overflow. */
+    SITE_NEW_EXCEPTION,    /* `detail`: a FailedCheck, whose numbers are the operands. */
     SITE_LOCK,
     SITE_UNLOCK,
     SITE_THROW,

@@ -8,6 +8,7 @@
 #include "worker/jit/x86_64/machine.h"
 #include "worker/runtime/carriers.h"
 #include "worker/runtime/monitor.h"
+#include "worker/runtime/throw.h"
 
 bool jit_handle_fault(void *address, void *ucontext)
 {
@@ -24,8 +25,17 @@ bool jit_handle_fault(void *address, void *ucontext)
     return true;
 }
 
+/* Returns null, and leaves it pending, if some other error has got in the way. */
+static Ref new_exception(Thread *thread, FailedCheck check, uint32_t first, uint32_t second)
+{
+    throw_failed_check(thread, check, first, second);
+    return object_class(thread->exception) == failed_check_class(check) ? exception_take(thread) : 0;
+}
+
 static Ref allocate(Thread *thread, const CodeSite *site, uint32_t first, uint32_t second)
 {
+    if (site->kind == SITE_NEW_EXCEPTION)
+        return new_exception(thread, site->detail, first, second);
     if (site->kind == SITE_NEW_ARRAY)
         return heap_new_array_blocking(thread, class_at(site->detail ? site->detail : second), (int32_t)first);
     if (site->kind == SITE_NEW_NESTED_ARRAY) {
@@ -85,6 +95,7 @@ static void serve_at_site(Thread *thread, CompiledFrame frame, Step *step)
     case SITE_NEW_OBJECT:
     case SITE_NEW_ARRAY:
     case SITE_NEW_NESTED_ARRAY:
+    case SITE_NEW_EXCEPTION:
         result = allocate(thread, site, first, second);
         if (!result)
             step->kind = STEP_THROW;

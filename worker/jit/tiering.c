@@ -389,8 +389,7 @@ void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason,
     if (notes[reason])
         scope.method->script->code[scope.bci].notes |= notes[reason];
     /* New code would do no better with these. */
-    bool expected = reason == TRAP_LOOP_EXIT || reason == TRAP_UNINITIALIZED ||
-                    (reason == TRAP_EXCEPTION && frame->site->kind != SITE_FAULT);
+    bool expected = reason == TRAP_LOOP_EXIT || reason == TRAP_UNINITIALIZED;
     if (!expected && code->state == CODE_ACTIVE &&
         (++code->traps > tolerated_traps(code) || reason == TRAP_HOISTED || reason == TRAP_RANGE)) {
         char text[640];
@@ -404,7 +403,7 @@ void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason,
     if (leaves_often && code->tier == TIER_OPTIMIZING)
         scope.method->script->tier_state |= TIER_STATE_HOT;
     /* A loop that the exception does not end goes back to compiled code at its next round. */
-    if (expected && reason == TRAP_EXCEPTION && code->state == CODE_ACTIVE)
+    if (reason == TRAP_EXCEPTION && code->state == CODE_ACTIVE)
         code->method->script->budget = 0;
     if (!deoptimize(thread, step))
         return;

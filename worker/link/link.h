@@ -134,7 +134,6 @@ bool link_class_is_at_hand(const Class *from, uint16_t index);
 /* The errors of dispatch, in HotSpot's words. `selected` is METHOD_ABSTRACT or METHOD_ERROR. */
 void link_throw_bad_selection(Thread *thread, Class *receiver, Method *selected);
 void link_throw_bad_receiver(Thread *thread, Class *receiver, Class *required_interface, Opcode opcode);
-void link_throw_class_cast(Thread *thread, Class *actual, Class *wanted);
 
 /* The name that Class.getName gives, in `buffer`, cut to fit. */
 const char *class_external_name(const Class *class, char *buffer, size_t size);

@@ -165,12 +165,6 @@ Words word_places(const Class *first, const Class *second)
     return words;
 }
 
-void link_throw_class_cast(Thread *thread, Class *actual, Class *wanted)
-{
-    throw_new(thread, "java/lang/ClassCastException", "class %s cannot be cast to class %s (%s)",
-              word_class(actual).text, word_class(wanted).text, word_places(actual, wanted).text);
-}
-
 void link_throw_bad_receiver(Thread *thread, Class *receiver, Class *required_interface, Opcode opcode)
 {
     if (opcode == OP_INVOKESPECIAL)

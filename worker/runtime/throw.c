@@ -4,6 +4,7 @@
 #include "worker/host/host.h"
 #include "worker/interp/interpreter.h"
 #include "worker/link/link.h"
+#include "worker/link/wording.h"
 #include "worker/runtime/backtrace.h"
 #include "worker/runtime/strings.h"
 
@@ -15,7 +16,7 @@
 enum { SPARE_COUNT = 4, SPARE_DEPTH = 32, SHORT_MESSAGE = 256 };
 
 typedef struct {
-    Class *null_pointer;
+    Class *of_checks[FAILED_CHECK_COUNT];
     Class *stack_overflow;
     Class *out_of_memory;
     /* OutOfMemoryErrors with room for a trace, each thrown once. */
@@ -28,6 +29,13 @@ typedef struct {
 } Throwables;
 
 MODULE_STATE(Throwables, throwables, STATE_THROWABLES);
+
+static const char *const check_class_names[FAILED_CHECK_COUNT] = {
+    [FAILED_NULL_CHECK] = "java/lang/NullPointerException",
+    [FAILED_INDEX_CHECK] = "java/lang/ArrayIndexOutOfBoundsException",
+    [FAILED_DIVISOR_CHECK] = "java/lang/ArithmeticException",
+    [FAILED_CAST] = "java/lang/ClassCastException",
+};
 
 static Ref throwable_constant(uint32_t offset)
 {
@@ -81,8 +89,11 @@ static bool prepare_class(Thread *thread, const char *name, Class **slot)
 
 bool throw_initialize(Thread *thread)
 {
-    if (!prepare_class(thread, "java/lang/NullPointerException", &throwables->null_pointer) ||
-        !prepare_class(thread, "java/lang/StackOverflowError", &throwables->stack_overflow) ||
+    for (FailedCheck check = 0; check < FAILED_CHECK_COUNT; check++) {
+        if (!prepare_class(thread, check_class_names[check], &throwables->of_checks[check]))
+            return false;
+    }
+    if (!prepare_class(thread, "java/lang/StackOverflowError", &throwables->stack_overflow) ||
         !prepare_class(thread, "java/lang/OutOfMemoryError", &throwables->out_of_memory))
         return false;
     /* These allocations cannot throw, because until last_resort is set a failure ends the worker. */
@@ -163,15 +174,52 @@ void throw_caused(Thread *thread, Ref cause, const char *class_name, const char 
     va_end(arguments);
 }
 
+Class *failed_check_class(FailedCheck check)
+{
+    return throwables->of_checks[check];
+}
+
+/* Returns whether the exception has been made without its constructor. */
+static bool throw_for_check(Thread *thread, FailedCheck check, const char *message)
+{
+    if (throwables->of_checks[check])
+        return throw_unconstructed(thread, throwables->of_checks[check], message);
+    throw_new(thread, check_class_names[check], "%s", message ? message : "");
+    return false;
+}
+
 void throw_null_pointer(Thread *thread)
 {
     /* In this state getMessage works the message out from the backtrace. */
     enum { MESSAGE_NOT_YET_COMPUTED = 1 };
-    if (!throwables->null_pointer)
-        throw_new(thread, "java/lang/NullPointerException", NULL);
-    else if (throw_unconstructed(thread, throwables->null_pointer, NULL))
+    if (throw_for_check(thread, FAILED_NULL_CHECK, NULL))
         OBJECT_FIELD(int32_t, thread->exception,
                      FIELD_OFFSET("java/lang/NullPointerException", "extendedMessageState")) = MESSAGE_NOT_YET_COMPUTED;
+}
+
+static void throw_bad_index(Thread *thread, int32_t index, int32_t length)
+{
+    char message[64];
+    snprintf(message, sizeof message, "Index %d out of bounds for length %d", index, length);
+    throw_for_check(thread, FAILED_INDEX_CHECK, message);
+}
+
+static void throw_bad_cast(Thread *thread, const Class *actual, const Class *wanted)
+{
+    char message[4 * sizeof(Words)];
+    snprintf(message, sizeof message, "class %s cannot be cast to class %s (%s)", word_class(actual).text,
+             word_class(wanted).text, word_places(actual, wanted).text);
+    throw_for_check(thread, FAILED_CAST, message);
+}
+
+void throw_failed_check(Thread *thread, FailedCheck check, uint32_t first, uint32_t second)
+{
+    switch (check) {
+    case FAILED_NULL_CHECK: throw_null_pointer(thread); break;
+    case FAILED_INDEX_CHECK: throw_bad_index(thread, (int32_t)first, (int32_t)second); break;
+    case FAILED_DIVISOR_CHECK: throw_for_check(thread, check, "/ by zero"); break;
+    default: throw_bad_cast(thread, class_at(first), class_at(second)); break;
+    }
 }
 
 void throw_stack_overflow(Thread *thread)

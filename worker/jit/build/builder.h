@@ -9,6 +9,7 @@
 
 #include "worker/jit/build/flow.h"
 #include "worker/jit/ir/facts.h"
+#include "worker/runtime/throw.h"
 
 typedef struct HeldLock {
     const struct HeldLock *older;
@@ -153,6 +154,10 @@ void build_unlock(Builder *builder, AbstractFrame *frame);
 
 void build_switch(Builder *builder);
 void build_throw(Builder *builder, Node *exception);
+/* A check of the instruction's own: a guard, or once it has failed, a branch to a throw. `first` and `second` are the
+ * numbers for its message, or NULL. Both return false if it cannot pass, and then the position is gone. */
+bool build_check(Builder *builder, Test test, FailedCheck check, Node *first, Node *second);
+MUST_CHECK bool build_null_check(Builder *builder, Node *reference);
 /* Gives the call that was just added a catch block, if the profile has seen a handler need one. */
 void build_catch_edge(Builder *builder);
 
@@ -199,7 +204,7 @@ LikelyClasses likely_classes(Builder *builder, const Node *object, const Site *s
 Node *new_object(Builder *builder, Class *class);
 /* `class` is the id of an array class whose elements are of `type`. */
 Node *new_array(Builder *builder, Node *class, BasicType type, Node *length);
-/* Traps unless `object` is null or an instance. `site` may be NULL. */
+/* Goes on where `object` is null or an instance. With a `site` it is a checkcast's build_check; else a guard. */
 void check_cast(Builder *builder, Node *object, Class *class, const Site *site);
 /* Pushes the answer on each path that it adds to `done`. */
 void test_instance(Builder *builder, Node *object, Class *class, const Site *site, Path **done);

@@ -230,8 +230,8 @@ void build_invoke(Builder *builder)
 
     if (link.dispatch == DISPATCH_STATIC)
         require_initialized(builder, link.target->owner);
-    else
-        guard_non_null(builder, call.arguments[0]);
+    else if (!build_null_check(builder, call.arguments[0]))
+        return;
     if (link.required_interface && link.dispatch != DISPATCH_INTERFACE)
         guard(builder, test_subtype(graph, class_of(builder, call.arguments[0]), link.required_interface),
               TRAP_EXCEPTION);

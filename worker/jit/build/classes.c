@@ -197,7 +197,12 @@ void check_cast(Builder *builder, Node *object, Class *class, const Site *site)
         LikelyClasses likely = likely_classes(builder, object, site);
         if (!done && !class_is_exact(class))
             speculate_on_class(builder, object, &likely);
-        guard(builder, test_subtype(graph, class_of(builder, object), class), TRAP_EXCEPTION);
+        Node *actual = class_of(builder, object);
+        Test fits = test_subtype(graph, actual, class);
+        if (site)
+            build_check(builder, fits, FAILED_CAST, actual, constant_class(graph, class));
+        else
+            guard(builder, fits, TRAP_EXCEPTION);
     }
     if (!done)
         return;

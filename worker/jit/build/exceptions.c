@@ -1,6 +1,9 @@
-/* worker/jit/build/exceptions.c: compiled paths to the handlers that the profile has seen in use.
+/* worker/jit/build/exceptions.c: compiled paths to the handlers, and from the checks, that the profile has seen in use.
  * Any other exception leaves through IR_THROW or a call without a catch block, and the unwinder deals with it. */
 #include "worker/jit/build/builder.h"
+
+/* The profile does not count how often a check fails. */
+#define PASSING_SHARE 0.98F
 
 static const ExceptionHandler *handlers_end(const Activation *activation)
 {
@@ -104,4 +107,48 @@ void build_catch_edge(Builder *builder)
     exception->bound = core_class(CORE_THROWABLE);
     build_throw(builder, exception);
     resume(builder, returned);
+}
+
+static bool has_failed_before(const Builder *builder, FailedCheck check)
+{
+    uint8_t note = check == FAILED_NULL_CHECK ? NOTE_NULL_SEEN : NOTE_CHECK_FAILED;
+    return current_cell(builder)->notes & note && failed_check_class(check) && !builder->doomed;
+}
+
+/* A handler that never looks at the exception leaves the node unused, so none is made. */
+static Node *new_exception(Builder *builder, FailedCheck check, Node *first, Node *second)
+{
+    Graph *graph = builder->graph;
+    Node *zero = constant_int(graph, 0);
+    Node *exception = NODE(graph, IR_NEW_EXCEPTION, KIND_REF, first ? first : zero, second ? second : zero);
+    exception->value = check;
+    exception->flags = NODE_NON_NULL | NODE_EXACT;
+    exception->bound = failed_check_class(check);
+    return add_restartable(builder, exception);
+}
+
+bool build_check(Builder *builder, Test test, FailedCheck check, Node *first, Node *second)
+{
+    if (!has_failed_before(builder, check)) {
+        guard(builder, test, TRAP_EXCEPTION);
+        return true;
+    }
+    state_before(builder);
+    Path *passed = NULL;
+    Path *failed = NULL;
+    split(builder, test, PASSING_SHARE, &failed);
+    suspend(builder, &passed);
+    merge(builder, failed, NULL);
+    if (builder->graph->block)
+        build_throw(builder, new_exception(builder, check, first, second));
+    merge(builder, passed, NULL);
+    return builder->graph->block;
+}
+
+bool build_null_check(Builder *builder, Node *reference)
+{
+    if (has_failed_before(builder, FAILED_NULL_CHECK))
+        return build_check(builder, test_non_null(builder->graph, reference), FAILED_NULL_CHECK, NULL, NULL);
+    guard_non_null(builder, reference);
+    return true;
 }

@@ -108,8 +108,10 @@ static void build_binary(Builder *builder, Opcode opcode)
         push(builder, node_insert(graph, call));
         return;
     }
-    if ((operation == IR_DIVIDE || operation == IR_REMAINDER) && !kind_is_floating(left->kind))
-        guard(builder, (Test){IF_NOT_EQUAL, right, constant_of(graph, right->kind, 0)}, TRAP_EXCEPTION);
+    bool divides = (operation == IR_DIVIDE || operation == IR_REMAINDER) && !kind_is_floating(left->kind);
+    if (divides && !build_check(builder, (Test){IF_NOT_EQUAL, right, constant_of(graph, right->kind, 0)},
+                                FAILED_DIVISOR_CHECK, NULL, NULL))
+        return;
     push(builder, add_binary(graph, operation, left, right));
 }
 
@@ -255,7 +257,8 @@ static void build_other(Builder *builder, Opcode opcode)
     default: break;
     }
     Node *object = pop(builder);
-    guard_non_null(builder, object);
+    if (!build_null_check(builder, object))
+        return;
     if (opcode == OP_ARRAYLENGTH)
         push(builder, array_length_of(builder, object, 0));
     else if (opcode == OP_ATHROW)

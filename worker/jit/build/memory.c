@@ -252,7 +252,8 @@ void build_field_access(Builder *builder)
         object = constant_mirror(builder->graph, field->owner);
     } else {
         object = pop(builder);
-        guard_non_null(builder, object);
+        if (!build_null_check(builder, object))
+            return;
     }
     if (value)
         store_field(builder, object, field, value);
@@ -311,18 +312,20 @@ void store_element(Builder *builder, Node *array, Node *index, BasicType type, N
               (KnownVariable){.object = array, .index = index, .type = type});
 }
 
-static void check_element(Builder *builder, Node *array, Node *index, BasicType type)
+static bool check_element(Builder *builder, Node *array, Node *index, BasicType type)
 {
-    guard_non_null(builder, array);
-    guard(builder, (Test){IF_BELOW, index, array_length_of(builder, array, type)}, TRAP_EXCEPTION);
+    if (!build_null_check(builder, array))
+        return false;
+    Node *length = array_length_of(builder, array, type);
+    return build_check(builder, (Test){IF_BELOW, index, length}, FAILED_INDEX_CHECK, index, length);
 }
 
 void build_element_load(Builder *builder, BasicType type)
 {
     Node *index = pop(builder);
     Node *array = pop(builder);
-    check_element(builder, array, index, type);
-    push(builder, load_element(builder, array, index, type));
+    if (check_element(builder, array, index, type))
+        push(builder, load_element(builder, array, index, type));
 }
 
 /* bastore keeps one bit of what it stores in an array of booleans. */
@@ -341,7 +344,8 @@ void build_element_store(Builder *builder, BasicType type)
     Node *value = pop(builder);
     Node *index = pop(builder);
     Node *array = pop(builder);
-    check_element(builder, array, index, type);
+    if (!check_element(builder, array, index, type))
+        return;
     if (type == TYPE_REFERENCE)
         check_array_store(builder, array, value);
     store_element(builder, array, index, type, type == TYPE_BYTE ? byte_to_store(builder, array, value) : value);

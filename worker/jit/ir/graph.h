@@ -91,6 +91,7 @@ enum {
     X(CACHED_BOX,      IS_PURE)            /* as BOX, but gives the cache itself where that would allocate */ \
     X(BOX,             IS_REMOVABLE | IS_SAFEPOINT) /* int or long, cache from BOX_CACHE_LOW up; field: the value's */ \
     X(NEW_OBJECT,      IS_REMOVABLE | IS_SAFEPOINT) /* class */ \
+    X(NEW_EXCEPTION,   IS_REMOVABLE | IS_SAFEPOINT) /* two ints; value: their FailedCheck */ \
     X(NEW_ARRAY,       IS_SAFEPOINT)       /* length, array class; type: the elements' */ \
     X(NEW_NESTED_ARRAY, IS_SAFEPOINT)      /* lengths; class */ \
     X(LOCK,            IS_SAFEPOINT)       /* object */ \

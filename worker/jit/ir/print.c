@@ -54,6 +54,7 @@ static void append_detail(Line *line, const Node *node)
     case IR_PARAMETER:
     case IR_METADATA:
     case IR_ROUND:
+    case IR_NEW_EXCEPTION:
     case IR_CALL_LEAF: append(line, " #%lld", (long long)node->value); break;
     default: break;
     }

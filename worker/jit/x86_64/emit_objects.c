@@ -91,6 +91,17 @@ static void emit_new_nested_array(Emitter *emitter, const Node *node)
                                      .result = (uint8_t)result});
 }
 
+static void emit_new_exception(Emitter *emitter, const Node *node)
+{
+    Register first = use_register(emitter, node->inputs[0]);
+    Register second = use_register(emitter, node->inputs[1]);
+    Register result = define(emitter, 0);
+    emit_request(emitter, (CodeSite){.kind = SITE_NEW_EXCEPTION,
+                                     .detail = (uint32_t)node->value,
+                                     .operands = {(uint8_t)first, (uint8_t)second},
+                                     .result = (uint8_t)result});
+}
+
 /* ---- Locks, as monitor.h describes them. One carrier needs no atomic instruction. ---- */
 
 static Register take_for_atomics(Emitter *emitter)
@@ -285,6 +296,7 @@ void emit_object_operation(Emitter *emitter, Node *node)
     case IR_CACHED_BOX:
     case IR_BOX: emit_box(emitter, node); break;
     case IR_NEW_OBJECT: emit_new_object(emitter, node->class, define(emitter, 0)); break;
+    case IR_NEW_EXCEPTION: emit_new_exception(emitter, node); break;
     case IR_NEW_ARRAY: emit_new_array(emitter, node); break;
     case IR_NEW_NESTED_ARRAY: emit_new_nested_array(emitter, node); break;
     case IR_LOCK: emit_lock(emitter, node); break;
