@@ -1,6 +1,6 @@
 #include "supervisor/process.h"
 
-#include "shared/units.h"
+#include "shared/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,6 @@
 #include <sys/prctl.h>
 #include <sys/vfs.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MOST_DESCRIPTORS = 32 };
@@ -133,23 +132,16 @@ int process_end(pid_t pid, uint64_t *cpu_time)
     return status;
 }
 
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec time = {0};
-    clock_gettime(clock, &time);
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
-
 /* The kernel's name for that clock. clock_getcpuclockid gives the same, after a system call of its own to check it. */
 uint64_t process_cpu_time(pid_t pid)
 {
     enum { KIND_BITS = 3, KIND_SCHEDULER = 2 };
-    return read_clock((clockid_t)(~(unsigned)pid << KIND_BITS | KIND_SCHEDULER));
+    return (uint64_t)clock_read((clockid_t)(~(unsigned)pid << KIND_BITS | KIND_SCHEDULER));
 }
 
 uint64_t monotonic_now(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return (uint64_t)clock_read(CLOCK_MONOTONIC);
 }
 
 static uint64_t status_field(const char *text, const char *name)

@@ -215,3 +215,12 @@ NATIVE_CLASS("java/io/UnixFileSystem", NOTHING_TO_DO("initIDs", "()V"),
              WRITES("createDirectory0", "(Ljava/io/File;)Z", file_make_directory),
              WRITES("rename0", "(Ljava/io/File;Ljava/io/File;)Z", file_rename),
              WRITES("setLastModifiedTime0", "(Ljava/io/File;J)Z", file_set_modified_time));
+
+/* A class file in a folder is then read to its end, which saves asking the broker for the length of what is open. */
+NATIVE(resource_length_is_unknown)
+{
+    return int_value(-1);
+}
+
+NATIVE_CLASS("jdk/internal/loader/URLClassPath$FileLoader$1",
+             ROW("getContentLength", "()I", CAPABILITY_COMPUTE, resource_length_is_unknown));
