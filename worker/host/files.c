@@ -59,12 +59,13 @@ static void swap_scratch_name(char *path, const char *from, const char *to)
         memcpy(at, to, strlen(to)); // NOLINT(bugprone-not-null-terminated-result): the rest of the path follows
 }
 
-/* Whether `name`, which follows "/tmp/" in a path, begins with an entry of /tmp that `root` lies in or holds. */
+/* Whether `name`, which follows "/tmp/" in a path, begins with an entry of /tmp that `root` lies in or holds. A
+ * library's path ends at the '@' of its pin. */
 static bool shares_entry(const char *name, const char *root)
 {
     const char *other = text_after(root, "/tmp/");
-    size_t length = strcspn(name, "/");
-    return other ? strcspn(other, "/") == length && strncmp(name, other, length) == 0 : path_is_within("/tmp", root);
+    size_t length = strcspn(name, "/@");
+    return other ? strcspn(other, "/@") == length && strncmp(name, other, length) == 0 : path_is_within("/tmp", root);
 }
 
 /* Code that was written for Lambda names /tmp, so to a function that is its private folder. What it is given there, its
@@ -77,10 +78,10 @@ static const char *in_private_tmp(const char *path)
         return NULL;
     const char *name = rest + strspn(rest, "/");
     bool is_given = shares_entry(name, job->temporary_directory) || shares_entry(name, job->java_home);
-    for (size_t index = 0; index < job->policy.read.count; index++)
-        is_given |= shares_entry(name, job->policy.read.items[index]);
-    for (size_t index = 0; index < job->policy.write.count; index++)
-        is_given |= shares_entry(name, job->policy.write.items[index]);
+    const StringList *const grants[] = {&job->policy.read, &job->policy.write, &job->policy.libraries};
+    for (size_t kind = 0; kind < COUNT_OF(grants); kind++)
+        for (size_t index = 0; index < grants[kind]->count; index++)
+            is_given |= shares_entry(name, grants[kind]->items[index]);
     return is_given ? NULL : rest;
 }
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import tempfile
 from pathlib import Path
 
 from harness import BUILD
@@ -10,7 +11,9 @@ from shared_service import SharedService, guests
 
 class Libraries(SharedService):
     def test_a_library_needs_a_grant_and_rules_out_an_image(self) -> None:
-        library = Path(shutil.copy(BUILD / "tests/classlib-bridge/function/tally_library.so", self.service.shared))
+        # In the machine's /tmp, which a function sees only as far as it is granted.
+        library = Path(self.enterContext(tempfile.NamedTemporaryFile(dir="/tmp", suffix=".so")).name)
+        shutil.copy(BUILD / "tests/classlib-bridge/function/tally_library.so", library)
         pinned = {"path": str(library), "sha256": hashlib.sha256(library.read_bytes()).hexdigest()}
         deploy = ["deploy", "it", "-cp", str(guests()), "--handler", "Tally::next", f"-Dlibrary={library}"]
         granted = [*deploy, "--library", str(library)]

@@ -94,8 +94,8 @@ function makeChart({id, format, series, isLogarithmic}) {
                     ticks: {color: quiet, stepSize: 60, callback: value => ago(Number(value))},
                 },
                 y: {
-                                        type: isLogarithmic ? "logarithmic" : "linear",
-grid: {color: line, drawBorder: false},
+                    type: isLogarithmic ? "logarithmic" : "linear",
+                    grid: {color: line, drawBorder: false},
                     ticks: {color: quiet, callback: value => format(Number(value))},
                 },
             },

@@ -14,7 +14,7 @@ const BRACE_OR_PUBLIC_TYPE = /[{}]|\bpublic\s+(?:[a-z-]+\s+)*?(?:class|record|en
 function fileName(source) {
     let depth = 0;
     for (const [token, name] of source.replace(LITERAL_OR_COMMENT, " ").matchAll(BRACE_OR_PUBLIC_TYPE)) {
-depth += Number(token === "{") - Number(token === "}");
+        depth += Number(token === "{") - Number(token === "}");
         if (name && depth === 0) {
             return `${name}.java`;
         }
