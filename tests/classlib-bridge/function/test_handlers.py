@@ -37,6 +37,8 @@ class Handlers(SharedService):
         self.assertEqual(reply, {**EVERYTHING, "code": {"letters": "abc"}})
         self.assertEqual(self.call("\ufeff{}\r\n"), '{"whole":0,"maybe":null}')
         self.assertEqual(self.call(""), "null")
+        numbers = "[1.2345678E7,15,9223372036854775807,9223372036854775808]"
+        self.assertIn(numbers, self.call(f'{{"any": {numbers}}}'))
         for body, message in [
             ('{"whole": 1.5}', "whole is '1.5', which cannot be read as long"),
             ('{"color": "BLUE"}', "color is 'BLUE', which cannot be read as Shapes$Color"),

@@ -183,7 +183,7 @@ final class JsonBinder {
 
     private static Object bindScalar(Object value, Class<?> type) throws ReflectiveOperationException {
         if (type.isInstance(value)) {
-            return value instanceof BigDecimal number && type != BigDecimal.class ? natural(number) : value;
+            return value instanceof BigDecimal number && type != BigDecimal.class ? (Object) number.doubleValue() : value;
         }
         String text = value.toString();
         if (type.isEnum() && (GenericType.isGuests(type) || type.getModule().isExported(type.getPackageName()))) {
@@ -268,14 +268,5 @@ final class JsonBinder {
     /** A short exponent could otherwise ask for a billion digits. */
     private static BigInteger whole(BigDecimal number) {
         return Math.abs((long) number.scale()) > MOST_WHOLE_DIGITS ? null : number.toBigIntegerExact();
-    }
-
-    /** What a number is where no type says: Long or BigInteger if it has no point or exponent, else Double. */
-    private static Number natural(BigDecimal number) {
-        if (number.scale() != 0) {
-            return number.doubleValue();
-        }
-        BigInteger whole = number.toBigInteger();
-        return whole.bitLength() < Long.SIZE ? (Number) whole.longValue() : whole;
     }
 }

@@ -1,12 +1,16 @@
 package jdk.internal.cordon;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** RFC 8259 text to maps, lists, strings, booleans, null, and numbers as Integer, Long or BigDecimal. */
+/**
+ * RFC 8259 text to maps, lists, strings, booleans, null and numbers. A number with a point or an exponent is a
+ * BigDecimal, and any other the first of Integer, Long and BigInteger that holds it.
+ */
 final class JsonParser {
     static final int MOST_DEPTH = 500;
     private static final int LONGEST_NUMBER = 1000;
@@ -181,8 +185,12 @@ final class JsonParser {
         if (position - start > LONGEST_NUMBER) {
             throw expected("a number of at most " + LONGEST_NUMBER + " characters");
         }
-        if (position > wholeEnd || position - start > LONGEST_SURE_LONG) {
+        if (position > wholeEnd) {
             return new BigDecimal(text.substring(start, position));
+        }
+        if (position - start > LONGEST_SURE_LONG) {
+            BigInteger whole = new BigInteger(text.substring(start, position));
+            return whole.bitLength() < Long.SIZE ? (Number) whole.longValue() : whole;
         }
         long value = Long.parseLong(text, start, position, 10);
         return value == (int) value ? (Number) Integer.valueOf((int) value) : (Number) Long.valueOf(value);
