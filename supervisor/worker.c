@@ -14,8 +14,8 @@
 /* A worker is looked at this often when it is near a limit, and no less often than the next. */
 #define WATCH_INTERVAL (10 * MILLISECOND)
 #define LONGEST_WATCH_INTERVAL (50 * MILLISECOND)
-/* More than one core can fault in, in a millisecond, of the small pages that the kernel's limits do not count. */
-#define FASTEST_GROWTH (4 * MIB)
+/* In a millisecond. One core cannot have the kernel clear pages as fast as that. */
+#define FASTEST_GROWTH (16 * MIB)
 /* How long a worker has to reach a safepoint and note its threads, not counting its waits for a processor; and how long
  * with those. */
 #define STACKS_GRACE (15 * MILLISECOND)
