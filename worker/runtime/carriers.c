@@ -237,7 +237,11 @@ void carriers_free_later(void *block, size_t size)
 typedef uint8_t Piece __attribute__((vector_size(16), aligned(1)));
 
 /* The volatile accesses keep the compiler from making a loop of these a call of memmove. */
-#define MOVE(Type, offset) (*(volatile Type *)(to + (offset)) = *(const volatile Type *)(from + (offset)))
+#define MOVE(Type, offset)                                                                       \
+    do {                                                                                         \
+        typedef Type Unaligned __attribute__((aligned(1)));                                      \
+        *(volatile Unaligned *)(to + (offset)) = *(const volatile Unaligned *)(from + (offset)); \
+    } while (false)
 
 static ALWAYS_INLINE void move_piece(uint8_t *to, const uint8_t *from, size_t offset, size_t width)
 {
@@ -251,7 +255,7 @@ static ALWAYS_INLINE void move_piece(uint8_t *to, const uint8_t *from, size_t of
 }
 
 /* A piece holds whole elements, and the processor divides an access only between cache lines. */
-__attribute__((no_sanitize("alignment"))) void elements_move_whole(void *target, const void *source, size_t size)
+void elements_move_whole(void *target, const void *source, size_t size)
 {
     bool goes_up = (uintptr_t)target - (uintptr_t)source >= size;
     size_t done = 0;
