@@ -99,14 +99,15 @@ size_t sizing_max_heap(void)
     return sizing->max_heap;
 }
 
-size_t sizing_free(void)
+/* Bytes that objects could still take, garbage not counted. */
+static size_t free_size(void)
 {
     return minus(MIN(sizing->max_heap, planned_share()), spaces_used());
 }
 
 bool sizing_has_room_for_objects(size_t size)
 {
-    return size <= minus(sizing_free(), working_room());
+    return size <= minus(free_size(), working_room());
 }
 
 bool sizing_has_room_outside(size_t size)
@@ -345,9 +346,9 @@ void sizing_watch_outside(void)
 static void set_triggers(size_t wanted)
 {
     size_t live = space_used(OLD_SPACE) + wanted;
-    size_t free = minus(sizing_free(), wanted);
+    size_t free = minus(free_size(), wanted);
     size_t growth = MAX(live, sizing->old_slack);
-    sizing->free_after_marking = sizing_free();
+    sizing->free_after_marking = free_size();
     sizing->old_trigger = live + MIN(growth, free / 4 * 3);
     sizing->cycle_trigger = SIZE_MAX;
     /* With less free than this, one cycle would follow another and each would end in a full collection. */
@@ -393,7 +394,7 @@ void sizing_release_idle_pages(void)
 void sizing_after_cycle(void)
 {
     if (candidates_exist()) {
-        sizing->old_trigger = MAX(sizing->old_trigger, space_used(OLD_SPACE) + sizing_free() / 2);
+        sizing->old_trigger = MAX(sizing->old_trigger, space_used(OLD_SPACE) + free_size() / 2);
         return;
     }
     set_triggers(0);
@@ -462,6 +463,6 @@ void sizing_initialize(CollectorKind collector, const VmOptions *options)
     set_triggers(0);
     sizing_fit(0);
     if (options->initial_heap_size)
-        space_resize(OLD_SPACE, minus(MIN(options->initial_heap_size, sizing_free()), spaces_size()));
+        space_resize(OLD_SPACE, minus(MIN(options->initial_heap_size, free_size()), spaces_size()));
     spaces->is_changing = false;
 }

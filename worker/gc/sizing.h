@@ -18,8 +18,6 @@
 void sizing_initialize(CollectorKind collector, const VmOptions *options);
 
 size_t sizing_max_heap(void);
-/* Bytes that objects could still take, garbage not counted. */
-size_t sizing_free(void);
 /* Whether the heap could go on working after `size` more bytes of objects, or of memory outside it. */
 bool sizing_has_room_for_objects(size_t size);
 bool sizing_has_room_outside(size_t size);

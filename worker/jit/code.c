@@ -46,7 +46,7 @@ uint32_t code_epoch(void)
 
 static bool grow(uint32_t size)
 {
-    if (arena->top + size > host_code_size() || !memory_try_charge_code(size))
+    if (arena->top + size > host_code_size() || !ledger_try_charge(ACCOUNT_CODE, size))
         return false;
     arena->top += size;
     uint32_t segments = arena->top / SEGMENT_SIZE;

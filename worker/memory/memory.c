@@ -191,13 +191,3 @@ void *memory_resize(Arena arena, void *block, size_t old_size, size_t new_size)
     memory_free(arena, block, old_size);
     return moved;
 }
-
-bool memory_try_charge_code(size_t size)
-{
-    return ledger_try_charge(ACCOUNT_CODE, size);
-}
-
-void memory_refund_code(size_t size)
-{
-    ledger_refund(ACCOUNT_CODE, size);
-}

@@ -38,10 +38,6 @@ size_t memory_block_size(size_t size);
 /* The bytes in live blocks. */
 size_t memory_used(Arena arena);
 
-/* Charges or refunds `size` bytes of the code arena, which the compiler manages itself. */
-MUST_CHECK bool memory_try_charge_code(size_t size);
-void memory_refund_code(size_t size);
-
 /* A bump allocator whose blocks are freed together. `(Pool){.arena = ...}` is an empty pool. Chunks start small and
  * grow, so a pool that holds one small class stays small. A task (worker/host/cores.h) may allocate from its own. */
 typedef struct {
