@@ -113,17 +113,22 @@ static void name_young_pause(char *title, size_t size, CollectionCause cause, bo
                    collect_cause_name(cause, COLLECTION_YOUNG));
 }
 
-/* A team cannot map memory, so all that it might need is mapped first. Where that fails, one core does the work. */
+static bool map_ahead(size_t words)
+{
+    return sizing_may_map_ahead(OLD_SPACE->top + words) && old_space_try_reach(OLD_SPACE->top + words);
+}
+
+/* A team cannot map memory, so all that it might need is mapped first. It counts on the old space's free words only if
+ * it must, since they may be in pieces that fit nothing. Where that fails too, one core does the work. */
 static unsigned choose_members(size_t old_work)
 {
     unsigned members = collect_design()->copies_in_parallel ? pause_members(sizing_expected_work() + old_work) : 1;
     if (members == 1)
         return 1;
     size_t most = ((spaces_used() - space_used(OLD_SPACE)) >> WORD_SHIFT) + old_work;
-    size_t covered = has_regions() ? OLD_SPACE->unused : OLD_SPACE->unused / 2;
+    size_t covered = MIN(most, has_regions() ? OLD_SPACE->unused : OLD_SPACE->unused / 2);
     size_t margin = (size_t)members * COPY_MOST_BUFFER_WORDS + (has_regions() ? 2 * region_words() : 0);
-    size_t end = OLD_SPACE->top + most - MIN(most, covered) + margin;
-    return sizing_may_map_ahead(end) && old_space_try_reach(end) ? members : 1;
+    return map_ahead(most + margin) || map_ahead(most - covered + margin) ? members : 1;
 }
 
 static void begin_cycle_in_own_pause(void)

@@ -472,6 +472,31 @@ TEST(a_failed_promotion_loses_nothing)
     }
 }
 
+TEST(a_team_promotes_past_gaps_that_are_too_small)
+{
+    enum { COUNT = 100000 };
+    VmOptions options = setup_options(COLLECTOR_CMS);
+    options.parallel_gc_threads = CORES;
+    options.max_tenuring_threshold = 0;
+    options.young_size = 12 * MIB;
+    start_afresh(128 * MIB, options);
+    roots[0] = heap_new_array(&main_thread, array_class, 2 * COUNT);
+    for (int32_t index = 0; index < 2 * COUNT; index++) {
+        Ref small = heap_new_primitive_array(&main_thread, TYPE_BYTE, 200);
+        array_store(roots[0], index, small);
+    }
+    heap_collect_fully(&main_thread, CAUSE_SYSTEM_GC);
+    for (int32_t index = 0; index < COUNT; index++)
+        array_store(roots[0], 2 * index, 0);
+    CU_ASSERT_FATAL(collect_young(CAUSE_METADATA));
+    while (cycle_is_running())
+        cycle_hurry(1);
+    for (size_t i = 1; i < ROOTS; i++)
+        roots[i] = heap_new_primitive_array(&main_thread, TYPE_BYTE, 100 * KIB);
+    CU_ASSERT_FATAL(space_resize(OLD_SPACE, 0) && words_to_bytes(OLD_SPACE->unused) > 16 * MIB);
+    CU_ASSERT(collect_young(CAUSE_ALLOCATION));
+}
+
 /* A list whose every node also holds a leaf, which piles up on the mark stack. Returns its length. */
 static size_t fill_heap(void)
 {
