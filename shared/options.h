@@ -35,6 +35,8 @@ typedef char OptionTEXT[256]; /* -XX:Name=text; empty if not given */
     X(compile_threshold, NUMBER, "CompileThreshold", NULL, OPTION_UNSET, "calls before a method is compiled")          \
     X(on_stack_replace_percentage, NUMBER, "OnStackReplacePercentage", NULL, OPTION_UNSET,                             \
       "back edges before a loop is compiled, as a percentage of CompileThreshold")                                     \
+    X(counter_half_life, NUMBER, "CounterHalfLifeTime", NULL, 10,                                                      \
+      "seconds in which counts of calls halve; 0 for never")                                                           \
     X(max_inline_size, NUMBER, "MaxInlineSize", NULL, OPTION_UNSET, "largest method inlined, in bytecode bytes")       \
     X(tiered_stop_at_level, NUMBER, "TieredStopAtLevel", NULL, OPTION_UNSET, "highest compiler tier")                  \
     X(start_all_carriers, FLAG, "StartAllCarriers", NULL, false, "use all of --cpus before threads compete for them")  \

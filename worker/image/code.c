@@ -3,6 +3,7 @@
 #include "worker/host/host.h"
 #include "worker/interp/script.h"
 #include "worker/jit/code.h"
+#include "worker/jit/renewal.h"
 #include "worker/jit/tiering.h"
 
 #include <stdlib.h>
@@ -35,6 +36,11 @@ void image_keep_all_classes(void)
 static void restart(Method *method, void *context)
 {
     tiering_restart(method);
+}
+
+static void disown(Method *method, void *context)
+{
+    renewal_disown(method);
 }
 
 static void count(Method *method, void *total)
@@ -84,6 +90,7 @@ void image_compile(Thread *thread, uint32_t calls)
     heap_collect_fully(thread, CAUSE_SYSTEM_GC);
     image_restart_tiering();
     compile_and_free(thread, selection);
+    image_visit_scripts(disown, NULL);
     image_restart_tiering();
 }
 

@@ -4,6 +4,7 @@
 #include "worker/jit/debug_info.h"
 #include "worker/jit/deoptimize.h"
 #include "worker/jit/leaves.h"
+#include "worker/jit/renewal.h"
 #include "worker/jit/request.h"
 #include "worker/jit/x86_64/machine.h"
 #include "worker/runtime/carriers.h"
@@ -141,6 +142,10 @@ static ALWAYS_INLINE Entry take_step(Thread *thread, Step *step)
     uintptr_t *return_address = stack_at(thread, top.depth);
     switch (step->kind) {
     case STEP_RUN:
+        if (UNLIKELY(renewal_claims_call(thread, step->link, step->method))) {
+            step->kind = STEP_CALL;
+            break;
+        }
         catch_up_with_invalidations(thread, step->link);
         return prepare_call(step->method, step->link, send_arguments(step->method, step->arguments), step->target);
     case STEP_LOOP: {

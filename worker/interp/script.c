@@ -286,6 +286,26 @@ bool script_linked_call(const Script *script, uint32_t bci, LinkedCall *call)
     return true;
 }
 
+static void site_forget(Site *site)
+{
+    site->seen = (ClassProfile){0};
+    site->selected = 0;
+}
+
+void script_forget_profile(const Method *method)
+{
+    const Code *code = &method->info->code;
+    Script *script = method->script;
+    for (uint32_t bci = 0; bci < code->length; bci += bytecode_length(code->bytes, bci)) {
+        const OpcodeInfo *info = &opcode_info[code->bytes[bci]];
+        script->code[bci].notes &= NOTE_WAS_LINKED;
+        if (info->flags & OPCODE_BRANCH && !(info->flags & OPCODE_STOPS))
+            memset(cell_branch(script->code + bci)->counts, 0, sizeof(Branch){0}.counts);
+    }
+    for (uint32_t id = script->sites; id; id = ((Site *)metadata_at(id))->next)
+        site_forget(metadata_at(id));
+}
+
 static bool group_is_alive(const ClassGroup *group)
 {
     return group->permanent || group->marked;
@@ -294,10 +314,8 @@ static bool group_is_alive(const ClassGroup *group)
 static void site_forget_dead(Site *site)
 {
     for (size_t i = 0; i < PROFILED_CLASSES && site->seen.classes[i]; i++) {
-        if (!group_is_alive(class_at(site->seen.classes[i])->group)) {
-            site->seen = (ClassProfile){0};
-            site->selected = 0;
-        }
+        if (!group_is_alive(class_at(site->seen.classes[i])->group))
+            site_forget(site);
     }
 }
 

@@ -95,6 +95,9 @@ typedef struct {
     Dispatch dispatch;
 } Site;
 
+/* Whose run a profile describes; see worker/jit/renewal.h. */
+typedef enum __attribute__((packed)) { PROFILE_OWN, PROFILE_FOREIGN, PROFILE_RENEWING } ProfileOrigin;
+
 typedef struct Script {
     /* Calls and loop iterations draw on it; the compiler is consulted when it is spent. */
     int32_t budget;
@@ -105,11 +108,13 @@ typedef struct Script {
     struct CompiledMethod *saved;    /* Its code that waits for assumptions to hold; see worker/jit/saved.h. */
     uint32_t warm_at;                /* How many classes had been initialized, plus one, at its first compilation. */
     uint16_t max_locals;
-    uint16_t patience; /* The compiler's, as are the next three. */
+    uint16_t patience; /* The compiler's, as are the next five. */
     uint16_t period;
     uint8_t compilations;
     uint8_t tier_state;
-    Cell code[];
+    ProfileOrigin profile;
+    bool is_renewed_for_itself;
+    _Alignas(uint16_t) Cell code[];
 } Script;
 
 enum { BUDGET_PER_CALL = 8, BUDGET_PER_ITERATION = 1 };
@@ -135,6 +140,8 @@ bool script_linked_call(const Script *script, uint32_t bci, LinkedCall *call);
 /* The site of a virtual call, interface call or type test, or NULL. */
 const Site *script_site(const Script *script, uint32_t bci);
 
+/* Leaves the links, and no other trace of the method's having run. */
+void script_forget_profile(const Method *method);
 /* Removes the classes of dead groups from all profiles. */
 void scripts_forget_dead(void);
 

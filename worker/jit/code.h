@@ -131,7 +131,8 @@ typedef struct CompiledMethod {
     CodeState state;
     bool is_general; /* For programs other than the one that was profiled: it takes no branch or class for granted. */
     bool is_saved;   /* It is compiled for later runs; see saved.h. */
-    bool needs_one_carrier; /* It does without an atomic instruction or a fence. */
+    bool has_foreign_profile; /* Its method's, or that of one that it inlines; see renewal.h. */
+    bool needs_one_carrier;   /* It does without an atomic instruction or a fence. */
     bool has_snapshot_barrier;
     bool on_stack; /* Seen by the current full collection. */
 } CompiledMethod;

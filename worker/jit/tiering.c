@@ -10,6 +10,7 @@
 #include "worker/jit/compiler.h"
 #include "worker/jit/deoptimize.h"
 #include "worker/jit/jit.h"
+#include "worker/jit/renewal.h"
 #include "worker/jit/saved.h"
 #include "worker/jit/x86_64/machine.h"
 #include "worker/link/rewind.h"
@@ -29,8 +30,6 @@ enum {
     /* A trap costs about as much as compiling this many bytes of code. */
     CODE_BYTES_PER_TRAP = 48,
     LOOP_EXITS_TOLERATED = 3,
-    /* Counts of calls decay, so that a long run does not end up compiling all that it ever calls. */
-    HALF_LIFE_SECONDS = 10,
 };
 
 enum {
@@ -97,10 +96,17 @@ static int32_t quick_code_budget(void)
     return clamp_budget(MAX(call_threshold(), 4) * OPTIMIZING_FACTOR * BUDGET_PER_CALL);
 }
 
-/* Decay is reckoned only when a budget runs out: refunds what the whole half-lives since the last time would have. */
+static uint16_t current_period(void)
+{
+    int64_t half_life = options()->counter_half_life;
+    return half_life ? (uint16_t)((clock_now() - tiering->start_time) / 1000000000 / half_life) : 0;
+}
+
+/* Counts of calls decay, so that a long run does not end up compiling all that it ever calls. That is reckoned only
+ * when a budget runs out: refunds what the whole half-lives since the last time would have. */
 static bool refund_decay(Script *script, int32_t *budget, int32_t whole)
 {
-    uint16_t period = (uint16_t)((clock_now() - tiering->start_time) / 1000000000 / HALF_LIFE_SECONDS);
+    uint16_t period = current_period();
     uint16_t passed = period - script->period;
     script->period = period;
     if (passed < 2 || !whole)
@@ -159,6 +165,7 @@ static uint32_t locks_of_top_frame(const Thread *thread)
 
 static CompiledMethod *begin_code(Method *method, Tier tier, int32_t loop_bci, uint32_t loop_locks)
 {
+    renewal_end(method);
     CompiledMethod *code = code_create(method, tier, loop_bci);
     code->is_general = tiering->is_preparing;
     code->loop_locks = loop_locks;
@@ -296,12 +303,40 @@ static bool has_spent_budget(const CompiledMethod *code)
     return *code->budget < 0;
 }
 
+/* A function that is reset would do it again in every call. */
+static bool needs_renewal(const CompiledMethod *code)
+{
+    return code->has_foreign_profile && !host_resets() && !saved_code_of(code->method, code->loop_bci);
+}
+
+static void renew(Method *method)
+{
+    renewal_begin(method, tiering_first_budget() / 2);
+}
+
 /* Replaces quick code that has proved hot. The old code stops counting for a while, so its frames can finish. */
-static CompiledMethod *promote(Thread *thread, CompiledMethod *code)
+static void promote(Thread *thread, CompiledMethod *code)
 {
     *code->budget = clamp_budget(MAX(loop_threshold(), LOOP_SLICE));
     code->method->script->tier_state |= TIER_STATE_HOT;
-    return compile_entry(thread, code->method, code->loop_bci);
+    if (needs_renewal(code))
+        renew(code->method);
+    else
+        compile_entry(thread, code->method, code->loop_bci);
+}
+
+static void count_interpreted_call(Thread *thread, Method *method)
+{
+    Script *script = method->script;
+    if (script->profile == PROFILE_FOREIGN) {
+        renewal_forget(method);
+        script->budget = saved_code_of(method, NO_LOOP) ? 0 : tiering_first_budget();
+    }
+    if (!script->calls++)
+        script->period = current_period();
+    script->budget -= BUDGET_PER_CALL;
+    if (script->budget < 0 && !refund_decay(script, &script->budget, tiering_first_budget()))
+        compile_entry(thread, method, NO_LOOP);
 }
 
 const CompiledMethod *tiering_method_called(Thread *thread, Method *method)
@@ -309,16 +344,15 @@ const CompiledMethod *tiering_method_called(Thread *thread, Method *method)
     Script *script = method->script;
     if (!tiering->start_time)
         tiering->start_time = clock_now();
+    if (script->profile == PROFILE_RENEWING && (script->budget -= BUDGET_PER_CALL) >= 0)
+        return NULL;
+    renewal_end(method);
     CompiledMethod *code = code_of(method, NO_LOOP);
-    if (code && has_spent_budget(code) && !refund_decay(script, code->budget, quick_code_budget()))
+    if (!code)
+        count_interpreted_call(thread, method);
+    else if (has_spent_budget(code) && !refund_decay(script, code->budget, quick_code_budget()))
         promote(thread, code);
-    if (!code) {
-        script->calls++;
-        script->budget -= BUDGET_PER_CALL;
-        if (script->budget < 0 && !refund_decay(script, &script->budget, tiering_first_budget()))
-            compile_entry(thread, method, NO_LOOP);
-    }
-    return code_of(method, NO_LOOP);
+    return script->profile == PROFILE_RENEWING ? NULL : code_of(method, NO_LOOP);
 }
 
 static void enter_loop(Thread *thread, bool compile_now, Step *step)
@@ -342,6 +376,7 @@ void tiering_loop_reached(Thread *thread, Step *step)
 {
     Method *method = method_at(stack_top_frame(thread)->method);
     Script *script = method->script;
+    renewal_end(method);
     script->budget = LOOP_SLICE;
     if (script->calls >= REPEATED_CALLS && !script->compiled) {
         compile_entry(thread, method, NO_LOOP);
@@ -354,19 +389,27 @@ void tiering_loop_reached(Thread *thread, Step *step)
 void tiering_compiled_loop_is_hot(Thread *thread, const CompiledFrame *frame, Step *step)
 {
     CompiledMethod *code = frame->code;
-    if (code->state == CODE_ACTIVE && code->loop_bci == NO_LOOP) {
+    bool is_renewing = code->method->script->profile == PROFILE_RENEWING;
+    if (code->state == CODE_ACTIVE && code->loop_bci == NO_LOOP && !is_renewing) {
         promote(thread, code);
         return;
     }
     /* The frame has outlasted its replacement, so it changes over in the middle of the loop. */
     *code->budget = LOOP_SLICE;
     code->method->script->tier_state |= TIER_STATE_HOT;
+    bool renews = is_renewing || needs_renewal(code);
     code_retire(code, "hot");
     if (!deoptimize(thread, step))
         return;
     step->kind = STEP_INTERPRET;
-    method_at(stack_top_frame(thread)->method)->script->tier_state |= TIER_STATE_HOT;
-    enter_loop(thread, true, step);
+    Method *method = method_at(stack_top_frame(thread)->method);
+    method->script->tier_state |= TIER_STATE_HOT;
+    if (renews) {
+        renew(method);
+        method->script->patience = UINT16_MAX;
+    } else {
+        enter_loop(thread, true, step);
+    }
 }
 
 /* Recompiling waits until traps have cost about as much, and twice as long for every other time that it was needed. */
@@ -421,7 +464,8 @@ void tiering_code_retired(const CompiledMethod *code, const char *reason)
         return;
     /* Code from an image is no sign that its method is hot in this run. */
     int32_t rewarming = code->is_general ? tiering_first_budget() : REWARMING_CALLS * BUDGET_PER_CALL;
-    code->method->script->budget = options()->compile_always ? 0 : rewarming;
+    Script *script = code->method->script;
+    script->budget = options()->compile_always || script->profile == PROFILE_FOREIGN ? 0 : rewarming;
 }
 
 void tiering_restart(Method *method)
@@ -429,7 +473,8 @@ void tiering_restart(Method *method)
     Script *script = method->script;
     CompiledMethod *saved = tiering->uses_saved ? saved_code_of(method, NO_LOOP) : NULL;
     CompiledMethod *code = code_of(method, NO_LOOP);
-    script->budget = saved && !code ? 0 : tiering_first_budget();
+    renewal_end(method);
+    script->budget = (saved || script->profile == PROFILE_FOREIGN) && !code ? 0 : tiering_first_budget();
     script->warm_at = script->calls = script->patience = script->period = script->compilations = 0;
     script->tier_state = code && code->tier == TIER_OPTIMIZING ? TIER_STATE_HOT : 0;
     if (code && code->tier == TIER_QUICK)
@@ -440,6 +485,7 @@ void tiering_restart(Method *method)
 
 void tiering_compile_for_image(Thread *thread, Method *method)
 {
+    renewal_end(method);
     tiering->is_preparing = true;
     if (code_of(method, NO_LOOP))
         take_saved(thread, method, NO_LOOP);

@@ -6,7 +6,7 @@ harness_start "$CORDON_BUILD/cordon"
 # shellcheck source=tests/support/stand_in.sh
 source tests/support/stand_in.sh
 cordon=$build/cordon
-java_compile -d . "$root/tests/worker/jit/tiers/Hot.java" || exit
+java_compile -d . "$root"/tests/worker/jit/tiers/*.java || exit
 
 # compiles CALLS PATTERN OPTION...: the pattern is for the compilations of Hot, such as "1 step,% 4 main".
 compiles() {
@@ -26,6 +26,15 @@ compiles 100 '1 step' -XX:CompileThreshold=50
 compiles 1000 '' -XX:CompileThreshold=5000
 compiles 5500 '1 step,%1 main' -XX:OnStackReplacePercentage=100
 compiles 5500 '1 step'
+
+# Calls that lie more than two half-lives apart do not add up to the threshold.
+expect ok '*Seldom::spread*' -XX:+PrintCompilation Seldom 0
+expect ok '*done' -XX:+PrintCompilation -XX:CounterHalfLifeTime=1 Seldom 2100
+same "$(grep -o 'Seldom::[a-z]*' <<<"$out" | sort -u)" Seldom::late
+
+# The library is optimized for the classes of this run, not for those that the boot image saw.
+expect ok '*28572*' -XX:+PrintCompilation -XX:+PrintInlining Mapped
+same "$(grep -m1 -A1 ' 4  .*IntPipeline.1.1::accept' <<<"$out")" '*Mapped??Lambda*::apply (* bytes)   inline'
 
 expect ok '*Hot::step (* bytes)   inline*' -XX:+PrintInlining Hot 1000000
 expect ok '*Hot::step (* bytes)   failed to inline: callee is too large*' -XX:+PrintInlining -XX:MaxInlineSize=0 Hot 1000000

@@ -119,6 +119,8 @@ bool try_inlining(Builder *builder, const Call *call)
                          .depth = caller->depth + !is_forced(target),
                          .full_depth = caller->full_depth + 1};
     assume_loaded(builder->graph, target->owner);
+    CompiledMethod *code = builder->graph->code;
+    code->has_foreign_profile |= code->tier == TIER_QUICK && target->script->profile == PROFILE_FOREIGN;
     Node **slot = callee.frame.values;
     for (uint32_t i = 0; i < target->argument_count; i++) {
         *slot = call->arguments[i];
