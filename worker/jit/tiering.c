@@ -378,7 +378,7 @@ void tiering_loop_reached(Thread *thread, Step *step)
     Script *script = method->script;
     renewal_end(method);
     script->budget = LOOP_SLICE;
-    if (script->calls >= REPEATED_CALLS && !script->compiled) {
+    if (script->calls >= REPEATED_CALLS && !code_of(method, NO_LOOP)) {
         compile_entry(thread, method, NO_LOOP);
         return;
     }
