@@ -36,6 +36,19 @@ public class Vectors {
         for (int i = first; i < end; i++) to[i + shift] = (byte) (to[i + shift] + 7 ^ from[i]);
     }
 
+    private static long falling(int[] to, int[] from, byte[] marks, int first, int end, int shift) {
+        long total = 3;
+        for (int i = end; i >= first; i--) to[i] = Math.max(to[i] >> 1, from[i - shift] + i);
+        for (int i = end; i > first; i--) {
+            to[i] += 5;
+            OTHER_INTS[i] ^= from[i + shift];
+        }
+        for (int i = end; i > first; i--) marks[i + shift] = (byte) (marks[i + shift] * 2 + 1 ^ marks[i]);
+        for (int i = end; i >= first; i--) SHORTS[i] = (short) (to[i] + i);
+        for (int i = end; i >= first; i--) total += LONGS[i] ^ to[i] - i ^ SHORTS[i];
+        return total + Arrays.hashCode(marks);
+    }
+
     private static long narrowAndWide(int from, int to) {
         for (int i = from; i < to; i++) BYTES[i] = (byte) (INTS[i] >> 3);
         for (int i = from; i < to; i++) SHORTS[i] = (short) (INTS[i] + BYTES[i] + CHARS[i]);
@@ -97,6 +110,7 @@ public class Vectors {
             bytes(BYTES, same ? BYTES : OTHER_BYTES, from, to, shift);
             return Arrays.hashCode(BYTES);
         });
+        sweep("falling", (from, to, shift, same) -> falling(INTS, same ? INTS : OTHER_INTS, BYTES, from, to, shift));
         sweep("reductions", (from, to, shift, same) -> reductions(from, to));
         sweep("floating", (from, to, shift, same) -> floating(from, to));
         sweep("selections", (from, to, shift, same) -> selections(from, to));

@@ -12,7 +12,7 @@ enum { MAX_VECTOR_STEPS = 96, MAX_VECTOR_REGISTERS = 14, MAX_VECTOR_STREAMS = 9,
 
 /* Steps use the scalar operations, lane by lane, and give three of them another meaning. */
 #define VECTOR_BROADCAST IR_PARAMETER /* Every lane is input `detail`. */
-#define VECTOR_COUNTER IR_CONSTANT    /* Lane n starts as input `detail` plus n, and follows the loop's counter. */
+#define VECTOR_COUNTER IR_CONSTANT    /* The loop's counter in each lane's round. It starts from input `detail`. */
 #define VECTOR_ACCUMULATOR IR_PHI     /* Starts from input `detail`. */
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     int32_t detail; /* A load's or store's stream; a shift's distance. */
 } VectorStep;
 
-/* Consecutive elements: the inputs that hold the array and the first index. */
+/* Consecutive elements: the inputs that hold the array and the first round's index. */
 typedef struct {
     uint8_t array;
     uint8_t index;
@@ -40,6 +40,7 @@ typedef struct VectorLoop {
     uint32_t stream_count;
     uint32_t register_count;
     uint32_t lanes;
+    bool falls;          /* The counter does, so lane 0 has the latest of a vector's rounds. */
     Operation reduction; /* How the accumulator's lanes combine. */
     uint8_t accumulator; /* Its register. */
     uint8_t accumulated; /* The step that gives its next value. */

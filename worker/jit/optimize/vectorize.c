@@ -286,7 +286,7 @@ static bool assign_registers(VectorLoop *plan, bool accumulates)
 static bool try_planning(Vectorizer *vectorizer, BasicType narrow_lanes)
 {
     VectorLoop *plan = vectorizer->plan;
-    *plan = (VectorLoop){.reduction = plan->reduction};
+    *plan = (VectorLoop){.falls = plan->falls, .reduction = plan->reduction};
     vectorizer->narrow_lanes = narrow_lanes;
     vectorizer->input_count = 1;
     vectorizer->failed = false;
@@ -300,6 +300,13 @@ static bool try_planning(Vectorizer *vectorizer, BasicType narrow_lanes)
         vectorizer->failed |= !vector_step_is_supported(&plan->steps[i], plan->lanes) ||
                               (narrow_lanes && plan->steps[i].type != narrow_lanes);
     return !vectorizer->failed && plan->stream_count && assign_registers(plan, vectorizer->accumulator);
+}
+
+/* How far `to` lies beyond `from` in the counter's direction. */
+static Node *along(const Vectorizer *vectorizer, Node *from, Node *to)
+{
+    bool falls = vectorizer->plan->falls;
+    return add_binary(vectorizer->graph, IR_SUBTRACT, falls ? from : to, falls ? to : from);
 }
 
 /* Zero rounds instead of `rounds` where a later access of one round touches what an earlier access of a following
@@ -316,8 +323,7 @@ static Node *unless_overlapping(const Vectorizer *vectorizer, Node *rounds)
                 continue;
             VectorStream first = plan->streams[early->detail];
             VectorStream second = plan->streams[late->detail];
-            Node *distance =
-                add_binary(graph, IR_SUBTRACT, vectorizer->inputs[second.index], vectorizer->inputs[first.index]);
+            Node *distance = along(vectorizer, vectorizer->inputs[first.index], vectorizer->inputs[second.index]);
             Test near = {IF_BELOW, add_with_constant(graph, IR_ADD, distance, -1),
                          constant_int(graph, (int32_t)plan->lanes - 1)};
             Node *if_same = add_select(graph, near, constant_long(graph, 0), rounds);
@@ -333,11 +339,12 @@ static bool plan_loop(Vectorizer *vectorizer)
 {
     const CountedLoop *counted = &vectorizer->counted;
     const Block *header = counted->loop->header;
-    if (!counted->counter || counted->tests_next || !node_equals(counted->stride, 1) ||
-        header->predecessor_count != 2 || header->frequency < MIN_VECTOR_TRIPS * header->predecessors[0]->frequency ||
-        !gather_body(vectorizer))
+    bool steps_by_one = counted->counter && (node_equals(counted->stride, 1) || node_equals(counted->stride, -1));
+    if (!steps_by_one || counted->tests_next || header->predecessor_count != 2 ||
+        header->frequency < MIN_VECTOR_TRIPS * header->predecessors[0]->frequency || !gather_body(vectorizer))
         return false;
     vectorizer->plan = POOL_NEW(&vectorizer->graph->pool, VectorLoop, 1);
+    vectorizer->plan->falls = counted->stride->value < 0;
     if (vectorizer->accumulator)
         return find_reduction(vectorizer) && try_planning(vectorizer, 0);
     return try_planning(vectorizer, TYPE_BYTE) || try_planning(vectorizer, TYPE_SHORT) || try_planning(vectorizer, 0);
@@ -351,8 +358,8 @@ static void vectorize_loop(Graph *graph, Loop *loop)
     if (!plan_loop(&vectorizer))
         return;
     const CountedLoop *counted = &vectorizer.counted;
-    Node *rounds = add_binary(graph, IR_SUBTRACT, add_unary(graph, IR_CONVERT, KIND_LONG, counted->limit),
-                              add_unary(graph, IR_CONVERT, KIND_LONG, counted->first));
+    Node *rounds = along(&vectorizer, add_unary(graph, IR_CONVERT, KIND_LONG, counted->first),
+                         add_unary(graph, IR_CONVERT, KIND_LONG, counted->limit));
     rounds = add_with_constant(graph, IR_AND, add_with_constant(graph, IR_MAXIMUM, rounds, 0),
                                -(int64_t)vectorizer.plan->lanes);
     rounds = vectorizer.inputs[0] = unless_overlapping(&vectorizer, rounds);
@@ -363,8 +370,8 @@ static void vectorize_loop(Graph *graph, Loop *loop)
     node->vector = vectorizer.plan;
     if (vectorizer.accumulator)
         vectorizer.accumulator->inputs[0] = node;
-    counted->counter->inputs[0] =
-        add_binary(graph, IR_ADD, counted->first, add_unary(graph, IR_CONVERT, KIND_INT, rounds));
+    counted->counter->inputs[0] = add_binary(graph, vectorizer.plan->falls ? IR_SUBTRACT : IR_ADD, counted->first,
+                                             add_unary(graph, IR_CONVERT, KIND_INT, rounds));
 }
 
 void vectorize_loops(Graph *graph)

@@ -99,7 +99,8 @@ static void fetch_input(const VectorWriter *writer, Register to, uint32_t number
 static void write_setup(const VectorWriter *writer, const VectorStep *step)
 {
     static const unsigned broadcasts[] = {PACKED_38(0x78), PACKED_38(0x79), PACKED_38(0x58), PACKED_38(0x59)};
-    static const int32_t lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    static const int32_t numbers[] = {-7, -6, -5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6, 7};
+    enum { PLACE_OF_ZERO = 7 };
     Register result = writer->vectors[step->result];
     Operation reduction = writer->plan->reduction;
     fetch_input(writer, SCRATCH, (uint32_t)step->detail);
@@ -108,9 +109,11 @@ static void write_setup(const VectorWriter *writer, const VectorStep *step)
     if (step->operation != VECTOR_ACCUMULATOR || (reduction != IR_ADD && reduction != IR_XOR))
         asm_vex(writer->assembler, broadcasts[type_size_shift(step->type)] | VECTOR_256, result, NO_REGISTER,
                 direct(result));
-    if (step->operation == VECTOR_COUNTER)
-        asm_vex(writer->assembler, opcodes[IR_ADD][TYPE_INT] | VECTOR_256, result, result,
-                asm_literal(writer->assembler, lane_numbers, sizeof lane_numbers));
+    if (step->operation != VECTOR_COUNTER)
+        return;
+    const int32_t *offsets = numbers + PLACE_OF_ZERO - (writer->plan->falls ? writer->plan->lanes - 1 : 0);
+    asm_vex(writer->assembler, opcodes[IR_ADD][TYPE_INT] | VECTOR_256, result, result,
+            asm_literal(writer->assembler, offsets, VECTOR_BYTES));
 }
 
 static void write_narrowing_store(const VectorWriter *writer, Register value, Operand address, unsigned shift)
@@ -192,9 +195,13 @@ static void write_loop(const VectorWriter *writer, Register rounds)
     Fragment *again = asm_label(assembler);
     Fragment *done = asm_label(assembler);
     again->aligned = true;
-    /* SCRATCH counts up to zero, and each stream points just past its last element. */
+    int32_t advance = plan->falls ? -(int32_t)plan->lanes : (int32_t)plan->lanes;
+    /* SCRATCH counts towards zero, and each stream points at the vector that would follow its last. */
     asm_move(assembler, direct(SCRATCH), direct(rounds));
-    asm_instruction(assembler, X86_UNARY | WIDE, UNARY_NEG, direct(SCRATCH));
+    if (plan->falls)
+        asm_instruction(assembler, X86_TEST | WIDE, SCRATCH, direct(SCRATCH));
+    else
+        asm_instruction(assembler, X86_UNARY | WIDE, UNARY_NEG, direct(SCRATCH));
     asm_branch(assembler, CC_EQUAL, done);
     asm_bind(assembler, again);
     for (const VectorStep *step = plan->steps; step < plan->steps + plan->step_count; step++) {
@@ -202,14 +209,13 @@ static void write_loop(const VectorWriter *writer, Register rounds)
             write_step(writer, step);
     }
     for (const VectorStep *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-        int32_t lanes = (int32_t)plan->lanes;
-        const int32_t advance[] = {lanes, lanes, lanes, lanes, lanes, lanes, lanes, lanes};
+        const int32_t advances[] = {advance, advance, advance, advance, advance, advance, advance, advance};
         Register counter = writer->vectors[step->result];
         if (step->operation == VECTOR_COUNTER)
             asm_vex(assembler, opcodes[IR_ADD][TYPE_INT] | VECTOR_256, counter, counter,
-                    asm_literal(assembler, advance, sizeof advance));
+                    asm_literal(assembler, advances, sizeof advances));
     }
-    asm_alu_immediate(assembler, ALU_ADD, WIDE, direct(SCRATCH), (int32_t)plan->lanes);
+    asm_alu_immediate(assembler, ALU_ADD, WIDE, direct(SCRATCH), advance);
     asm_branch(assembler, CC_NOT_EQUAL, again);
     asm_bind(assembler, done);
 }
@@ -249,8 +255,10 @@ void emit_vector_loop(Emitter *emitter, Node *node)
         fetch_input(&writer, end, stream.array);
         asm_instruction(writer.assembler, X86_LEA | WIDE, end, in_object(end, array_data_offset(stream.type)));
         fetch_input(&writer, SCRATCH, stream.index);
-        asm_alu(writer.assembler, ALU_ADD, WIDE, SCRATCH, direct(rounds));
-        asm_instruction(writer.assembler, X86_LEA | WIDE, end, indexed(end, SCRATCH, type_size_shift(stream.type), 0));
+        asm_alu(writer.assembler, plan->falls ? ALU_SUB : ALU_ADD, WIDE, SCRATCH, direct(rounds));
+        unsigned shift = type_size_shift(stream.type);
+        int64_t to_first_lane = plan->falls ? -(int64_t)((plan->lanes - 1) << shift) : 0;
+        asm_instruction(writer.assembler, X86_LEA | WIDE, end, indexed(end, SCRATCH, shift, to_first_lane));
     }
     for (const VectorStep *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         if (vector_step_is_setup(step))
