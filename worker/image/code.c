@@ -3,6 +3,7 @@
 #include "worker/host/host.h"
 #include "worker/interp/script.h"
 #include "worker/jit/code.h"
+#include "worker/jit/events.h"
 #include "worker/jit/renewal.h"
 #include "worker/jit/tiering.h"
 
@@ -134,7 +135,7 @@ void image_compile_nearly_due(void)
 static void name_code(Method *method, void *context)
 {
     for (const CompiledMethod *code = method->script->compiled; code; code = code->sibling)
-        tiering_name_code(code);
+        events_name_code(code);
 }
 
 void image_restore_code(void)

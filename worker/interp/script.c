@@ -332,11 +332,6 @@ static void class_forget_dead(const Class *class)
 
 void scripts_forget_dead(void)
 {
-    const ClassGroup *first_dead = class_groups();
-    while (first_dead && group_is_alive(first_dead))
-        first_dead = first_dead->next;
-    if (!first_dead)
-        return;
     for (const ClassGroup *group = class_groups(); group; group = group->next) {
         for (const Class *class = group->classes; class && group_is_alive(group); class = class->next_in_group)
             class_forget_dead(class);

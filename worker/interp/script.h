@@ -145,6 +145,11 @@ void script_forget_profile(const Method *method);
 /* Removes the classes of dead groups from all profiles. */
 void scripts_forget_dead(void);
 
+static inline bool handler_covers(const ExceptionHandler *handler, uint32_t bci)
+{
+    return handler->start <= bci && bci < handler->end;
+}
+
 static inline uint32_t cell_operand(const Cell *instruction)
 {
     uint32_t operand;

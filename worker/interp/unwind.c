@@ -5,11 +5,6 @@
 #include "worker/runtime/monitor.h"
 #include "worker/runtime/throw.h"
 
-static bool covers(const ExceptionHandler *handler, uint32_t bci)
-{
-    return handler->start <= bci && bci < handler->end;
-}
-
 /* If the class does not resolve, that error takes the place of the pending exception. */
 static bool catches(Thread *thread, Class *owner, uint16_t catch_type)
 {
@@ -38,7 +33,7 @@ static bool catch_in_interpreted_frame(Thread *thread)
     frame->stack_count = 0;
     method->script->code[bci].notes |= NOTE_THREW;
     for (const ExceptionHandler *handler = code->handlers; handler < code->handlers + code->handler_count; handler++) {
-        if (!covers(handler, bci) || !catches(thread, method->owner, handler->catch_type))
+        if (!handler_covers(handler, bci) || !catches(thread, method->owner, handler->catch_type))
             continue;
         Cell *target = method->script->code + handler->handler;
         target->notes |= NOTE_REACHED;
@@ -56,7 +51,7 @@ static bool scope_may_catch(const Scope *scope, Ref exception)
 {
     const Code *code = &scope->method->info->code;
     for (const ExceptionHandler *handler = code->handlers; handler < code->handlers + code->handler_count; handler++) {
-        if (!covers(handler, scope->bci))
+        if (!handler_covers(handler, scope->bci))
             continue;
         const Class *class = handler->catch_type ? linked_class(scope->method->owner, handler->catch_type) : NULL;
         if (!class || object_is_instance(exception, class))

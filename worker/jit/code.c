@@ -407,8 +407,10 @@ static bool any_group_is_dead(void)
 
 void jit_forget_dead(void)
 {
-    if (any_group_is_dead())
+    if (any_group_is_dead()) {
         background_cancel();
+        scripts_forget_dead();
+    }
     bool freed = false;
     for (CompiledMethod **link = &arena->all; *link;) {
         CompiledMethod *code = *link;
@@ -427,7 +429,6 @@ void jit_forget_dead(void)
     }
     if (freed)
         gather_free_ranges();
-    scripts_forget_dead();
 }
 
 uint32_t code_shape_detail(Ref object)

@@ -9,6 +9,7 @@
 #include "worker/jit/background.h"
 #include "worker/jit/compiler.h"
 #include "worker/jit/deoptimize.h"
+#include "worker/jit/events.h"
 #include "worker/jit/jit.h"
 #include "worker/jit/renewal.h"
 #include "worker/jit/saved.h"
@@ -115,46 +116,10 @@ static bool refund_decay(Script *script, int32_t *budget, int32_t whole)
     return true;
 }
 
-static const char *qualified_name(const Method *method, char *buffer, size_t size)
-{
-    size_t length = strlen(class_external_name(method->owner, buffer, size));
-    snprintf(buffer + length, size - length, "::%s", method_name(method));
-    return buffer;
-}
-
-/* In the columns of HotSpot's -XX:+PrintCompilation. */
-static void print_event(const CompiledMethod *code, const char *event, const char *detail)
-{
-    if (!options()->print_compilation)
-        return;
-    const Method *method = code->method;
-    char name[512];
-    char loop[16] = "";
-    if (code->loop_bci != NO_LOOP)
-        snprintf(loop, sizeof loop, " @ %d", code->loop_bci);
-    host_printf(HOST_STDOUT, "%7lld %4u %c%c%c     %d       %s%s (%u bytes)%s%s\n",
-                (long long)((clock_now() - tiering->start_time) / 1000000), code->number, *loop ? '%' : ' ',
-                method->access & ACC_SYNCHRONIZED ? 's' : ' ', method->info->code.handler_count ? '!' : ' ', code->tier,
-                qualified_name(method, name, sizeof name), loop, method->info->code.length, event, detail);
-}
-
-void tiering_name_code(const CompiledMethod *code)
-{
-    if (!options()->perf_map)
-        return;
-    char name[512];
-    size_t length = strlen(qualified_name(code->method, name, sizeof name - 32));
-    snprintf(name + length, sizeof name - length, " [tier %d%s]", code->tier,
-             code->loop_bci == NO_LOOP ? "" : ", loop");
-    host_send_code_name(code_address(code), code->size, name);
-}
-
 static bool may_compile(const Method *method)
 {
-    char name[512];
     return highest_tier() && !(method->script->tier_state & TIER_STATE_GIVEN_UP) &&
-           (!*options()->compile_only ||
-            !fnmatch(options()->compile_only, qualified_name(method, name, sizeof name), 0));
+           (!*options()->compile_only || !fnmatch(options()->compile_only, qualified_name(method).text, 0));
 }
 
 static uint32_t locks_of_top_frame(const Thread *thread)
@@ -174,19 +139,19 @@ static CompiledMethod *begin_code(Method *method, Tier tier, int32_t loop_bci, u
     *code->budget = counts ? quick_code_budget() : 0;
     if (!method->script->warm_at)
         method->script->warm_at = link_initialization_count() + 1;
-    print_event(code, "", "");
+    events_print(code, "", "");
     return code;
 }
 
 static CompiledMethod *end_code(CompiledMethod *code, const char *failure)
 {
     if (failure) {
-        print_event(code, "   COMPILE SKIPPED: ", failure);
+        events_print(code, "   COMPILE SKIPPED: ", failure);
         code_discard(code);
         return NULL;
     }
     code_install(code);
-    tiering_name_code(code);
+    events_name_code(code);
     return code;
 }
 
@@ -243,9 +208,9 @@ static bool take_saved(Thread *thread, Method *method, int32_t loop_bci)
     SavedResult result = saved_try_install(thread, saved);
     tiering->linking = false;
     if (result != SAVED_NOT_YET)
-        print_event(saved, result == SAVED_INSTALLED ? "   from the image" : "   of the image does not fit", "");
+        events_print(saved, result == SAVED_INSTALLED ? "   from the image" : "   of the image does not fit", "");
     if (result == SAVED_INSTALLED) {
-        tiering_name_code(saved);
+        events_name_code(saved);
         script->tier_state |= TIER_STATE_HOT;
         script->budget = LOOP_SLICE;
         return true;
@@ -436,9 +401,7 @@ void tiering_trap(Thread *thread, const CompiledFrame *frame, TrapReason reason,
     if (!expected && code->state == CODE_ACTIVE &&
         (++code->traps > tolerated_traps(code) || reason == TRAP_HOISTED || reason == TRAP_RANGE)) {
         char text[640];
-        char name[512];
-        snprintf(text, sizeof text, "%s at %s @ %u", names[reason], qualified_name(scope.method, name, sizeof name),
-                 scope.bci);
+        snprintf(text, sizeof text, "%s at %s @ %u", names[reason], qualified_name(scope.method).text, scope.bci);
         code_retire(code, text);
         code->method->script->compilations += code->method->script->compilations < UINT8_MAX;
     }
@@ -459,7 +422,7 @@ void tiering_code_retired(const CompiledMethod *code, const char *reason)
 {
     /* Before the first call, only an image's code is dropped. */
     if (tiering->start_time)
-        print_event(code, "   made not entrant: ", reason);
+        events_print(code, "   made not entrant: ", reason);
     if (code->loop_bci != NO_LOOP)
         return;
     /* Code from an image is no sign that its method is hot in this run. */

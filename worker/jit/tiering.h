@@ -21,8 +21,7 @@ void tiering_compiled_loop_is_hot(Thread *thread, const CompiledFrame *frame, St
 /* Installs or discards what background_compile was given. `time` is what another core has spent on it. */
 void tiering_background_done(CompiledMethod *code, const char *failure, bool still_holds, int64_t time);
 
-/* Puts it in the perf map, if the job has one. */
-void tiering_name_code(const CompiledMethod *code);
+/* From code_retire. */
 void tiering_code_retired(const CompiledMethod *code, const char *reason);
 
 /* ---- Images ---- */

@@ -1,6 +1,8 @@
-// modes: default comp
+// options: -XX:CompileThreshold=4
+// modes: default
 package compiler;
 
+import static java.lang.constant.ConstantDescs.CD_Number;
 import static java.lang.constant.ConstantDescs.CD_Object;
 import static java.lang.constant.ConstantDescs.CD_long;
 import static java.lang.constant.ConstantDescs.INIT_NAME;
@@ -10,6 +12,7 @@ import static support.Check.print;
 
 import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.ClassFile;
+import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.util.function.Consumer;
@@ -56,13 +59,39 @@ public class ExtremeShapes {
                 .withMethodBody("applyAsLong", APPLY, ClassFile.ACC_PUBLIC,
                         code -> code.aload(1).checkcast(far).invokestatic(far, "read", read).lreturn())));
         long total = 0;
-        for (int round = 0; round < 2000; round++) {
+        for (int round = 0; round < 200; round++) {
             total += reader.applyAsLong(reader);
         }
         print(total, fails(NullPointerException.class, () -> reader.applyAsLong(null)).getStackTrace()[0]);
     }
 
+    /** A trap under an operand stack that is all but full, with arrays that an optimizer would remove. */
+    static void deepOperands() throws ReflectiveOperationException {
+        int arrays = 100;
+        ToLongFunction<Object> deep = instanceOf(define(ClassDesc.of("Deep"), CD_Object, type -> type
+                .withInterfaceSymbols(ToLongFunction.class.describeConstable().orElseThrow())
+                .withMethodBody("applyAsLong", APPLY, ClassFile.ACC_PUBLIC, code -> {
+                    for (int local = 2; local < 2 + arrays; local++) {
+                        code.iconst_1().newarray(TypeKind.LONG).dup().astore(local).iconst_0().lconst_1().lastore();
+                    }
+                    for (int count = 0; count < 32_760; count++) {
+                        code.lconst_1();
+                    }
+                    code.aload(1).checkcast(CD_Number).pop();
+                    for (int local = 2; local < 2 + arrays; local++) {
+                        code.aload(local).iconst_0().laload().ladd();
+                    }
+                    code.lreturn();
+                })));
+        long total = 0;
+        for (int round = 0; round < 200; round++) {
+            total += deep.applyAsLong(round);
+        }
+        print(total, deep.applyAsLong(1.5));
+    }
+
     public static void main(String[] args) throws ReflectiveOperationException {
         farField();
+        deepOperands();
     }
 }

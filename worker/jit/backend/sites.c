@@ -122,7 +122,7 @@ void describe_site(Emitter *emitter, CodeSite *site)
     if (!node->state)
         return;
     site->scope = write_scope(emitter, node->state);
-    /* A trap's frame is gone before anything can collect. */
+    /* A trap needs no list of references; see visit_trap_slots. */
     bool collects = site->kind != SITE_TRAP && site->kind != SITE_FAULT;
     if (!collects && !node->snapshots)
         return;

@@ -61,9 +61,4 @@ static inline bool flow_closes_loop(const FlowBlock *from, const FlowBlock *to)
 /* How likely the conditional branch is to be taken. Never quite 0 or 1. */
 float branch_probability(const Branch *branch);
 
-static inline bool handler_covers(const ExceptionHandler *handler, uint32_t bci)
-{
-    return handler->start <= bci && bci < handler->end;
-}
-
 #endif

@@ -1,6 +1,7 @@
 /* worker/jit/build/inlining.c: deciding to inline, and doing it. Sizes count only the bytecode that has run. */
 #include "worker/host/host.h"
 #include "worker/jit/build/builder.h"
+#include "worker/jit/events.h"
 
 typedef struct {
     uint32_t trivial_size; /* No larger than the call. */
@@ -93,10 +94,9 @@ static const char *consider(Builder *builder, const Call *call, Flow **flow)
 
 static void print_decision(const Builder *builder, const Method *target, const char *refusal)
 {
-    char name[256];
-    host_printf(HOST_STDOUT, "%*s@ %u   %s::%s (%u bytes)   %s%s\n", 28 + 2 * (int)builder->activation->full_depth, "",
-                builder->activation->bci, class_external_name(target->owner, name, sizeof name), method_name(target),
-                target->info->code.length, refusal ? "failed to inline: " : "inline", refusal ? refusal : "");
+    host_printf(HOST_STDOUT, "%*s@ %u   %s (%u bytes)   %s%s\n", 28 + 2 * (int)builder->activation->full_depth, "",
+                builder->activation->bci, qualified_name(target).text, target->info->code.length,
+                refusal ? "failed to inline: " : "inline", refusal ? refusal : "");
 }
 
 bool try_inlining(Builder *builder, const Call *call)

@@ -42,20 +42,6 @@ void forget_memory(Builder *builder)
     keep_only(builder, is_immutable, NULL);
 }
 
-static bool is_new(const Node *object)
-{
-    return object->operation == IR_NEW_OBJECT || object->operation == IR_NEW_ARRAY;
-}
-
-static bool are_different_objects(const Node *first, const Node *second)
-{
-    bool first_identified = is_new(first) || node_is_constant(first);
-    bool second_identified = is_new(second) || node_is_constant(second);
-    return first != second &&
-           ((first_identified && second_identified) || (is_new(first) && second->operation == IR_PARAMETER) ||
-            (is_new(second) && first->operation == IR_PARAMETER));
-}
-
 static bool survives_store(const KnownVariable *variable, const KnownVariable *stored)
 {
     if (variable->field != stored->field || variable->type != stored->type)
@@ -63,8 +49,8 @@ static bool survives_store(const KnownVariable *variable, const KnownVariable *s
     if (!stored->object)
         return false;
     /* A final field is stored only in an object that is being constructed, which has no other name. */
-    if (are_different_objects(variable->object, stored->object) ||
-        (variable->immutable && variable->object != stored->object && is_new(stored->object)))
+    if (known_different(variable->object, stored->object) ||
+        (variable->immutable && variable->object != stored->object && node_is_allocation(stored->object)))
         return true;
     return stored->index && stored->index != variable->index && node_is_constant(stored->index) &&
            node_is_constant(variable->index);

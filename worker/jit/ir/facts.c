@@ -384,24 +384,27 @@ static unsigned integer_outcomes(const Graph *graph, Test test)
     return outcomes & learned_outcomes(graph, test, signs_agree);
 }
 
-static bool is_allocation(const Node *node)
-{
-    return node->operation >= IR_NEW_OBJECT && node->operation <= IR_NEW_NESTED_ARRAY;
-}
-
 static bool has_own_identity(const Node *node)
 {
-    return is_allocation(node) || node_is_constant(node);
+    return node_is_allocation(node) || node_is_constant(node);
+}
+
+static bool is_newer(const Node *first, const Node *second)
+{
+    return node_is_allocation(first) && second->operation == IR_PARAMETER;
+}
+
+bool known_different(const Node *first, const Node *second)
+{
+    return first != second && ((has_own_identity(first) && has_own_identity(second)) || is_newer(first, second) ||
+                               is_newer(second, first));
 }
 
 static unsigned reference_outcomes(const Graph *graph, Test test)
 {
     if (test.left == test.right)
         return IF_EQUAL;
-    bool older = (is_allocation(test.left) && test.right->operation == IR_PARAMETER) ||
-                 (is_allocation(test.right) && test.left->operation == IR_PARAMETER);
-    if (older || (has_own_identity(test.left) && has_own_identity(test.right)) ||
-        (node_equals(test.right, 0) && known_non_null(graph, test.left)))
+    if (known_different(test.left, test.right) || (node_equals(test.right, 0) && known_non_null(graph, test.left)))
         return IF_NOT_EQUAL;
     return IF_ORDERED & learned_outcomes(graph, test, true);
 }

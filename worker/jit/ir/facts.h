@@ -64,6 +64,8 @@ void facts_learn_class(Graph *graph, Node *reference, Class *class, bool exact);
 /* Of an int or long. */
 Range known_range(const Graph *graph, const Node *node);
 bool known_non_null(const Graph *graph, const Node *reference);
+/* Whether two references differ by where they come from. */
+bool known_different(const Node *first, const Node *second);
 /* The class of a reference if it is not null, or NULL. */
 Class *known_exact_class(const Graph *graph, const Node *reference);
 /* The most specific class other than an interface of which it is an instance if it is not null, or NULL. */

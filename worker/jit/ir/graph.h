@@ -354,6 +354,11 @@ static inline bool node_is_constant(const Node *node)
     return node->operation == IR_CONSTANT;
 }
 
+static inline bool node_is_allocation(const Node *node)
+{
+    return node->operation >= IR_NEW_OBJECT && node->operation <= IR_NEW_NESTED_ARRAY;
+}
+
 static inline bool node_equals(const Node *node, int64_t value)
 {
     return node->operation == IR_CONSTANT && node->value == value;
