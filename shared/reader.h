@@ -66,18 +66,4 @@ MUST_CHECK static inline Status reader_u2(Reader *in, uint16_t *out)
     return STATUS_OK;
 }
 
-MUST_CHECK static inline Status reader_u4(Reader *in, uint32_t *out)
-{
-    TRY(reader_copy(in, out, sizeof *out));
-    *out = be32toh(*out);
-    return STATUS_OK;
-}
-
-MUST_CHECK static inline Status reader_u8(Reader *in, uint64_t *out)
-{
-    TRY(reader_copy(in, out, sizeof *out));
-    *out = be64toh(*out);
-    return STATUS_OK;
-}
-
 #endif

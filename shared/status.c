@@ -3,14 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-const char *status_text(Status status)
-{
-#define AS_TEXT(name, text) text,
-    static const char *const texts[] = {STATUSES(AS_TEXT)};
-#undef AS_TEXT
-    return texts[status];
-}
-
 void problem_describe(Problem *problem, const char *format, ...)
 {
     Problem next; /* An argument may be the old text, which the caller is giving a context. */

@@ -4,28 +4,21 @@
 
 #include "shared/base.h"
 
-#define STATUSES(X)                                            \
-    X(OK, "no error")                                          \
-    X(TRUNCATED, "the input ends too early")                   \
-    X(MALFORMED, "the input is malformed")                     \
-    X(UNSUPPORTED, "not supported")                            \
-    X(NOT_FOUND, "not found")                                  \
-    X(NO_MEMORY, "out of memory")                              \
-    X(DENIED, "denied by policy")                              \
-    X(EMPTY, "nothing is waiting")                             \
-    X(FULL, "no room is left")                                 \
-    X(PROTOCOL, "the peer broke the queue protocol")           \
-    X(OUTDATED, "another change came first")                   \
-    X(UNREACHABLE, "no answer came, so it may have been done") \
-    X(SYSTEM, "a system call failed")
-
 typedef enum {
-#define AS_ENUM(name, text) STATUS_##name,
-    STATUSES(AS_ENUM)
-#undef AS_ENUM
+    STATUS_OK,
+    STATUS_TRUNCATED, /* The input ends too early. */
+    STATUS_MALFORMED,
+    STATUS_UNSUPPORTED,
+    STATUS_NOT_FOUND,
+    STATUS_NO_MEMORY,
+    STATUS_DENIED,      /* By a policy. */
+    STATUS_EMPTY,       /* Nothing is waiting. */
+    STATUS_FULL,        /* No room is left. */
+    STATUS_PROTOCOL,    /* The peer broke the queue protocol. */
+    STATUS_OUTDATED,    /* Another change came first. */
+    STATUS_UNREACHABLE, /* No answer came, so it may have been done. */
+    STATUS_SYSTEM,      /* A system call failed. */
 } Status;
-
-const char *status_text(Status status);
 
 /* For code that owns nothing, or allocates from an arena. With a descriptor or lock held, use one `goto out`. */
 #define TRY(call)              \

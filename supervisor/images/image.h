@@ -10,7 +10,7 @@
 
 #include <sys/types.h>
 
-typedef enum { IMAGE_BOOT = 1, IMAGE_COMPILER, IMAGE_PROGRAM, IMAGE_FUNCTION } ImageKind;
+typedef enum { IMAGE_BOOT = 1, IMAGE_COMPILER, IMAGE_PROGRAM } ImageKind;
 
 typedef struct {
     uint8_t build[20]; /* The build id of cordon-worker. */

@@ -67,9 +67,8 @@ void host_set_library_hooks(HostLibraryHooks hooks);
 
 #define HOST_CODE_EXECUTABLE ((uintptr_t)0x200040000000)
 #define HOST_CODE_WRITABLE ((uintptr_t)0x210000000000)
-#define HOST_CODE_MAX_SIZE JOB_CODE_MAX_SIZE
 
-/* The size of each view: the memory limit, up to HOST_CODE_MAX_SIZE. */
+/* The size of each view: the memory limit, up to JOB_CODE_MAX_SIZE. */
 size_t host_code_size(void);
 /* So much of the executable view shows the image's code instead, and cannot be written. */
 size_t host_image_code_size(void);

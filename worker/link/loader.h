@@ -7,7 +7,7 @@
 #include "worker/link/link.h"
 #include "worker/link/module.h"
 
-typedef enum { LOADER_BOOT, LOADER_PLATFORM, LOADER_APPLICATION, LOADER_CUSTOM, LOADER_KIND_COUNT } LoaderKind;
+typedef enum { LOADER_BOOT, LOADER_PLATFORM, LOADER_APPLICATION, LOADER_CUSTOM } LoaderKind;
 
 struct Loader {
     ClassGroup group;

@@ -10,7 +10,9 @@
 
 enum { MAX_NAME = 256 };
 
-int32_t array_copy_references(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count)
+/* Copies between two reference arrays whose bounds have been checked, and returns how many elements it copied: fewer
+ * than `count` if one does not fit the target. Neither collects nor throws. */
+static int32_t copy_references(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count)
 {
     const Ref *from = ARRAY_DATA(Ref, source) + source_index;
     Ref *to = ARRAY_DATA(Ref, target) + target_index;
@@ -46,7 +48,7 @@ bool array_try_copy(Ref source, int32_t source_index, Ref target, int32_t target
         return false;
     BasicType type = object_class(source)->element_type;
     if (type == TYPE_REFERENCE)
-        return array_copy_references(source, source_index, target, target_index, count) == count;
+        return copy_references(source, source_index, target, target_index, count) == count;
     unsigned shift = type_size_shift(type);
     size_t start = array_data_offset(type);
     elements_move(object_address(target) + start + ((size_t)target_index << shift),

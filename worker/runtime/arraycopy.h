@@ -5,10 +5,6 @@
 #include "worker/link/link.h"
 #include "worker/runtime/thread.h"
 
-/* Copies between two reference arrays whose bounds have been checked, and returns how many elements it copied: fewer
- * than `count` if one does not fit the target. Neither collects nor throws. */
-int32_t array_copy_references(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count);
-
 /* The whole of System.arraycopy, except that it returns false where that throws. Repeating such a call through
  * array_copy gives the right exception and the same contents. Neither collects nor throws. */
 bool array_try_copy(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count);
