@@ -1,60 +1,29 @@
 #!/bin/bash
 # The launcher says what the java command says, and each way for a program to end gets its verdict.
-set -uo pipefail
-sources=$(realpath "$(dirname "$0")/launcher")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work" || exit 1
-failures=0
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 
-fail() {
-    echo "FAIL: $*" >&2
-    failures=$((failures + 1))
-}
-
-cordon() {
-    timeout 60 "$CORDON_BUILD/cordon" run --report report.json "$@"
-}
-
-# expect_status STATUS WHAT: the last run's verdict.
-expect_status() {
-    grep -Eq "\"status\": *\"$1\"" report.json || fail "$2: wanted $1, got $(cat report.json)"
-}
-
-# like_java STATUS ARGUMENTS...: both streams and the exit status are HotSpot's.
+# like_java VERDICT WORD...: both streams and the exit status are HotSpot's.
 like_java() {
-    local status=$1
-    shift
-    "$CORDON_JDK/bin/java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC "$@" >expected 2>&1
-    echo "exit $?" >>expected
-    cordon "$@" >actual 2>&1
-    echo "exit $?" >>actual
-    diff expected actual >&2 || fail "$*"
-    expect_status "$status" "$*"
+    hotspot "${@:2}" >expected.out 2>expected.err
+    local expected_status=$?
+    run "${@:2}"
+    same "$verdict $status" "$1 $expected_status"
+    same_files expected.out "$stage/out"
+    same_files expected.err "$stage/err"
 }
 
-# prints TEXT ARGUMENTS...: some line of the output holds TEXT.
-prints() {
-    local text=$1
-    shift
-    cordon "$@" >actual 2>&1
-    grep -Fq -- "$text" actual || fail "$*: wanted '$text', got $(cat actual)"
-}
-
-# ends HOW STATUS EXIT_CODE [OPTIONS...]
+# ends HOW VERDICT STATUS [OPTION...]
 ends() {
-    local how=$1 status=$2 code=$3
-    shift 3
-    cordon "$@" -cp classes "${program}Ending" "$how" >actual 2>&1
-    [[ $? == "$code" ]] || fail "$how: wanted exit status $code"
-    expect_status "$status" "$how"
+    run "${@:4}" -cp classes "${program}Ending" "$1"
+    same "$verdict $status" "$2 $3"
 }
 
 jar() {
-    "$CORDON_JDK/bin/jar" -J-XX:TieredStopAtLevel=1 --create --file "$@"
+    jdk_tool jar --create --file "$@"
 }
 
-"$CORDON_JDK/bin/javac" -J-XX:TieredStopAtLevel=1 -Xlint:all -Werror -d classes "$sources/demo/Programs.java" || exit 1
+java_compile -d classes "$root/tests/classlib-bridge/launcher/demo/Programs.java" || exit
 program='demo.Programs$'
 
 like_java ok -cp classes "${program}Echo" one '' 'two words'
@@ -68,9 +37,8 @@ done
 like_java rejected -cp classes demo.Programs
 like_java rejected -cp classes/demo Programs
 cp -r classes disguised
-"$CORDON_JDK/bin/java" -cp classes "${program}Disguiser" disguised/demo/Programs\$InstanceMain.class
-cordon -cp disguised "${program}InstanceMain" 2>/dev/null
-expect_status rejected "an abstract main class that claims to be concrete"
+hotspot -cp classes "${program}Disguiser" disguised/demo/Programs\$InstanceMain.class
+expect rejected '' -cp disguised "${program}InstanceMain"
 mkdir broken
 head -c 100 classes/demo/Programs.class >broken/Cut.class
 like_java rejected -cp broken Cut
@@ -82,7 +50,7 @@ like_java ok -ea -da:dem... -da:... -ea:java... -cp classes "${program}Assertion
 
 jar whole.jar --main-class "${program}Echo" -C classes .
 like_java ok -jar whole.jar from a jar
-prints 'SecurityException' --deny 'java.util.zip.*' -cp whole.jar "${program}Unzip"
+expect ok SecurityException --deny 'java.util.zip.*' -cp whole.jar "${program}Unzip"
 jar headless.jar -C classes .
 like_java rejected -jar headless.jar
 echo 'not a zip' >corrupt.jar
@@ -91,24 +59,26 @@ like_java rejected -jar missing.jar
 printf 'Main-Class: %s\nAdd-Opens: java.base/java.lang\nAdd-Exports: java.base/jdk.internal.misc\n%s\n' \
     "${program}Reach" $'Enable-Native-Access: ALL-UNNAMED\nLauncher-Agent-Class: Absent' >manifest
 jar bold.jar --manifest manifest -C classes .
-prints 'false false false' -jar bold.jar
+expect ok 'false false false' -jar bold.jar
 printf 'Main-Class: %s\nClass-Path: headless.jar\n' "${program}Echo" >manifest
 jar pointer.jar --manifest manifest
-prints 'through|manifest' --read headless.jar -jar pointer.jar through manifest
+expect ok 'through|manifest' --read headless.jar -jar pointer.jar through manifest
 
-prints "${program}InheritedMain" "classes/demo/Programs\$InheritedMain.class"
+expect ok "${program}InheritedMain" "classes/demo/Programs\$InheritedMain.class"
 cp "classes/demo/Programs\$Echo.class" renamed.class
-prints 'a|b' renamed.class a b
-prints 'ClassFormatError' broken/Cut.class
-expect_status rejected broken/Cut.class
-prints 'interpreted mode' -Xint -version
-prints 'ignoring -Djdk.module.addopens.0' -Djdk.module.addopens.0=java.base/java.lang=ALL-UNNAMED -version
+expect ok 'a|b' renamed.class a b
+expect rejected '' broken/Cut.class
+same "$err" '*ClassFormatError*'
+expect ok '' -Xint -version
+same "$err" '*interpreted mode*'
+expect ok '' -Djdk.module.addopens.0=java.base/java.lang=ALL-UNNAMED -version
+same "$err" '*ignoring -Djdk.module.addopens.0*'
 
 ends exit exit 7
 ends throw exception 1
-grep -q 'java.lang.IllegalStateException' report.json || fail 'the report does not name the exception'
+same "$report" '*java.lang.IllegalStateException*'
 ends throw exception 1 --deny java.lang.Throwable.fillInStackTrace
-grep -q 'java.lang.SecurityException' report.json || fail 'a refusal was itself refused'
+same "$report" '*java.lang.SecurityException*' # Making a refusal is not itself refused.
 ends throw-elsewhere ok 0
 ends own-error exception 1
 ends recurse exception 1 --memory 16m
@@ -124,9 +94,9 @@ void main() {
     IO.println((int) value instanceof byte ? "fits" : "too large");
 }
 END
-[[ $(cordon --enable-preview Preview.java 2>/dev/null) == 'too large' ]] || fail 'a source with preview features'
-"$CORDON_JDK/bin/javac" -J-XX:TieredStopAtLevel=1 --enable-preview --release 25 -d preview Preview.java 2>/dev/null
+expect ok 'too large' --enable-preview Preview.java
+jdk_tool javac --enable-preview --release 25 -d preview Preview.java 2>/dev/null
 like_java ok --enable-preview -cp preview Preview
 like_java rejected -cp preview Preview
 
-((failures == 0))
+finish

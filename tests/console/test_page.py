@@ -45,7 +45,7 @@ class Page(unittest.TestCase):
         cls.acme.call("orders", "env KEY")
         cls.acme.call("orders", f"print {MARKUP}")
         cls.acme.invoke("orders", f"throw {MARKUP}").expect(502)
-        cls.acme.invoke("orders", f"read /{MARKUP}").expect(502)
+        cls.acme.invoke("orders", f"read {cls.service.shared}/{MARKUP}").expect(502)
         cls.acme.send_event("orders", f"throw {MARKUP}").expect(202)
         until(cls.acme.dead_letters)
         cls.service.tenant("globex").deploy("w" * 64)
@@ -170,7 +170,3 @@ class Page(unittest.TestCase):
         self.assertRegex(self.run_java("class A { int x = true; }"), "(?s)^compile_error.*incompatible types")
         self.assertRegex(self.run_java("void main() { for (;;); }", **{"cpu-time": "50ms"}), "^cpu_limit")
         self.assertIn("the ceiling is 256m", self.run_java(source, memory="1g"))
-
-
-if __name__ == "__main__":
-    unittest.main()

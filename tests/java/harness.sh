@@ -37,7 +37,11 @@ hotspot() {
         -XX:ActiveProcessorCount=1 -Xmx256m -Duser.language=en -Duser.country=US -Duser.timezone=UTC "$@"
 }
 
+# jdk_tool NAME WORD...
+jdk_tool() {
+    "$jdk/bin/$1" -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 "${@:2}"
+}
+
 java_compile() {
-    "$jdk/bin/javac" -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -proc:none -Xlint:all -Werror \
-        -XDignore.symbol.file "$@"
+    jdk_tool javac -encoding UTF-8 -proc:none -Xlint:all -Werror -XDignore.symbol.file "$@"
 }

@@ -6,7 +6,7 @@ source tests/packaging/user.sh
 prefix="$stage/a prefix"
 programs=$prefix/lib/cordon
 cordon=$prefix/bin/cordon
-jdk=$(realpath "$CORDON_JDK")
+jdk=$(realpath "$jdk")
 
 make_target() {
     MAKEFLAGS='' make -s -C "$root" --assume-old=all BUILD="$build" "$@" >/dev/null
@@ -49,6 +49,8 @@ if command -v systemd-analyze >/dev/null; then
     same "$needed" '*seccomp*'
     same "$(sort -u <<<"$needed" | grep -vxFf <(expand_calls "${allowed[@]}"))" ''
     same "$(systemd-analyze verify --man=no "$unit" 2>&1 | grep cordon)" ''
+else
+    skip 'the unit, which needs systemd-analyze'
 fi
 same "$(grep -E 'mprotect\(.*PROT_EXEC|PROT_WRITE\|PROT_EXEC|CLONE_NEW' "$home/calls")" ''
 
@@ -78,8 +80,10 @@ same "$("$programs/complete" '' | missing_from cordon.1)" '--version'
 same "$("$programs/complete" run -- | missing_from cordon-run.1)" '--help'
 same "$("$programs/complete" serve -- | missing_from cordon-serve.1)" '--help'
 echo '{}' >empty.json
-same "$({ "$cordon" policy check empty.json | jq -r '.limits | "limits." + keys[]'
-    grep -oP '(LIST\(|\.key = )"\K[a-z_.]+' "$root/policy/settings.c"; } | missing_from cordon-policy.5)" ''
+keys=$("$cordon" policy check empty.json | jq -r '.limits | "limits." + keys[]'
+    grep -oP '(LIST\(|\.key = )"\K[a-z_.]+' "$root/policy/settings.c")
+same "$keys" '*limits.memory*files.read*'
+same "$(missing_from cordon-policy.5 <<<"$keys")" ''
 
 # ---- Another JDK, and then an update of it, get images of their own ----
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What an ordinary user does with an installed Cordon, which `cordon` names. Root plays that user as `nobody`.
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 
 home=$stage/home
 mkdir -m 777 "$home"
@@ -22,8 +22,8 @@ public class Echo implements java.util.function.Function<String, String> {
     }
 }
 JAVA
-"$CORDON_JDK/bin/javac" -J-XX:TieredStopAtLevel=1 -Xlint:all -Werror Echo.java
-"$CORDON_JDK/bin/jar" -J-XX:TieredStopAtLevel=1 -cfe echo.jar Echo Echo.class
+java_compile Echo.java || exit
+jdk_tool jar -cfe echo.jar Echo Echo.class
 chmod 644 Echo.java echo.jar
 
 own_images() {
@@ -38,20 +38,14 @@ check_jar() {
 
 # check_function WRAPPER...: also compiles and runs a source. The service is started through the wrapper.
 check_function() {
-    local url pid client
-    : >"$stage/log"
-    "${as_user[@]}" "$@" "$cordon" serve --listen 127.0.0.1:0 2>"$stage/log" &
-    background=($!)
-    until grep -q '"listening"' "$stage/log" || ! kill -0 "${background[0]}"; do sleep 0.05; done
-    read -r url pid < <(jq -r 'select(.event == "listening") | "\(.url) \(.pid)"' "$stage/log")
-    client=("${as_user[@]}" env "CORDON_URL=${url:?$(<"$stage/log")}" "$cordon")
+    start_service "${as_user[@]}" "$@" "$cordon" serve
+    local client=("${as_user[@]}" env "CORDON_URL=$CORDON_URL" "$cordon")
     command_line='cordon deploy, and cordon invoke'
     "${client[@]}" deploy echo -cp echo.jar --handler Echo >/dev/null
     same "$("${client[@]}" invoke echo --data hello)" 'echo hello'
     same "$(curl -sS --noproxy '*' -H "Authorization: Bearer $(<"$home/.local/state/cordon/admin.token")" \
-        -d '{"files": {"Main.java": "void main() { IO.print(6 * 7); }"}}' "$url/v1/runs" | jq -r '.runs[0].stdout')" 42
-    kill "$pid"
-    wait "${background[0]}"
-    background=()
+        -d '{"files": {"Main.java": "void main() { IO.print(6 * 7); }"}}' "$CORDON_URL/v1/runs" |
+        jq -r '.runs[0].stdout')" 42
+    stop_service
     same "$(grep '"error"' "$stage/log")" ''
 }

@@ -10,15 +10,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MOST_NAMES = 5 };
+
 TEST(resolving_agrees_with_the_c_library)
 {
     static const char *const names[] = {"a",    "b",        "file",    "up", "down", "to-file",
                                         "loop", "dangling", "missing", ".",  "..",   ""};
     Problem problem;
-    int root;
+    int top;
     char *scratch = scratch_name("/tmp");
-    CU_ASSERT_FATAL(scratch_create(scratch, &root, &problem) == STATUS_OK);
+    CU_ASSERT_FATAL(scratch_create(scratch, &top, &problem) == STATUS_OK);
     char *base = realpath(scratch, NULL);
+    for (int level = 0; level < MOST_NAMES; level++) { /* So that no path climbs out of the scratch folder. */
+        text_replace(&base, text_format("%s/level", base));
+        CU_ASSERT_FATAL(mkdir(base, 0700) == 0);
+    }
+    int root = open(base, O_PATH);
     char *absolute = text_format("%s/a/b", base);
     CU_ASSERT(mkdirat(root, "a", 0700) == 0 && mkdirat(root, "a/b", 0700) == 0 &&
               mknodat(root, "a/file", S_IFREG, 0) == 0);
@@ -32,7 +39,7 @@ TEST(resolving_agrees_with_the_c_library)
         char path[PATH_MAX];
         char expected[PATH_MAX];
         int length = snprintf(path, sizeof path, "%s", base);
-        for (size_t depth = unit_random(&seed) % 5 + 1; depth > 0; depth--)
+        for (size_t depth = unit_random(&seed) % MOST_NAMES + 1; depth > 0; depth--)
             length += snprintf(path + length, sizeof path - (size_t)length, "/%s",
                                names[unit_random(&seed) % COUNT_OF(names)]);
         int expected_error = realpath(path, expected) ? 0 : errno;
@@ -48,7 +55,8 @@ TEST(resolving_agrees_with_the_c_library)
         found += error == 0;
     }
     CU_ASSERT(found > 1000);
-    scratch_remove(scratch, root);
+    close(root);
+    scratch_remove(scratch, top);
     CU_ASSERT(access(scratch, F_OK) != 0);
     free(absolute);
     free(base);

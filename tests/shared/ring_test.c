@@ -66,6 +66,7 @@ TEST(messages_cross_between_processes)
     RingCursors *cursors = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     Ring ring = ring_attach(cursors, (uint8_t *)(cursors + 1), 8 * CAPACITY);
     pid_t child = fork();
+    CU_ASSERT_FATAL(child >= 0);
     uint32_t number = 0;
     while (number < COUNT) {
         Status status = child == 0 ? push_message(&ring, number) : pop_message(&ring, number);

@@ -1,7 +1,7 @@
 #!/bin/bash
 # What the file broker grants and refuses, and the disk limit.
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 use_worker wall
 
 mkdir -p in/sub out secret classes/pack
@@ -18,8 +18,7 @@ grants=(--read in --write out)
 # gives RESULT... -- WORD...: one result for each file action.
 gives() {
     local results=()
-    for (( ; $# > 0; )); do
-        [ "$1" != -- ] || break
+    while [ "$1" != -- ]; do
         results+=("$1")
         shift
     done
@@ -41,7 +40,8 @@ check_grants() {
     gives ok ok 'text ok' -- write TMP/a text + rename TMP/a out/moved + read out/moved
 
     # Outside the grants, what exists and what does not are refused alike, metadata too.
-    for verb in read truncate list stat lstat access statvfs realpath readlink mkdir unlink rmdir remove chmod utimes; do
+    for verb in read truncate list stat lstat access statvfs realpath readlink \
+        mkdir unlink rmdir remove chmod utimes; do
         gives "$denied" "$denied" "$denied" -- $verb secret/key + $verb secret/absent + $verb absent/absent
     done
     gives "$denied" "$denied" -- read secret/../in/data + read absent/../in/data
@@ -67,11 +67,13 @@ check_grants() {
     rm out/*
 }
 check_grants
-if [ "$(id -u)" = 0 ] && setpriv --reuid=65534 test -r "$CORDON_JDK/lib/modules"; then
+if [ "$(id -u)" = 0 ] && setpriv --reuid=65534 test -r "$jdk/lib/modules"; then
     chown -hR 65534 "$stage"
     as_user=(setpriv --reuid=65534 --regid=65534 --clear-groups)
     check_grants
     as_user=()
+elif [ "$(id -u)" = 0 ]; then
+    skip 'the checks as another user, who cannot read the JDK'
 fi
 
 gives ok ok -- write out/program x + chmod out/program
@@ -141,6 +143,8 @@ if ! is_sanitized && [ "$(stat -f -c %T /dev/shm)" = tmpfs ] && ram=$(mktemp -d 
     same $(($(figure peak_memory_bytes) >> 20)) '@(29|30|31)'
     expect ok 0 --write "$ram" linger "$ram" 5 close
     rm -r "$ram"
+else
+    skip 'files in RAM need /dev/shm, and no sanitizer'
 fi
 
 finish

@@ -1,8 +1,7 @@
 #!/bin/bash
 # With the real VM: FILE.java, and the faults of other sandboxes that concern a single run.
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
-cordon=$build/cordon
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 
 cat >Probe.java <<'JAVA'
 package some.where;
@@ -46,11 +45,11 @@ expect rejected '' Absent.java
 
 # A VM that cannot start is Cordon's fault, never a compile error.
 mkdir -p jdk/lib
-cp "$CORDON_JDK/release" jdk
+cp "$jdk/release" jdk
 echo 'not an image' >jdk/lib/modules
 CORDON_JDK=$work/jdk expect internal_error '' Compact.java
 
-"$CORDON_JDK/bin/javac" -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -d classes Probe.java
+java_compile -d classes Probe.java || exit
 program=(-cp classes some.where.Probe)
 
 # The smallest limit that is accepted is enough to start in, and the VM's own threads are not counted.

@@ -1,13 +1,13 @@
 #!/bin/bash
 # The network broker, against two loopback servers of this test's own.
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 use_worker wall
 
 for server in granted other; do
     "$build/tests/supervisor/greeter_program" >$server.port 2>$server.log &
     background+=($!)
-    until [ -s $server.port ]; do sleep 0.01; done
+    await test -s $server.port
 done
 port=$(<granted.port) other=$(<other.port)
 refusal='denied by the sandbox: grant it with --connect'

@@ -1,7 +1,7 @@
 #!/bin/bash
 # `cordon policy`, the samples, and the manual's copies of the tables.
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 use_worker wall
 
 for sample in "$root"/etc/*.json; do
@@ -27,7 +27,8 @@ echo '{"denied": [{"capability": "network.connect", "target": "example.com:PORT"
 same "$("$cordon" policy suggest report.json 2>&1 | xargs)" \
     'cordon: no grant covers process (ls) { files: { write: ? /srv/out ? }, network: { connect: ? example.com:[*] ? } }'
 
-same "$("$cordon" policy capabilities | grep -vxFf "$root/docs/policy.md")" ''
-same "$("$cordon" policy syscalls | grep -vxFf "$root/docs/security.md")" ''
-
+for table in capabilities:policy syscalls:security; do
+    "$cordon" policy "${table%:*}" >rows
+    same "$? $(($(wc -l <rows) > 10)) $(grep -vxFf "$root/docs/${table#*:}.md" rows)" '0 1 '
+done
 finish

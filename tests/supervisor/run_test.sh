@@ -1,7 +1,7 @@
 #!/bin/bash
 # `cordon run` without a VM: its words, standard streams, limits, verdicts and report.
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 use_worker wall
 
 lines() {
@@ -69,9 +69,14 @@ expect wall_limit '' --cpu-time 2s --wall-time 100ms sleep
 same "$status $(($(figure wall_ms) >= 100))" '124 1'
 
 # A reader that takes nothing does not hold the limits up, and in the end gets all that was written.
-"$cordon" run --wall-time 300ms --report stalled.json count 10000000 2>/dev/null | { sleep 1.5 && cat >stalled; }
-report=$(<stalled.json)
-same "$report $(($(figure wall_ms) < 1400))" '*wall_limit* 1'
+worker_has_ended() {
+    ! grep -qs . "/proc/$1/task/$1/children"
+}
+mkfifo slow
+"$cordon" run --wall-time 300ms --report stalled.json count 10000000 >slow 2>/dev/null &
+{ dd bs=1 count=2 status=none && await worker_has_ended $!; cat; } <slow >stalled
+wait $!
+same "$? $(<stalled.json)" '124 *wall_limit*'
 same "$(cmp stalled <(seq "$(wc -l <stalled)") && echo whole)" whole
 
 if ! is_sanitized; then
@@ -98,7 +103,7 @@ same "$("$cordon" run --report /dev/stdout count 1 >both && cat both)" $'1\n{"st
 
 # A signal ends cordon by that signal, after it has cleaned up.
 "$cordon" run --write . fill . 1 0 >ready 2>&1 &
-until [ -n "$(ls "$TMPDIR")" ]; do sleep 0.01; done
+await test -s ready
 kill -TERM $!
 wait $!
 same $? 143

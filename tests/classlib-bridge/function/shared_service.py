@@ -25,8 +25,9 @@ class SharedService(unittest.TestCase):
     def setUpClass(cls) -> None:
         cls.service = Service()
         cls.addClassCleanup(cls.service.close)
-        cls.grants = {"files": {"read": [str(cls.service.shared)]}, "network": {"connect": ["127.0.0.1:9"]}}
-        cls.client = cls.service.start().tenant("test", policy={**cls.grants, "limits": {"cpus": 2}})
+        own_address = f"127.0.0.1:{cls.service.start().port}"  # Guests open sockets, and connect none.
+        cls.grants = {"files": {"read": [str(cls.service.shared)]}, "network": {"connect": [own_address]}}
+        cls.client = cls.service.tenant("test", policy={**cls.grants, "limits": {"cpus": 2}})
         cls.jar = cls.client.upload(guests().read_bytes())
 
     def try_deploy(self, handler: str, **settings: Any) -> Reply:

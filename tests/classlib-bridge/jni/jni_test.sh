@@ -1,23 +1,19 @@
 #!/bin/bash
 # JNI libraries: the function table beside HotSpot's; and grants, pins, files, limits and verdicts.
-# shellcheck source=tests/java/harness.sh
-source tests/java/harness.sh
-harness_start "$CORDON_BUILD/cordon"
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
-cordon=$build/cordon
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 java_compile -d classes "$root"/tests/classlib-bridge/jni/probe/*.java || exit
 mkdir lib out
 for name in functions conduct; do
     cp "$build/tests/classlib-bridge/jni/${name}_library.so" "lib/lib$name.so"
 done
 
-hotspot --enable-native-access=ALL-UNNAMED -Djava.library.path=lib -cp classes probe.Functions functions >expected 2>/dev/null
+hotspot --enable-native-access=ALL-UNNAMED -Djava.library.path=lib -cp classes probe.Functions functions \
+    >expected 2>/dev/null
 same "$(tail -n 1 expected)" 200
 for mode in -Xint -XX:CompileThreshold=20 -Xshare:off -XX:+UseG1GC; do
-    run $mode --memory 128m --library lib/libfunctions.so -cp classes probe.Functions functions
-    same "$verdict$(diff expected - <<<"$out")" ok
-    same "$err" 'Exception in thread "main" java.lang.ArrayIndexOutOfBoundsException*at probe.Functions.rethrow(Native Method)*'
+    like_hotspot expected $mode --memory 128m --library lib/libfunctions.so -cp classes probe.Functions functions
+    same "$err" 'Exception in thread "main" java.lang.ArrayIndexOutOf*at probe.Functions.rethrow(Native Method)*'
 done
 expect ok $'unloaded 0\nunloaded 1' --library lib/libfunctions.so -cp classes probe.Functions unload
 
@@ -48,7 +44,8 @@ expect internal_error '' --library lib "${conduct[@]}" nothing
 same "$err" '*must be a regular file*'
 expect ok '*UnsatisfiedLinkError: *pinned.json: *' --library pinned.json -cp classes probe.Conduct pinned.json nothing
 cp "$library" out/libchanged.so
-expect ok '*denied by the sandbox*' --write out --library out/libchanged.so -cp classes probe.Conduct out/libchanged.so alter
+expect ok '*denied by the sandbox*' --write out --library out/libchanged.so \
+    -cp classes probe.Conduct out/libchanged.so alter
 
 expect ok 'done' --write out "${granted[@]}" file out/written
 expect ok 'from C, done' "${granted[@]}" print 'from C'
@@ -70,8 +67,7 @@ same "$err" '*inside a critical section'
 expect violation '' "${granted[@]}" socket
 same "$err" "*refused system call 41 of $culprit*"
 
-# A sanitized worker has a wider filter and an allocator of its own.
-if ! grep -q __asan_init "$build/cordon-worker-jni"; then
+if ! is_sanitized; then
     expect ok 'Permission denied' "${granted[@]}" file out/written
     same "$report" "*\"capability\": \"file.write\", \"target\": \"$work/out/written\"*"
     expect violation '' "${granted[@]}" code

@@ -30,7 +30,8 @@ public class Absent {
 
     public static void main(String[] args) throws IOException {
         says("'process'", fails(IOException.class, () -> new ProcessBuilder("absent").start()));
-        says("--library /absent/libx.so", fails(UnsatisfiedLinkError.class, () -> System.load("/absent/libx.so")));
+        String library = Path.of("libx.so").toAbsolutePath().toString();
+        says("--library " + library, fails(UnsatisfiedLinkError.class, () -> System.load(library)));
         says("--library FOLDER/libx.so", fails(UnsatisfiedLinkError.class, () -> System.loadLibrary("x")));
         says("no flag grants", fails(UnsatisfiedLinkError.class, UnixSystem::new));
         fails(UnsupportedOperationException.class, Linker::nativeLinker);

@@ -19,6 +19,8 @@ import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.net.URI;
+import java.net.URL;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.Pipe;
@@ -126,6 +128,15 @@ public final class WildArguments {
         }
     };
 
+    /** Whether it names a place outside the run's temporary folder, at which later calls would be aimed. */
+    private static boolean isForeign(Object result) {
+        return switch (result) {
+            case Path path -> !path.toAbsolutePath().normalize().startsWith(System.getProperty("java.io.tmpdir"));
+            case File file -> isForeign(file.toPath());
+            default -> result instanceof URI || result instanceof URL;
+        };
+    }
+
     /** Collections and streams lead to no native, and the program's own threads and loaders must stay as they are. */
     private static boolean isWorthKeeping(Object result) {
         return result != null && !(result instanceof Number || result instanceof Boolean || result instanceof Map
@@ -149,7 +160,7 @@ public final class WildArguments {
         }
         try {
             Object result = method.invoke(receiver, arguments);
-            if (!isFile && isWorthKeeping(result)) {
+            if (!isFile && isWorthKeeping(result) && !isForeign(result)) {
                 pool.add(result);
             }
             if (pool.size() > seeded + MOST_RESULTS) {

@@ -16,11 +16,11 @@ public final class Await {
         until(() -> thread.getState() == state);
     }
 
-    /** Collects until the condition holds, and returns false if twenty collections are not enough. */
+    /** Collects until the condition holds, and returns false if half a minute is not enough. */
     public static boolean collected(BooleanSupplier condition) throws InterruptedException {
-        for (int i = 0; i < 20 && !condition.getAsBoolean(); i++) {
+        for (int round = 0; round < 45 && !condition.getAsBoolean(); round++) {
             System.gc();
-            Thread.sleep(i * i);
+            Thread.sleep(round * round);
         }
         return condition.getAsBoolean();
     }

@@ -3,15 +3,13 @@
 import base64
 import binascii
 import json
-import subprocess
-from pathlib import Path
 from typing import Any
 
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from case import Case
-from harness import PATIENCE, Client, until
+from case import Case, make_certificate
+from harness import Client, until
 from rig import Nats
 
 
@@ -47,20 +45,11 @@ class Joining(Case):
         self.addCleanup(nats.close)
         return nats
 
-    def assert_refused(self, message: str, *options: str | Path) -> None:
-        before = list(self.service.options)
-        self.service.options += options
-        self.assertEqual(self.service.launch().wait(PATIENCE), 125)
-        self.assertIn(message, self.service.log())
-        self.service.options = before
-
     def test_a_password_and_certificates(self) -> None:
         folder = self.prepare().folder
         host = "127.0.0.1"
-        for name, address in (("server", host), ("node", "192.0.2.1")):
-            words = f"req -x509 -newkey ed25519 -nodes -subj /CN={name} -addext subjectAltName=IP:{address}".split()
-            words += ["-keyout", f"{name}.key", "-out", f"{name}.pem"]
-            subprocess.run(["openssl", *words], cwd=folder, check=True, capture_output=True)
+        make_certificate(folder, "server", host)
+        make_certificate(folder, "node", "192.0.2.1")
 
         def start(name: str) -> str:
             files = f'cert_file: "{folder}/{name}.pem", key_file: "{folder}/{name}.key", ca_file: "{folder}/node.pem"'
@@ -71,10 +60,10 @@ class Joining(Case):
 
         url = start("server")
         self.service.options += ["--nats-certificate", folder / "node.pem", "--nats-key", folder / "node.key"]
-        self.assert_refused("SSL handshake error", "--nats", url)
-        self.assert_refused("mismatch", "--nats", start("node"), "--nats-authority", folder / "node.pem")
+        self.assert_refuses_to_start("SSL handshake error", "--nats", url)
+        self.assert_refuses_to_start("mismatch", "--nats", start("node"), "--nats-authority", folder / "node.pem")
         self.service.options += ["--nats-authority", folder / "server.pem"]
-        self.assert_refused("Authentication", "--nats", url.replace("hush", "loud"))
+        self.assert_refuses_to_start("Authentication", "--nats", url.replace("hush", "loud"))
         self.service.options += ["--nats", url]
         self.service.start().tenant("acme")
         self.assertNotIn("hush", self.service.log())
@@ -82,7 +71,7 @@ class Joining(Case):
     def test_tls_is_never_given_up(self) -> None:
         self.prepare()
         url = self.start_nats().urls.replace("nats:", "tls:")
-        self.assert_refused("Secure Connection not available", "--nats", url)
+        self.assert_refuses_to_start("Secure Connection not available", "--nats", url)
 
     def test_a_credentials_file_serves_for_reconnecting_too(self) -> None:
         operator, system, account, user = (Identity(role) for role in "OAAU")
@@ -98,9 +87,9 @@ class Joining(Case):
             f"resolver: MEMORY\nresolver_preload: {json.dumps(accounts)}"
         )
         file = self.prepare("--nats", nats.urls).folder / "user.creds"
-        self.assert_refused("Authentication")
+        self.assert_refuses_to_start("Authentication")
         file.write_text("nothing")
-        self.assert_refused("is no .creds file", "--nats-credentials", file)
+        self.assert_refuses_to_start("is no .creds file", "--nats-credentials", file)
         file.write_text(
             f"-----BEGIN NATS USER JWT-----\r\n{account.vouch(user, 'user', **free)}\r\n"
             "------END NATS USER JWT------\r\n"
@@ -116,12 +105,12 @@ class Joining(Case):
     def test_a_node_starts_from_its_copy_and_keeps_to_its_cluster(self) -> None:
         nats = self.start_nats()
         self.prepare()
-        self.assert_refused("nats://HOST:PORT", "--nats", nats.urls.replace("nats:", "http:"))
+        self.assert_refuses_to_start("nats://HOST:PORT", "--nats", nats.urls.replace("nats:", "http:"))
         self.service.options += ["--nats", nats.urls]
         admin = self.service.start().admin
         admin.deploy("probe", image=False)
         self.service.stop()
-        self.assert_refused("needs --nats", "--nats", "")
+        self.assert_refuses_to_start("needs --nats", "--nats", "")
 
         nats.servers[0].kill()
         self.assertEqual(self.service.start().admin.call("probe", "echo alone"), "alone")
@@ -138,4 +127,4 @@ class Joining(Case):
         self.assertIn("is not that of the cluster", self.service.start().events("cut_off")[0]["message"])
         self.service.stop()
         nats.servers[0].ask("$KV.cordon-records.format", {"format": 2})
-        self.assert_refused("has format 2, from a newer Cordon")
+        self.assert_refuses_to_start("has format 2, from a newer Cordon")

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from cluster_case import ClusterCase
-from harness import MIB, Client, Service, until
+from harness import MIB, PATIENCE, Client, Service, until
 from rig import name_of
 
 
@@ -144,5 +144,5 @@ class Together(ClusterCase):
 
         single.stop()
         single.options += ["--nats", self.nats.urls]
-        self.assertEqual(single.launch().wait(), 125)
+        self.assertEqual(single.launch().wait(PATIENCE), 125)
         self.assertIn("holds a service of one node", single.log())

@@ -1,16 +1,15 @@
 #!/bin/bash
 # The images of the JDK: one that does not fit is made again, and none is made that holds something of one run.
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
-jdk=${CORDON_JDK:-$("$root/scripts/find-jdk")}
-quickly=(-J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1)
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
+cordon=$stage/bin/cordon
 images=$stage/bin/images
 export XDG_CACHE_HOME=$stage/cache
 
 cp "$build"/cordon{,-worker,-network} "$stage/bin"
 mkdir "$images"
 cp "$build/images/warm-up.jar" "$images"
-"$jdk/bin/javac" "${quickly[@]}" -Xlint:all -Werror -proc:none -d classes "$root/bench/Hello.java" \
+java_compile -d classes "$root/bench/Hello.java" \
     "$root/tests/supervisor/images/programs/Capturing.java" || exit
 
 # The image is in the installation, or in the cache if CORDON_JDK is not the build's.
@@ -34,7 +33,7 @@ same "$(image_files -printf %i)" "$made"
 
 # ---- A class path of one jar is handed over open, but only if the file broker would open it ----
 
-"$jdk/bin/jar" "${quickly[@]}" -cfe hello.jar Hello -C classes Hello.class
+jdk_tool jar -cfe hello.jar Hello -C classes Hello.class
 ln -s hello.jar link.jar
 cp hello.jar "$images"
 ln -s "$images" folder
@@ -49,7 +48,7 @@ done
 
 for capture in 'entropy=entropy' 'seed=a random seed' 'pid=the process id' 'host=host names' 'file=an open file'; do
     printf 'Main-Class: Capturing\nCaptures: %s\n' "${capture%=*}" >manifest
-    "$jdk/bin/jar" "${quickly[@]}" -cfm "$images/warm-up.jar" manifest -C classes Capturing.class
+    jdk_tool jar -cfm "$images/warm-up.jar" manifest -C classes Capturing.class
     command_line="cordon image prepare, capturing ${capture%=*}"
     same "$("$cordon" image prepare 2>&1; echo "status $?")" "*would capture ${capture#*=}*status 125"
     same "$(image_files -printf %i)" "$made"

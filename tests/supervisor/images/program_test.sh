@@ -1,12 +1,9 @@
 #!/bin/bash
 # Program images: a run from one behaves like a plain run, uses what was saved, and refuses an image that does not fit.
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
-cordon=$build/cordon
-jdk=${CORDON_JDK:-$("$root/scripts/find-jdk")}
-quickly=(-J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1)
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 
-"$jdk/bin/javac" "${quickly[@]}" -Xlint:all,-auxiliaryclass -Werror -proc:none -d classes \
+java_compile -Xlint:-auxiliaryclass -d classes \
     "$root"/tests/supervisor/images/programs/{Afresh,Generating,Entropy,Unfinished}.java || exit
 rm classes/Child.class
 
@@ -157,16 +154,15 @@ as_plain changed.image -cp classes Afresh
 
 # A jar that only a manifest names is watched as well.
 printf 'Main-Class: Entropy\nClass-Path: library.jar\n' >manifest
-"$jdk/bin/jar" "${quickly[@]}" -cfm launcher.jar manifest
-"$jdk/bin/jar" "${quickly[@]}" -cf library.jar -C classes Entropy.class
+jdk_tool jar -cfm launcher.jar manifest
+jdk_tool jar -cf library.jar -C classes Entropy.class
 create jar.image --read library.jar -jar launcher.jar
 expect ok '*-*-*-*-*' --read library.jar --image jar.image
 
 # Checking a signature would leave entropy in the image, so each run does that for itself.
 cp library.jar signed.jar
-"$jdk/bin/keytool" "${quickly[@]}" -genkeypair -keystore keys -storepass secret -alias test -keyalg EC -dname CN=test \
-    2>/dev/null
-"$jdk/bin/jarsigner" "${quickly[@]}" -keystore keys -storepass secret signed.jar test >/dev/null
+jdk_tool keytool -genkeypair -keystore keys -storepass secret -alias test -keyalg EC -dname CN=test 2>/dev/null
+jdk_tool jarsigner -keystore keys -storepass secret signed.jar test >/dev/null
 create signed.image -cp signed.jar Entropy
 expect ok '*-*-*-*-*' --image signed.image
 

@@ -1,12 +1,30 @@
 """What the test cases share."""
 
+import base64
+import subprocess
 import unittest
 import uuid
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from harness import Client, Reply, Service, until
+from harness import PATIENCE, Client, Reply, Service, guests, until
+
+
+def encoded(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def run_probe(client: Client, *inputs: str, **settings: Any) -> Any:
+    body = {"files_base64": {"guests.jar": encoded(guests().read_bytes())}, "main": "Probe", "inputs": inputs}
+    return client.request("POST", "/v1/runs", body | settings).expect(200).json["runs"]
+
+
+def make_certificate(folder: Path, name: str, address: str) -> None:
+    """NAME.pem, which signs itself, and NAME.key."""
+    words = f"req -x509 -newkey ed25519 -nodes -subj /CN={name} -addext subjectAltName=IP:{address}".split()
+    words += ["-keyout", f"{name}.key", "-out", f"{name}.pem"]
+    subprocess.run(["openssl", *words], cwd=folder, check=True, capture_output=True)
 
 
 class Case(unittest.TestCase):
@@ -37,3 +55,11 @@ class Case(unittest.TestCase):
     def assert_error(self, reply: Reply, status: int, text: str) -> None:
         self.assertIn(text, reply.expect(status).json["error"])
         self.assertEqual(reply.json["request_id"], reply.headers["X-Request-Id"])
+
+    def assert_refuses_to_start(self, message: str, *options: str | Path) -> None:
+        """The options are added for this start alone."""
+        before = list(self.service.options)
+        self.service.options += options
+        self.assertEqual(self.service.launch().wait(PATIENCE), 125)
+        self.assertIn(message, self.service.log())
+        self.service.options = before

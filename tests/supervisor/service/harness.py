@@ -1,6 +1,7 @@
 """Starts a service of its own on loopback, and talks to it. For the tests, the soak and the benchmark."""
 
 import contextlib
+import fcntl
 import hashlib
 import http.client
 import json
@@ -40,24 +41,14 @@ def compile_jar(name: str, sources: Sequence[Path]) -> Path:
     """The classes are beside the jar, in a folder of the same name. Both are kept until a source changes."""
     classes = BUILD / "service" / name
     jar = classes.with_suffix(".jar")
-    if not jar.exists() or any(source.stat().st_mtime > jar.stat().st_mtime for source in sources):
-        shutil.rmtree(classes, ignore_errors=True)
-        subprocess.run(
-            [
-                str(JDK / "bin/javac"),
-                "-J-XX:TieredStopAtLevel=1",
-                "-Xlint:all,-path",
-                "-Werror",
-                "-proc:none",
-                "-cp",
-                ":".join(JACKSON),
-                "-d",
-                str(classes),
-                *map(str, sources),
-            ],
-            check=True,
-        )
-        os.rename(shutil.make_archive(str(classes), "zip", classes), jar)
+    jar.parent.mkdir(exist_ok=True)
+    with open(classes.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Several suites start at once, and want the same jar.
+        if not jar.exists() or any(source.stat().st_mtime > jar.stat().st_mtime for source in sources):
+            shutil.rmtree(classes, ignore_errors=True)
+            options = "-J-XX:TieredStopAtLevel=1 -Xlint:all,-path -Werror -proc:none".split()
+            subprocess.run([JDK / "bin/javac", *options, "-cp", ":".join(JACKSON), "-d", classes, *sources], check=True)
+            os.rename(shutil.make_archive(str(classes), "zip", classes), jar)
     return jar
 
 
@@ -139,6 +130,7 @@ class Client:
         return sum(float(line.split()[-1]) for line in lines if line.startswith((name + "{", name + " ")))
 
     def environment(self) -> dict[str, str]:
+        assert self.service.url, "the service has not started, and a client would ask the default address"
         return {
             "PATH": os.environ["PATH"],
             "CORDON_JDK": str(JDK),

@@ -2,9 +2,8 @@
 
 import random
 
-from case import Case
+from case import Case, encoded
 from harness import Client, guests, until
-from test_runs import encoded
 
 CLIENTS = 6
 STEPS = 50

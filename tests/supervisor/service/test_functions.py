@@ -138,7 +138,7 @@ class Functions(Case):
     def test_a_refusal_is_in_the_report_of_its_own_call(self) -> None:
         admin = self.serve()
         admin.deploy("f", isolation="reuse")
-        for path in (f"/absent/{number}" for number in range(100)):
+        for path in (str(self.new_gate()) for _ in range(100)):
             self.assertEqual([denial["target"] for denial in admin.invoke("f", f"read {path}").json["denied"]], [path])
 
     def test_each_call_has_the_whole_limits(self) -> None:

@@ -17,8 +17,8 @@ import subprocess
 import time
 import unittest
 
-from case import Case
-from harness import BUILD, MIB, PATIENCE, Client, children_of, process_status, until
+from case import Case, make_certificate
+from harness import BUILD, MIB, PATIENCE, ROOT, Client, children_of, process_status, until
 
 
 def read_to_end(peer: socket.socket) -> bytes:
@@ -30,10 +30,6 @@ def read_to_end(peer: socket.socket) -> bytes:
 
 
 class Lifetime(Case):
-    def assert_refuses_to_start(self, message: str) -> None:
-        self.assertEqual(self.service.launch().wait(PATIENCE), 125)
-        self.assertIn(message, self.service.log())
-
     def limit_file_size(self, size: int) -> None:
         """As the service's own user, since root may lack the capability to do it to another."""
         status = process_status(self.service.pid)
@@ -140,8 +136,7 @@ class Lifetime(Case):
             self.assertEqual(status["Uid"].split(), [str(pwd.getpwnam("nobody").pw_uid)] * 4)
             self.assertEqual((int(status["CapPrm"], 16), status["Groups"]), (0, ""))
         self.service.stop()
-        self.service.options += ["--user", "root"]
-        self.assert_refuses_to_start("not an unprivileged user")
+        self.assert_refuses_to_start("not an unprivileged user", "--user", "root")
 
     def test_an_update_under_a_running_service_is_noticed(self) -> None:
         self.prepare()
@@ -178,29 +173,14 @@ class Lifetime(Case):
             file.write_text(json.dumps(settings))
             self.assert_refuses_to_start(message)
 
+    def test_the_sample_configuration_is_accepted(self) -> None:
+        admin = self.serve("--config", ROOT / "etc/service/config.json")
+        self.assertEqual(admin.service.tenant("t").get("/v1/tenants/t")["quotas"]["memory"], 512 * MIB)
+
     def test_tls(self) -> None:
         folder = self.prepare().folder
-        certificate, key = folder / "certificate.pem", folder / "key.pem"
-        subprocess.run(
-            [
-                "openssl",
-                "req",
-                "-x509",
-                "-newkey",
-                "ed25519",
-                "-nodes",
-                "-subj",
-                "/CN=test",
-                "-addext",
-                "subjectAltName=IP:127.0.0.1",
-                "-out",
-                str(certificate),
-                "-keyout",
-                str(key),
-            ],
-            check=True,
-            capture_output=True,
-        )
+        make_certificate(folder, "service", "127.0.0.1")
+        certificate, key = folder / "service.pem", folder / "service.key"
         self.service.options += ["--tls-certificate", certificate, "--tls-key", key]
         self.service.tls = ssl.create_default_context(cafile=certificate)
         admin = self.service.start().admin

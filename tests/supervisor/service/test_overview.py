@@ -42,7 +42,7 @@ class Overview(Case):
         client = self.service.tenant("one", memory="200m")
         client.deploy("f", policy={"limits": {"memory": "64m"}})
         client.invoke("f", "throw " + "é" * 300).expect(502)
-        client.invoke("f", "read /srv/absent").expect(502)
+        client.invoke("f", f"read {self.new_gate()}").expect(502)
         client.try_deploy("g", policy={"limits": {"memory": "1g"}}).expect(403)
         for _ in range(30):
             client.call("f", "echo")

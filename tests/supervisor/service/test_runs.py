@@ -1,10 +1,9 @@
 """/v1/runs and the routes of Judge0."""
 
 import base64
-from typing import Any
 
-from case import Case
-from harness import Client, guests, until
+from case import Case, encoded, run_probe
+from harness import until
 
 SOURCE = """
 public class Main {
@@ -16,15 +15,6 @@ public class Main {
     }
 }
 """
-
-
-def encoded(content: bytes) -> str:
-    return base64.b64encode(content).decode()
-
-
-def run_probe(client: Client, *inputs: str, **settings: Any) -> Any:
-    body = {"files_base64": {"guests.jar": encoded(guests().read_bytes())}, "main": "Probe", "inputs": inputs}
-    return client.request("POST", "/v1/runs", body | settings).expect(200).json["runs"]
 
 
 class Runs(Case):
@@ -50,8 +40,11 @@ class Runs(Case):
         self.assertRegex(runs[1]["stderr"], "^Main.java:1: error: incompatible types")
 
     def test_each_input_has_a_new_process_its_own_files_and_the_whole_limits(self) -> None:
+        admin = self.serve("--tenant-concurrency", "1")
+        private = self.service.shared / "private"
+        private.touch()
         runs = run_probe(
-            self.serve("--tenant-concurrency", "1"),
+            admin,
             "count",
             "count",
             "write data/a",
@@ -60,14 +53,14 @@ class Runs(Case):
             "flood 2000",
             "flood 996",
             "binary",
-            "read /etc/hostname",
+            f"read {private}",
             files={"data/a": "given"},
             policy={"limits": {"memory": "16m", "output": 1000}},
         )
         self.assertEqual([run["stdout"] for run in runs[:4]], ["1", "1", "done", "given"])
         self.assertEqual([run["status"] for run in runs[4:7]], ["memory_limit", "output_limit", "ok"])
         self.assertEqual(runs[7]["stdout_base64"], encoded(b"\xff\0done"))
-        self.assertEqual(runs[8]["denied"], [{"capability": "file.read", "target": "/etc/hostname", "count": 1}])
+        self.assertEqual(runs[8]["denied"], [{"capability": "file.read", "target": str(private), "count": 1}])
 
     def test_one_input_cannot_crowd_out_the_output_of_another(self) -> None:
         admin = self.serve("--run-output", "2k", "--tenant-concurrency", "1")

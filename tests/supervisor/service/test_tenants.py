@@ -3,9 +3,8 @@
 import os
 from concurrent.futures import FIRST_COMPLETED, wait
 
-from case import Case
+from case import Case, run_probe
 from harness import MIB, Client, guests, until
-from test_runs import run_probe
 
 SMALL = {"limits": {"memory": "32m"}}
 

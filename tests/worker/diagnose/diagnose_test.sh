@@ -1,11 +1,7 @@
 #!/bin/bash
 # What a stopped program leaves behind: stacks, deadlocks, the split of its memory, a profile and a heap dump.
-# shellcheck source=tests/java/harness.sh
-source tests/java/harness.sh
-harness_start "$CORDON_BUILD/cordon"
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
-cordon=$build/cordon
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 java_compile -d classes "$root"/tests/worker/diagnose/troubled/*.java || exit
 
 for mode in -Xint -Xmixed; do
@@ -29,20 +25,14 @@ same "$err" '* wall time ?--wall-time 3s?: deadlock of "left", "right"'
 same "$report" '*"name": "right", "id": *, "state": "BLOCKED", "waiting_for": "java.lang.Object", "held_by": "left"*'
 same "$report" '*"deadlocks": ??"left", "right"??}'
 
-await_output() {
-    for ((tries = 0; tries < 600; tries++)); do
-        grep -qs "$1" output && return
-        sleep 0.05
-    done
-}
 # As from a terminal, the signal goes to every process of the run.
 set -m
 "$cordon" run -cp classes Troubled deadlock <input >output &
 set +m
 background+=($!)
-await_output stuck
+await grep -qs stuck output
 kill -QUIT -- "-${background[0]}"
-await_output 'Found one'
+await grep -qs 'Found one' output
 echo >&3
 wait "${background[0]}"
 same "$? $(<output)" $'0 stuck\nFull thread dump*"behind" #*State: WAITING\n*held by "right"\n*deadlock:\n\t"left"\n\t"right"\n\nread 10'

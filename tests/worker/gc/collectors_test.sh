@@ -1,11 +1,7 @@
 #!/bin/bash
 # Choosing a collector; its log and beans; and its barriers, in interpreted and compiled code.
-# shellcheck source=tests/java/harness.sh
-source tests/java/harness.sh
-harness_start "$CORDON_BUILD/cordon"
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
-cordon=$build/cordon
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 java_compile -d classes "$root"/tests/worker/gc/Observed.java "$root"/tests/java/heap/Cycles.java \
     "$root"/tests/java/support/{Check,Digest}.java || exit
 

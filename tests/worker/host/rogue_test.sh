@@ -1,7 +1,7 @@
 #!/bin/bash
 # A worker that corrupts its queues, or sends any message in any order, harms nothing but itself.
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 use_worker rogue
 
 # The supervisor ends in order, with a report that is JSON and an exit status that agrees with it.

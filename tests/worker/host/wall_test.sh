@@ -1,7 +1,7 @@
 #!/bin/bash
 # The kernel wall holds alone, against a worker that makes system calls itself. Every target is one that this test made.
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 use_worker wall
 
 declare -A numbers
@@ -23,6 +23,7 @@ expect crash '' fault
 same "$status $err" '126 cordon: crash: the VM failed with SIGSEGV (address 0x200040000000) at pc 0x*'
 
 if is_sanitized; then
+    skip 'the filter, which is wider under a sanitizer'
     finish
     exit
 fi
@@ -100,7 +101,7 @@ expect memory_limit '' --memory 16m page_tables
 # What the kernel says of a running worker, which dies with its supervisor. The file broker then removes the scratch.
 "$cordon" run --wall-time 30s --cpus 3 --write . fill . 1 0 >ready &
 supervisor=$!
-until [ -s ready ]; do sleep 0.01; done
+await test -s ready
 read -r worker _ <"/proc/$supervisor/task/$supervisor/children"
 threads=("/proc/$worker/task"/*)
 same ${#threads[@]} 3
@@ -110,10 +111,8 @@ done
 same "$(grep -c ' .wx. ' "/proc/$worker/maps")" 0
 disown
 kill -KILL $supervisor
-for _ in {1..500}; do
-    grep -qs '^State:.[RSD]' "/proc/$worker/status" || [ -n "$(ls "$TMPDIR")" ] || break
-    sleep 0.01
-done
-same "$(grep -s '^State:.[RSD]' "/proc/$worker/status")" ''
-
+all_is_gone() {
+    ! grep -qs '^State:.[RSD]' "/proc/$worker/status" && [ -z "$(ls "$TMPDIR")" ]
+}
+await all_is_gone
 finish

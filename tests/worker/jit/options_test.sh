@@ -1,11 +1,7 @@
 #!/bin/bash
 # The options that steer the compiler, and those that show its work.
-# shellcheck source=tests/java/harness.sh
-source tests/java/harness.sh
-harness_start "$CORDON_BUILD/cordon"
-# shellcheck source=tests/support/stand_in.sh
-source tests/support/stand_in.sh
-cordon=$build/cordon
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
 java_compile -d . "$root"/tests/worker/jit/tiers/*.java || exit
 
 # compiles CALLS PATTERN OPTION...: the pattern is for the compilations of Hot, such as "1 step,% 4 main".

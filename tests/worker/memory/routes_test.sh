@@ -1,54 +1,38 @@
 #!/bin/bash
 # Every route to memory ends as memory_limit within the limit, and so does any failed allocation while the VM starts
 # and loads classes.
-set -euo pipefail
-# shellcheck source=tests/java/harness.sh
-source tests/java/harness.sh
-harness_start "$CORDON_BUILD/cordon"
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-java_compile -d "$work" tests/worker/memory/routes/*.java
-hotspot -cp "$work" Shapes "$work"
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
+java_compile -d . "$root"/tests/worker/memory/routes/*.java || exit
+hotspot Shapes . || exit
+hoarder=(-cp .:bomb.jar Hoarder)
 
-# Runs Cordon and prints the status in its report.
-status_of() {
-    "$cordon" run --report "$work/report" -cp "$work:$work/bomb.jar" "$@" >"$work/output" 2>&1 || true
-    sed -nE 's/.*"status": *"([a-z_]+)".*/\1/p' "$work/report"
-}
-
-unexpected() {
-    die "$1: $(cat "$work/report" "$work/output")"
-}
-
-[[ $(status_of --memory 16m Hoarder nothing) == ok ]] || unexpected "hello world in 16m"
+expect ok hello --memory 16m "${hoarder[@]}" nothing
 
 for route in objects arrays strings classes hidden stacks virtual direct arena zlib mappings unsafe verifier jar pipes \
     code compiler; do
     megabytes=64 options=(--open-files none)
     [[ $route != co* ]] || megabytes=20 options=(-XX:CompileThreshold=2)
-    [[ $(status_of --memory ${megabytes}m "${options[@]}" Hoarder $route) == memory_limit ]] || unexpected "$route"
-    grep -q '"exception"' "$work/report" || unexpected "$route left the guest no error to catch"
-    peak=$(sed -nE 's/.*"peak_memory_bytes": *([0-9]+).*/\1/p' "$work/report")
-    # A sanitizer's shadow memory counts too.
-    [[ $CORDON_BUILD == *asan* ]] || ((peak <= (megabytes + 4) * 1024 * 1024)) || unexpected "$route took too much"
+    expect memory_limit '' --memory ${megabytes}m "${options[@]}" "${hoarder[@]}" $route
+    same "$report" '*"exception"*' # The guest had an error to catch.
+    is_sanitized || same $(($(figure peak_memory_bytes) <= (megabytes + 4) << 20)) 1
 done
 
-if [[ $(stat -f -c %T /dev/shm) == tmpfs && -w /dev/shm && $CORDON_BUILD != *asan* ]]; then
-    [[ $(TMPDIR=/dev/shm status_of --memory 64m Hoarder alternate) == ok ]] || unexpected "a file in RAM that fits"
-    [[ $(TMPDIR=/dev/shm status_of --memory 64m Hoarder file) == memory_limit ]] || unexpected "a file in RAM"
-    grep -q '"ram_files": [1-9]' "$work/report" || unexpected "the VM did not count a file in RAM"
+if ! is_sanitized && [[ $(stat -f -c %T /dev/shm) == tmpfs && -w /dev/shm ]]; then
+    TMPDIR=/dev/shm expect ok '' --memory 64m "${hoarder[@]}" alternate
+    TMPDIR=/dev/shm expect memory_limit '' --memory 64m "${hoarder[@]}" file
+    same "$(figure ram_files)" '[1-9]*'
+else
+    skip 'files in RAM need /dev/shm, and no sanitizer'
 fi
 
 # FAILURE_STEP=1 tries every allocation.
 stopped=0
-for ((n = 1; n < 40000; n += ${FAILURE_STEP:-1 + n / 5})); do
+for ((number = 1; number < 40000; number += ${FAILURE_STEP:-1 + number / 5})); do
     for start in 'off nothing' 'on loading'; do
-        case $(status_of "-Xshare:${start% *}" -XX:FailAllocation=$n Hoarder "${start#* }") in
-        memory_limit) stopped=$((stopped + 1)) ;;
-        ok) ;;
-        *) unexpected "allocation $n with -Xshare:$start" ;;
-        esac
+        expect '@(ok|memory_limit)' '*' "-Xshare:${start% *}" -XX:FailAllocation=$number "${hoarder[@]}" "${start#* }"
+        [[ $verdict == ok ]] || stopped=$((stopped + 1))
     done
 done
-((stopped > 30)) || die "only $stopped failed allocations stopped the run"
-echo "ok   memory routes"
+same $((stopped > 30)) 1
+finish

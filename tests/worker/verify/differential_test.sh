@@ -12,6 +12,6 @@ trap 'rm -rf "$work"' EXIT
 (($# > 0)) || set -- 1 2000
 java_compile -d "$work" tests/worker/verify/differential/*.java
 hotspot -Xmx1g -cp "$work" Trial "$work/record" "$@"
-"$cordon" run --read "$work" --memory 1g --cpu-time none --wall-time 30m -cp "$work" Retrial "$work/record" ${SHOW:+all} ||
-    die "Cordon and HotSpot disagree"
+"$cordon" run --read "$work" --memory 1g --cpu-time none --wall-time 30m \
+    -cp "$work" Retrial "$work/record" ${SHOW:+all} || die "Cordon and HotSpot disagree"
 echo "ok   differential"

@@ -127,7 +127,7 @@ public final class Shapes {
     public String scribble(String name) throws IOException {
         Path file = Path.of("/tmp", name);
         boolean existed = Files.exists(file);
-        Files.move(Files.writeString(Path.of("/tmp/draft"), "text"), file);
+        Files.move(Files.writeString(Path.of(file + ".draft"), "text"), file);
         return existed + " " + Files.readString(Path.of(System.getProperty("java.io.tmpdir"), name));
     }
 
