@@ -297,9 +297,8 @@ void script_forget_profile(const Method *method)
     const Code *code = &method->info->code;
     Script *script = method->script;
     for (uint32_t bci = 0; bci < code->length; bci += bytecode_length(code->bytes, bci)) {
-        const OpcodeInfo *info = &opcode_info[code->bytes[bci]];
         script->code[bci].notes &= NOTE_WAS_LINKED;
-        if (info->flags & OPCODE_BRANCH && !(info->flags & OPCODE_STOPS))
+        if (opcode_has_branch_counts(code->bytes[bci]))
             memset(cell_branch(script->code + bci)->counts, 0, sizeof(Branch){0}.counts);
     }
     for (uint32_t id = script->sites; id; id = ((Site *)metadata_at(id))->next)

@@ -162,6 +162,11 @@ static inline uint16_t cell_short_operand(const Cell *instruction)
     return *(const uint16_t *)(instruction + 1);
 }
 
+static inline bool opcode_has_branch_counts(Opcode opcode)
+{
+    return (opcode >= OP_IFEQ && opcode <= OP_GOTO) || opcode == OP_IFNULL || opcode == OP_IFNONNULL;
+}
+
 static inline Branch *cell_branch(const Cell *instruction)
 {
     return (Branch *)(instruction + 1);

@@ -50,11 +50,6 @@ typedef struct {
     uint16_t locks;
 } LoopHint;
 
-static inline bool opcode_has_branch_counts(Opcode opcode)
-{
-    return (opcode >= OP_IFEQ && opcode <= OP_GOTO) || opcode == OP_IFNULL || opcode == OP_IFNONNULL;
-}
-
 /* The pool index of what an ldc loads, or zero for any other instruction. */
 static inline uint16_t loaded_constant(const uint8_t *instruction)
 {
