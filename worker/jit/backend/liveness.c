@@ -27,10 +27,8 @@ static void note_use(Walk *walk, Node *value, bool leaves_block)
 static void note_state_use(Node **use, void *context)
 {
     Walk *walk = context;
-    if (node_needs_place(*use)) {
+    if (node_needs_place(*use))
         note_use(walk, *use, (*use)->block != walk->block);
-        walk->liveness->values[(*use)->id].total_uses += 2;
-    }
 }
 
 static void note_operand(Walk *walk, Node *value, Node *phi)
@@ -39,7 +37,6 @@ static void note_operand(Walk *walk, Node *value, Node *phi)
         return;
     Lifetime *lifetime = &walk->liveness->values[value->id];
     note_use(walk, value, phi || value->block != walk->block);
-    lifetime->total_uses++;
     if (phi && (!lifetime->phi || block_is_loop_header(phi->block)))
         lifetime->phi = phi;
     if (!walk->liveness->blocks[walk->block->id].is_cold)

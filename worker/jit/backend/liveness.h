@@ -13,8 +13,7 @@ typedef struct {
     /* The positions at which an instruction on a warm path wants it, rising. */
     uint32_t *uses;
     uint32_t use_count;
-    uint32_t total_uses; /* All that are not by frame states; those count as several. */
-    Node *phi;           /* One that it flows into. */
+    Node *phi; /* One that it flows into. */
 } Lifetime;
 
 typedef struct {

@@ -173,8 +173,7 @@ void store_field(Builder *builder, Node *object, Field *field, Node *value);
 /* A field of a boot class that is loaded. */
 Field *boot_field(const char *class_name, const char *name);
 Node *array_length_of(Builder *builder, Node *array, BasicType type);
-/* These two check nothing. */
-Node *load_element(Builder *builder, Node *array, Node *index, BasicType type);
+/* Checks nothing. */
 void store_element(Builder *builder, Node *array, Node *index, BasicType type, Node *value);
 
 void add_fence(Builder *builder, bool waits_for_stores);

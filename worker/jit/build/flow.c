@@ -217,7 +217,6 @@ static bool find_loops(Analysis *analysis)
         for (uint32_t k = 0; k < header->predecessor_count; k++) {
             if (header->predecessors[k]->order < i)
                 continue;
-            flow->has_loops = true;
             flow->irreducible |= !add_to_loop(analysis, header, header->predecessors[k]);
             if (analysis->loop_steps > MAX_LOOP_STEPS)
                 return false;

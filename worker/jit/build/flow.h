@@ -36,7 +36,6 @@ typedef struct {
     uint64_t *live;
     uint32_t warm_size; /* Bytes in the blocks that the profile has seen run. */
     bool irreducible;
-    bool has_loops;
 } Flow;
 
 /* The flow from `entry_bci`, or NULL for a method that has subroutines or is too large. */

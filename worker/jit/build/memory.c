@@ -274,7 +274,7 @@ static Node *stable_element(Graph *graph, const Node *array, const Node *index, 
     return element;
 }
 
-Node *load_element(Builder *builder, Node *array, Node *index, BasicType type)
+static Node *load_element(Builder *builder, Node *array, Node *index, BasicType type)
 {
     Graph *graph = builder->graph;
     Node *constant = stable_element(graph, array, index, type);

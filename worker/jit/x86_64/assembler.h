@@ -126,7 +126,7 @@ enum {
 
 /* The operations that share the encodings of ADD, and those that share SHL's. */
 typedef enum { ALU_ADD, ALU_OR, ALU_AND = 4, ALU_SUB, ALU_XOR, ALU_CMP } Alu;
-typedef enum { SHIFT_ROR = 1, SHIFT_SHL = 4, SHIFT_SHR, SHIFT_SAR = 7 } Shift;
+typedef enum { SHIFT_SHL = 4, SHIFT_SHR, SHIFT_SAR = 7 } Shift;
 
 /* Unless named otherwise, the register is the destination. */
 enum {
@@ -164,7 +164,6 @@ enum {
     /* Without operands. */
     X86_SIGN_EXTEND_RAX = 0x99,
     X86_RETURN = 0xc3,
-    X86_BREAKPOINT = 0xcc,
     X86_LOCK = 0xf0, /* Makes the next instruction atomic. */
     /* VEX. Those without a prefix take PREFIX_F3 or PREFIX_F2 for scalars, PREFIX_66 for packed doubles. */
     VEX_LOAD = ESCAPE_0F | 0x10,
