@@ -38,19 +38,30 @@ Status input_read_json(const char *path, json_t **document, Problem *problem)
     return status;
 }
 
-Status input_read_policy(const char *path, const char *working_directory, Policy *policy, Problem *problem)
+Status input_apply_json(const char *path, const char *working_directory, InputApplier *apply, void *target,
+                        Problem *problem)
 {
     json_t *document;
     TRY(input_read_json(path, &document, problem));
     struct stat file;
     char *absolute = path_absolute(working_directory, path);
     char *folder = path_parent(absolute);
-    bool has_folder = stat(path, &file) == 0 && S_ISREG(file.st_mode); /* A pipe has none. */
-    Status status = policy_from_json(policy, document, has_folder ? folder : working_directory, problem);
+    bool has_folder = stat(path, &file) == 0 && S_ISREG(file.st_mode);
+    Status status = apply(target, document, has_folder ? folder : working_directory, problem);
     if (status != STATUS_OK)
         problem_describe(problem, "%s: %s", path, problem->text);
     free(folder);
     free(absolute);
     json_decref(document);
     return status;
+}
+
+static Status apply_policy(void *policy, json_t *document, const char *base, Problem *problem)
+{
+    return policy_from_json(policy, document, base, problem);
+}
+
+Status input_read_policy(const char *path, const char *working_directory, Policy *policy, Problem *problem)
+{
+    return input_apply_json(path, working_directory, apply_policy, policy, problem);
 }

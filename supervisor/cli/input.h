@@ -10,7 +10,12 @@ MUST_CHECK Status input_read(const char *path, Buffer *out, Problem *problem);
 /* The caller releases `*document`, which is an object. */
 MUST_CHECK Status input_read_json(const char *path, json_t **document, Problem *problem);
 
-/* Applies a policy file. Its relative paths start at its own folder. */
+/* Applies a file of settings to `target`. Its relative paths start at `base`: its own folder, or for a pipe, which has
+ * none, the working directory. */
+typedef Status InputApplier(void *target, json_t *document, const char *base, Problem *problem);
+MUST_CHECK Status input_apply_json(const char *path, const char *working_directory, InputApplier *apply, void *target,
+                                   Problem *problem);
+
 MUST_CHECK Status input_read_policy(const char *path, const char *working_directory, Policy *policy, Problem *problem);
 
 #endif

@@ -50,7 +50,7 @@ static Status apply(Config *config, size_t index, const char *value, const char 
     return STATUS_OK;
 }
 
-static Status apply_document(Config *config, json_t *document, const char *base, Problem *problem)
+static Status apply_document(void *config, json_t *document, const char *base, Problem *problem)
 {
     TRY(document_check_keys(document, names, problem));
     for (size_t index = 0; index < COUNT_OF(keys); index++) {
@@ -65,21 +65,6 @@ static Status apply_document(Config *config, json_t *document, const char *base,
             return FAIL(problem, status, "%s: %s", names[index], problem->text);
     }
     return STATUS_OK;
-}
-
-static Status apply_file(Config *config, const char *path, const char *working_directory, Problem *problem)
-{
-    json_t *document;
-    TRY(input_read_json(path, &document, problem));
-    char *absolute = path_absolute(working_directory, path);
-    char *folder = path_parent(absolute);
-    Status status = apply_document(config, document, folder, problem);
-    if (status != STATUS_OK)
-        problem_describe(problem, "%s: %s", path, problem->text);
-    free(folder);
-    free(absolute);
-    json_decref(document);
-    return status;
 }
 
 static Status collect_flags(int count, char **words, json_t *flags, Problem *problem)
@@ -114,7 +99,7 @@ Status config_load(Config *config, int count, char **words, const char *working_
     Status status = collect_flags(count, words, flags, problem);
     const char *file = document_text(flags, "config");
     if (status == STATUS_OK && file)
-        status = apply_file(config, file, working_directory, problem);
+        status = input_apply_json(file, working_directory, apply_document, config, problem);
     json_object_del(flags, "config");
     if (status == STATUS_OK)
         status = apply_document(config, flags, working_directory, problem);

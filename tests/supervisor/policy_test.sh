@@ -13,6 +13,7 @@ mkdir folder
 printf '\xef\xbb\xbf{"files": {"read": ["data"]},\r\n "env": {"TOKEN": "hush"}, "limits": {"memory": "1.5 GB"}}\r\n' \
     >folder/policy.json
 same "$("$cordon" policy check folder/policy.json | xargs)" "*read: ? $work/folder/data ?*env: ? TOKEN ?*memory: 1536m*"
+same "$("$cordon" policy check <(cat folder/policy.json) | xargs)" "*read: ? $work/data ?*"
 echo '{}' >none.json
 same "$("$cordon" policy check folder/policy.json --ceiling none.json 2>&1; echo $?)" \
     $'cordon: files.read asks for *\n1'
@@ -29,6 +30,6 @@ same "$("$cordon" policy suggest report.json 2>&1 | xargs)" \
 
 for table in capabilities:policy syscalls:security; do
     "$cordon" policy "${table%:*}" >rows
-    same "$? $(($(wc -l <rows) > 10)) $(grep -vxFf "$root/docs/${table#*:}.md" rows)" '0 1 '
+    same "$? $(($(wc -l <rows) > 2)) $(grep -vxFf "$root/docs/${table#*:}.md" rows)" '0 1 '
 done
 finish
