@@ -171,7 +171,8 @@ final class Statements {
             "for (int # = 0; # <= (" + bound + " & 7); #++) {", "for (int # = " + bound + " % 4; # < 12; # += 2) {",
             "for (int # = 0; # < " + vector + ".length; #++) {", "for (int # : " + vector + ") {",
             "for (int # = Integer.MAX_VALUE - " + (trips - 1) + "; # > 0; #++) {",
-            "for (int # = " + bound + "; # != 0; # >>>= 4) {", "for (long # = 1; # > 0; # *= 256) {", "do {");
+            "for (int # = " + bound + "; # != 0; # >>>= 4) {", "for (long # = 1; # > 0; # *= 256) {",
+            "for (long # = " + bound + " % 3; # < " + (trips - 2) + "; #++) {", "do {");
         String counter = context.declare(header.startsWith("for (long") ? Type.LONG : Type.INT, false);
         boolean testsLast = header.equals("do {");
         if (testsLast) {

@@ -60,20 +60,30 @@ static bool scope_may_catch(const Scope *scope, Ref exception)
     return scope->lock_count > !!(scope->method->access & ACC_SYNCHRONIZED);
 }
 
-/* Releases the frame's locks and returns true if none of its scopes wants the exception. */
-static bool pass_compiled_frame(Thread *thread, const CompiledFrame *frame)
+/* Whether none of the frame's scopes wants the exception. Counts the locks that it holds. */
+static bool lets_pass(const CompiledFrame *frame, Ref exception, uint32_t *locks)
 {
-    uint32_t locks = 0;
     for (uint32_t offset = frame->site->scope; offset;) {
         Scope scope = scope_at(frame->code, offset);
-        if (scope_may_catch(&scope, thread->exception))
+        if (scope_may_catch(&scope, exception))
             return false;
-        locks += scope.lock_count - (uint32_t)__builtin_popcount(scope.elided_locks);
+        *locks += scope.lock_count - (uint32_t)__builtin_popcount(scope.elided_locks);
         offset = scope.parent;
     }
-    while (locks--)
-        monitor_exit(thread, thread->lock_top[-1].object, 0);
     return true;
+}
+
+/* Leaves the frame, and with it the callers that stand at the same call, as in a recursion. Returns the next. */
+static Link leave_compiled_frames(Thread *thread, CompiledFrame frame, uint32_t locks)
+{
+    for (;;) {
+        for (uint32_t count = locks; count; count--)
+            monitor_exit(thread, thread->lock_top[-1].object, 0);
+        Link caller = compiled_frame_caller(thread, &frame);
+        if (!caller.compiled || caller.from_c || *(uintptr_t *)stack_at(thread, caller.depth) != *frame.return_address)
+            return caller;
+        frame.depth = caller.depth;
+    }
 }
 
 void unwind(Thread *thread, Step *step)
@@ -87,11 +97,12 @@ void unwind(Thread *thread, Step *step)
                 step->target = code_address(frame.code) + frame.site->detail;
                 return;
             }
-            if (!pass_compiled_frame(thread, &frame)) {
+            uint32_t locks = 0;
+            if (!lets_pass(&frame, thread->exception, &locks)) {
                 tiering_trap(thread, &frame, TRAP_CATCH, step);
                 return;
             }
-            caller = compiled_frame_caller(thread, &frame);
+            caller = leave_compiled_frames(thread, frame, locks);
         } else if (catch_in_interpreted_frame(thread)) {
             /* A handler that covers its own throw is a loop without a backward branch. */
             frame_loop_is_hot(thread, step);

@@ -72,6 +72,7 @@ static const Pass passes[] = {
     {"after hoisting", hoist_invariants, TIER_OPTIMIZING, true},
     {"after counting loops", count_loops, TIER_OPTIMIZING, false},
     {"after vectorizing", vectorize_loops, TIER_OPTIMIZING, true},
+    {"after unrolling", unroll_loops, TIER_OPTIMIZING, true},
     {"after dropping entry states", drop_entry_states, TIER_QUICK, false},
 };
 

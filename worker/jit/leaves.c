@@ -1,7 +1,5 @@
 #include "worker/jit/leaves.h"
 
-#include <math.h>
-
 #include "worker/runtime/arraycopy.h"
 #include "worker/runtime/carriers.h"
 #include "worker/runtime/monitor.h"

@@ -5,15 +5,16 @@
 
 #include "worker/jit/kernels/kernels.h"
 
-#define LEAVES(X)                          \
-    X(FLOAT_REMAINDER, fmodf)              \
-    X(DOUBLE_REMAINDER, fmod)              \
-    X(SELECT_METHOD, select_method)        \
-    X(IDENTITY_HASH, object_identity_hash) \
-    X(SPIN, scheduler_spin)                \
-    X(CLONE, clone_at_hand)                \
-    X(COPY_ARRAY, copy_array)              \
-    X(COPY_BYTES, copy_bytes)              \
+#define LEAVES(X)                                \
+    X(FLOAT_REMAINDER, kernel_float_remainder)   \
+    X(DOUBLE_REMAINDER, kernel_double_remainder) \
+    X(BYTES_EQUAL, kernel_bytes_equal)           \
+    X(SELECT_METHOD, select_method)              \
+    X(IDENTITY_HASH, object_identity_hash)       \
+    X(SPIN, scheduler_spin)                      \
+    X(CLONE, clone_at_hand)                      \
+    X(COPY_ARRAY, copy_array)                    \
+    X(COPY_BYTES, copy_bytes)                    \
     X(COPY_REFERENCES, copy_references)
 
 /* The kernels follow, from FIRST_KERNEL. */

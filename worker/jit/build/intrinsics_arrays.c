@@ -1,4 +1,4 @@
-/* worker/jit/build/intrinsics_arrays.c: making and copying arrays, and the characters of wide strings. */
+/* worker/jit/build/intrinsics_arrays.c: making and copying arrays, and those of strings. */
 #include "worker/jit/build/intrinsics.h"
 #include "worker/jit/leaves.h"
 
@@ -172,6 +172,49 @@ static bool build_wide_character(Builder *builder, const Call *call, const Intri
     return true;
 }
 
+/* The bits that differ in the eight bytes before element `end` of two byte arrays. Those before the first element are
+ * the class and the length. */
+static Node *difference_before(Builder *builder, Node *const *arrays, Node *end)
+{
+    _Static_assert(offsetof(ObjectHeader, class) + sizeof(ClassId) == ARRAY_LENGTH_OFFSET, "the two are adjacent");
+    Node *offset = element_offset(builder->graph, end, TYPE_BYTE, array_data_offset(TYPE_BYTE) - sizeof(int64_t));
+    Node *first = raw_load(builder, arrays[0], offset, TYPE_LONG);
+    return add_binary(builder->graph, IR_XOR, first, raw_load(builder, arrays[1], offset, TYPE_LONG));
+}
+
+/* StringLatin1.equals, which serves both encodings. Two words, which may overlap, hold most strings. */
+static bool build_bytes_equal(Builder *builder, const Call *call, const Intrinsic *intrinsic)
+{
+    enum { WORD = sizeof(int64_t) };
+    Graph *graph = builder->graph;
+    Node *const *arrays = call->arguments;
+    guard_non_null(builder, arrays[0]);
+    guard_non_null(builder, arrays[1]);
+    Node *length = array_length_of(builder, arrays[0], TYPE_BYTE);
+    Path *unequal = NULL;
+    Path *longer = NULL;
+    split(builder, (Test){IF_EQUAL, length, array_length_of(builder, arrays[1], TYPE_BYTE)}, 0.7F, &unequal);
+    if (graph->block) {
+        Node *start = difference_before(builder, arrays, add_with_constant(graph, IR_MINIMUM, length, WORD));
+        Node *difference = add_binary(graph, IR_OR, start, difference_before(builder, arrays, length));
+        split(builder, (Test){IF_EQUAL, difference, constant_long(graph, 0)}, 0.7F, &unequal);
+    }
+    if (graph->block)
+        split(builder, (Test){IF_AT_MOST, length, constant_int(graph, 2 * WORD)}, 0.9F, &longer);
+    if (graph->block)
+        push(builder, constant_int(graph, true));
+    suspend(builder, call->done);
+    merge(builder, longer, NULL);
+    if (graph->block)
+        push(builder,
+             add_leaf_call(builder, node_new(graph, IR_CALL_LEAF, KIND_INT, 2, arrays), LEAF_BYTES_EQUAL, false));
+    suspend(builder, call->done);
+    merge(builder, unequal, NULL);
+    if (graph->block)
+        push(builder, constant_int(graph, false));
+    return true;
+}
+
 const Intrinsic array_intrinsics[] = {
     {"java/lang/System", "arraycopy", "(", build_copy, 0},
     {"java/lang/Object", "clone", "()", build_clone, 0},
@@ -179,6 +222,7 @@ const Intrinsic array_intrinsics[] = {
     {"java/lang/reflect/Array", "getLength", "(", build_length, 0},
     {"java/lang/reflect/Array", "newArray", "(", build_new_array, 0},
     {"jdk/internal/misc/Unsafe", "allocateUninitializedArray0", "(", build_new_array, 0},
+    {"java/lang/StringLatin1", "equals", "([B[B)", build_bytes_equal, 0},
     {"java/lang/StringUTF16", "getChar", "([BI)", build_wide_character, 0},
     {"java/lang/StringUTF16", "putChar", "([BII)", build_wide_character, 0},
     {0},

@@ -100,6 +100,8 @@ static bool build_box(Builder *builder, const Call *call, const Intrinsic *intri
         {owner, "numberOfLeadingZeros", one, build_operation, IR_LEADING_ZEROS},                                      \
         {owner, "numberOfTrailingZeros", one, build_operation, IR_TRAILING_ZEROS},                                    \
         {owner, "reverseBytes", one, build_operation, IR_REVERSE_BYTES},                                              \
+        {owner, "compress", two, build_operation, IR_COMPRESS_BITS},                                                  \
+        {owner, "expand", two, build_operation, IR_EXPAND_BITS},                                                      \
         {owner, "divideUnsigned", two, build_unsigned_division, IR_DIVIDE_UNSIGNED},                                  \
         {owner, "remainderUnsigned", two, build_unsigned_division, IR_REMAINDER_UNSIGNED},                            \
         {owner, "compare", two, build_comparison, 0}, {owner, "compareUnsigned", two, build_comparison, IF_UNSIGNED}, \

@@ -77,6 +77,13 @@ static Node *fold_mask(Graph *graph, Node *left, Node *right)
     Range range = known_range(graph, left);
     if (mask > 0 && (mask & (mask + 1)) == 0 && range.low >= 0 && range.high <= mask)
         return left;
+    /* The alignment of an element is that of the first, which a loop need test only once. */
+    for (uint32_t i = 0; left->operation == IR_ADD && i < 2; i++) {
+        const Node *added = left->inputs[i];
+        if (has_constant_right(added, IR_SHIFT_LEFT) && mask > 0 &&
+            mask >> (added->inputs[1]->value & (width_of(left->kind) - 1)) == 0)
+            return add_binary(graph, IR_AND, left->inputs[1 - i], right);
+    }
     if (mask == UINT32_MAX && left->operation == IR_CONVERT && left->inputs[0]->kind == KIND_INT)
         return add_unary(graph, IR_ZERO_EXTEND, KIND_LONG, left->inputs[0]);
     return NULL;

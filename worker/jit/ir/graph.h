@@ -42,6 +42,8 @@ enum {
     X(REMAINDER_UNSIGNED, IS_VALUE) \
     X(MULTIPLY_HIGH,   IS_PURE | COMMUTES) \
     X(MULTIPLY_HIGH_UNSIGNED, IS_PURE | COMMUTES) \
+    X(COMPRESS_BITS,   IS_PURE)            /* value, mask */ \
+    X(EXPAND_BITS,     IS_PURE) \
     X(AND,             IS_PURE | COMMUTES) \
     X(OR,              IS_PURE | COMMUTES) \
     X(XOR,             IS_PURE | COMMUTES) \

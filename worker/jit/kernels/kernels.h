@@ -19,7 +19,6 @@ typedef enum { KERNEL_WRITES, KERNEL_READS } KernelEffect;
 /*    class, method, descriptor, effect on the heap, function */
 /* clang-format off */
 #define KERNELS(X) \
-    X("java/lang/StringLatin1", "equals", "([B[B)Z", KERNEL_READS, kernel_bytes_equal) \
     X("java/lang/StringLatin1", "compareTo", "([B[B)I", KERNEL_READS, kernel_latin1_compare) \
     X("java/lang/StringUTF16", "compareTo", "([B[B)I", KERNEL_READS, kernel_utf16_compare) \
     X("java/lang/StringLatin1", "indexOfChar", "([BIII)I", KERNEL_READS, kernel_latin1_find_char) \
@@ -59,6 +58,9 @@ typedef enum { KERNEL_WRITES, KERNEL_READS } KernelEffect;
     X("java/lang/System", "nanoTime", "()J", KERNEL_WRITES, clock_now) \
     X("java/lang/System", "currentTimeMillis", "()J", KERNEL_WRITES, kernel_current_millis) \
     X("jdk/internal/misc/VM", "getNanoTimeAdjustment", "(J)J", KERNEL_WRITES, kernel_nanos_since) \
+    X("java/lang/Thread", "scopedValueCache", "()[Ljava/lang/Object;", KERNEL_READS, kernel_scoped_value_cache) \
+    X("java/lang/Thread", "setScopedValueCache", "([Ljava/lang/Object;)V", \
+      KERNEL_READS, kernel_set_scoped_value_cache) \
     X("java/lang/Math", "sin", "(D)D", KERNEL_READS, kernel_sin) \
     X("java/lang/Math", "cos", "(D)D", KERNEL_READS, kernel_cos) \
     X("java/lang/Math", "tan", "(D)D", KERNEL_READS, kernel_tan) \
@@ -95,7 +97,8 @@ typedef enum { KERNEL_WRITES, KERNEL_READS } KernelEffect;
 /* clang-format on */
 
 /* strings.c */
-int64_t kernel_bytes_equal(Ref first, Ref second);
+/* For the intrinsic of String.equals, which has found the arrays equally long. */
+int32_t kernel_bytes_equal(Ref first, Ref second);
 int64_t kernel_latin1_compare(Ref first, Ref second);
 int64_t kernel_utf16_compare(Ref first, Ref second);
 int64_t kernel_latin1_find_char(Ref text, int32_t unit, int32_t from, int32_t end);
@@ -139,11 +142,18 @@ int64_t kernel_set_memory(Ref unsafe, Ref target, int64_t to, int64_t size, int3
 int64_t kernel_current_millis(void);
 int64_t kernel_nanos_since(int64_t epoch_second);
 
+/* scoped_values.c */
+int64_t kernel_scoped_value_cache(void);
+int64_t kernel_set_scoped_value_cache(Ref cache);
+
 /* math.c */
 double kernel_sin(double angle);
 double kernel_cos(double angle);
 double kernel_tan(double angle);
 double kernel_pow(double base, double exponent);
+/* The % operator, for compiled code alone. */
+double kernel_double_remainder(double dividend, double divisor);
+float kernel_float_remainder(float dividend, float divisor);
 
 /* big_integers.c */
 int64_t kernel_big_multiply(Ref x, int32_t x_length, Ref y, int32_t y_length, Ref z);

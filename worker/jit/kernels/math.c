@@ -1,4 +1,5 @@
-/* worker/jit/kernels/math.c: Math's functions where C's differ. The interpreter calls these too, on any processor. */
+/* worker/jit/kernels/math.c: Math's functions where C's differ. The interpreter calls these too, on any processor,
+ * but for the remainders. */
 #include "worker/jit/kernels/kernels.h"
 
 double kernel_pow(double base, double exponent)
@@ -9,6 +10,24 @@ double kernel_pow(double base, double exponent)
     if (UNLIKELY(!isfinite(exponent)) && fabs(base) == 1)
         return NAN;
     return pow(base, exponent);
+}
+
+/* The same as fmod, which finds one bit of the quotient at a time. A remainder is always representable, so the fused
+ * product leaves it exact; but the division may have rounded up to a whole number. */
+__attribute__((target("avx,fma"))) double kernel_double_remainder(double dividend, double divisor)
+{
+    double magnitude = fabs(dividend);
+    double unit = fabs(divisor);
+    double quotient = trunc(magnitude / unit);
+    if (UNLIKELY(!(quotient < 0x1p52) || isinf(unit)))
+        return fmod(dividend, divisor);
+    double rest = fma(-quotient, unit, magnitude);
+    return copysign(rest < 0 ? fma(1 - quotient, unit, magnitude) : rest, dividend);
+}
+
+float kernel_float_remainder(float dividend, float divisor)
+{
+    return (float)kernel_double_remainder(dividend, divisor);
 }
 
 /* Beyond this, glibc reduces an angle with too few bits to stay within one ulp near a multiple of pi/2. */

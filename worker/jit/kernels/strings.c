@@ -6,12 +6,10 @@ VECTOR_INLINE int32_t unit_at(const uint8_t *text, size_t index, unsigned shift)
     return shift ? ((const uint16_t *)text)[index] : text[index];
 }
 
-VECTORIZED int64_t kernel_bytes_equal(Ref first, Ref second)
+VECTORIZED int32_t kernel_bytes_equal(Ref first, Ref second)
 {
-    DECLINE_UNLESS(first && second);
     size_t size = (size_t)array_length(first);
-    return size == (size_t)array_length(second) &&
-           first_difference(data_at(first, 0), data_at(second, 0), size) == size;
+    return first_difference(data_at(first, 0), data_at(second, 0), size) == size;
 }
 
 VECTOR_INLINE int64_t compare(Ref first, Ref second, unsigned shift)

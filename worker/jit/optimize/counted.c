@@ -44,7 +44,7 @@ bool require_early(Graph *graph, const Loop *loop, Test test, TrapReason reason)
 /* The invariant that every backward edge adds to the phi, or NULL. */
 static Node *stride_of(const Loop *loop, const Node *phi)
 {
-    if (phi->operation != IR_PHI || phi->block != loop->header || phi->kind != KIND_INT)
+    if (phi->operation != IR_PHI || phi->block != loop->header || kind_is_floating(phi->kind))
         return NULL;
     Node *stride = NULL;
     for (uint32_t i = 1; i < phi->input_count; i++) {
@@ -64,7 +64,7 @@ static bool is_rising(const CountedLoop *counted)
     return counted->condition & IF_LESS;
 }
 
-static bool match_counter(CountedLoop *counted, Test test)
+static bool match_counter(CountedLoop *counted, Node *node, Test test)
 {
     const Loop *loop = counted->loop;
     test = (Test){test.condition, node_resolved(test.left), node_resolved(test.right)};
@@ -82,8 +82,14 @@ static bool match_counter(CountedLoop *counted, Test test)
         return false;
     if (node_is_constant(stride) && (stride->value > 0) != (sides == IF_LESS))
         return false;
-    *counted = (CountedLoop){counted->loop,  counter,   node_resolved(counter->inputs[0]), stride, test.right,
-                             test.condition, tests_next};
+    *counted = (CountedLoop){.loop = counted->loop,
+                             .counter = counter,
+                             .test = node,
+                             .first = node_resolved(counter->inputs[0]),
+                             .stride = stride,
+                             .limit = test.right,
+                             .condition = test.condition,
+                             .tests_next = tests_next};
     return true;
 }
 
@@ -92,15 +98,15 @@ CountedLoop counted_loop_find(Loop *loop)
 {
     CountedLoop counted = {.loop = loop};
     for (const Block *block = loop_common_latch(loop);; block = block->dominator) {
-        for (const Node *node = block->last; node; node = node->previous) {
+        for (Node *node = block->last; node; node = node->previous) {
             if (node->operation == IR_GUARD && node->reason == TRAP_UNREACHED)
-                match_counter(&counted, test_of(node));
+                match_counter(&counted, node, test_of(node));
         }
         if (block == loop->header)
             return counted;
-        const Node *branch = block->predecessors[0]->last;
+        Node *branch = block->predecessors[0]->last;
         if (block->predecessor_count == 1 && branch->operation == IR_BRANCH)
-            match_counter(&counted,
+            match_counter(&counted, branch,
                           branch->block->successors[0] == block ? test_of(branch) : test_negated(test_of(branch)));
     }
 }
@@ -113,7 +119,7 @@ static void move_to_preheader(Graph *graph, const Loop *loop)
 
 static Node *widened(Graph *graph, Node *value)
 {
-    return add_unary(graph, IR_CONVERT, KIND_LONG, value);
+    return value->kind == KIND_LONG ? value : add_unary(graph, IR_CONVERT, KIND_LONG, value);
 }
 
 /* The last value that passes the test, as a long. */
@@ -136,24 +142,63 @@ static bool require_no_overflow_after(Graph *graph, const CountedLoop *counted, 
                                       : (Test){IF_AT_LEAST, next, constant_long(graph, INT32_MIN)});
 }
 
+static bool is_bounds_check(const Node *node)
+{
+    return node->operation == IR_GUARD && node->condition == IF_BELOW && node->reason == TRAP_EXCEPTION;
+}
+
+static bool has_bounds_check(const Loop *loop)
+{
+    FOR_EACH_BLOCK_IN(block, loop) {
+        for (const Node *node = block->first; node; node = node->next) {
+            if (is_bounds_check(node))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool require_int_range(Graph *graph, const Loop *loop, Node *value)
+{
+    return require(graph, loop, (Test){IF_AT_LEAST, value, constant_long(graph, INT32_MIN)}) &&
+           require(graph, loop, (Test){IF_AT_MOST, value, constant_long(graph, INT32_MAX)});
+}
+
+/* A long counter that indexes something is taken to need no more room than an int, so that the same sums serve. */
+static bool require_int_counter(Graph *graph, const CountedLoop *counted)
+{
+    const Loop *loop = counted->loop;
+    return counted->counter->kind == KIND_INT ||
+           (has_bounds_check(loop) && require_int_range(graph, loop, counted->limit) &&
+            require_int_range(graph, loop, counted->first) && require_int_range(graph, loop, counted->stride));
+}
+
 CountedLoop counted_loop_enter(Graph *graph, Loop *loop)
 {
     CountedLoop counted = counted_loop_find(loop);
     if (!counted.counter)
         return counted;
     bool rises = is_rising(&counted);
+    Kind kind = counted.counter->kind;
     move_to_preheader(graph, loop);
-    bool safe = require(graph, loop, (Test){rises ? IF_GREATER : IF_LESS, counted.stride, constant_int(graph, 0)}) &&
-                require_no_overflow_after(graph, &counted, last_passing(graph, &counted)) &&
-                (!counted.tests_next || require_no_overflow_after(graph, &counted, widened(graph, counted.first)));
+    bool safe =
+        require_int_counter(graph, &counted) &&
+        require(graph, loop, (Test){rises ? IF_GREATER : IF_LESS, counted.stride, constant_of(graph, kind, 0)}) &&
+        require_no_overflow_after(graph, &counted, last_passing(graph, &counted)) &&
+        (!counted.tests_next || require_no_overflow_after(graph, &counted, widened(graph, counted.first)));
     Range first = known_range(graph, counted.first);
     graph_move_to(graph, loop->header, NULL);
     if (!safe)
         return (CountedLoop){.loop = loop};
     Condition onward = rises ? IF_AT_LEAST : IF_AT_MOST;
     facts_learn(graph, (Test){onward, counted.counter, counted.first});
-    facts_learn(graph, (Test){onward, counted.counter, constant_int(graph, (int32_t)(rises ? first.low : first.high))});
+    facts_learn(graph, (Test){onward, counted.counter, constant_of(graph, kind, rises ? first.low : first.high)});
     return counted;
+}
+
+static bool is_small_scale(int64_t scale)
+{
+    return scale > -MAX_SCALE && scale < MAX_SCALE;
 }
 
 static bool scale_of(const CountedLoop *counted, const Node *index, int depth, int64_t *scale)
@@ -161,6 +206,10 @@ static bool scale_of(const CountedLoop *counted, const Node *index, int depth, i
     *scale = index == counted->counter;
     if (*scale || is_invariant(counted->loop, index))
         return true;
+    /* Widening would hide that its operand has wrapped, which the counter never does. */
+    if (depth && index->operation == IR_CONVERT && !kind_is_floating(index->inputs[0]->kind))
+        return (index->kind == KIND_INT || index->inputs[0] == counted->counter) &&
+               scale_of(counted, index->inputs[0], depth - 1, scale);
     int64_t left;
     int64_t right;
     if (!depth || index->input_count != 2 || index->operation < IR_ADD ||
@@ -170,13 +219,13 @@ static bool scale_of(const CountedLoop *counted, const Node *index, int depth, i
     const Node *factor = index->inputs[1];
     if (index->operation == IR_ADD || index->operation == IR_SUBTRACT)
         *scale = index->operation == IR_ADD ? left + right : left - right;
-    else if (index->operation == IR_MULTIPLY && node_is_constant(factor))
+    else if (index->operation == IR_MULTIPLY && node_is_constant(factor) && is_small_scale(factor->value))
         *scale = left * factor->value;
-    else if (index->operation == IR_SHIFT_LEFT && node_is_constant(factor))
-        *scale = left * ((int64_t)1 << (factor->value & 31));
+    else if (index->operation == IR_SHIFT_LEFT && node_is_constant(factor) && (uint64_t)factor->value < 32)
+        *scale = left * ((int64_t)1 << factor->value);
     else
         return false;
-    return *scale > -MAX_SCALE && *scale < MAX_SCALE;
+    return is_small_scale(*scale);
 }
 
 bool counted_scale_of(const CountedLoop *counted, const Node *index, int64_t *scale)
@@ -189,6 +238,8 @@ Node *counted_first_value(Graph *graph, const CountedLoop *counted, Node *index)
     if (index == counted->counter || is_invariant(counted->loop, index))
         return index == counted->counter ? counted->first : index;
     Node *left = counted_first_value(graph, counted, index->inputs[0]);
+    if (index->operation == IR_CONVERT)
+        return add_unary(graph, IR_CONVERT, index->kind, left);
     return add_binary(graph, index->operation, left, counted_first_value(graph, counted, index->inputs[1]));
 }
 
@@ -210,9 +261,8 @@ bool counted_loop_covers(Graph *graph, const CountedLoop *counted, Node *guard)
     Node *index = guard->inputs[0];
     Node *length = guard->inputs[1];
     int64_t scale;
-    if (!counted->counter || guard->condition != IF_BELOW || index->kind != KIND_INT ||
-        guard->reason != TRAP_EXCEPTION || !may_guard_early(loop, TRAP_RANGE) || !is_invariant(loop, length) ||
-        !counted_scale_of(counted, index, &scale) || !scale)
+    if (!counted->counter || !is_bounds_check(guard) || !may_guard_early(loop, TRAP_RANGE) ||
+        !is_invariant(loop, length) || !counted_scale_of(counted, index, &scale) || !scale)
         return false;
     /* A check on one side of a branch often relies on that branch to stay in bounds. */
     bool every_round = block_dominates(guard->block, loop_common_latch(loop));
@@ -232,6 +282,9 @@ bool counted_loop_covers(Graph *graph, const CountedLoop *counted, Node *guard)
     /* Negative if the lowest index is, or the highest leaves no room. */
     Node *lowest = rises ? first : last;
     Node *margin = known_range(graph, lowest).low >= 0 ? room : add_binary(graph, IR_OR, room, lowest);
+    /* A long index has no spare bits, so its highest may have wrapped. */
+    if (index->kind == KIND_LONG)
+        margin = add_binary(graph, IR_OR, margin, rises ? last : first);
     Node *zero = constant_long(graph, 0);
     if (!counted->tests_next)
         margin = add_select(graph, (Test){counted->condition, counted->first, counted->limit}, margin, zero);
@@ -248,7 +301,7 @@ bool counted_loop_is_brief(const Graph *graph, const CountedLoop *counted)
         return false;
     Range first = known_range(graph, counted->first);
     Range limit = known_range(graph, counted->limit);
-    if ((is_rising(counted) ? limit.high - first.low : first.high - limit.low) <= FEW_ROUNDS)
+    if ((is_rising(counted) ? (__int128)limit.high - first.low : (__int128)first.high - limit.low) <= FEW_ROUNDS)
         return true;
     for (const Block *block = loop_common_latch(loop); loop_contains(loop, block); block = block->dominator) {
         for (const Node *node = block->first; node; node = node->next) {

@@ -6,7 +6,8 @@
 
 typedef struct {
     Loop *loop;
-    Node *counter; /* A phi of the header; NULL if the loop has none. */
+    Node *counter; /* An int or long phi of the header; NULL if the loop has none. */
+    Node *test;    /* A branch or guard that every round passes. */
     Node *first;
     Node *stride;
     Node *limit;
@@ -27,13 +28,14 @@ static inline bool is_invariant(const Loop *loop, const Node *value)
 bool require_early(Graph *graph, const Loop *loop, Test test, TrapReason reason);
 
 CountedLoop counted_loop_find(Loop *loop);
-/* How often the counter goes into an index that is otherwise invariant, modulo 2^32. False if it is not so simple. */
+/* How often the counter goes into an index that is otherwise invariant, modulo the index's width. False if it is not
+ * so simple. */
 bool counted_scale_of(const CountedLoop *counted, const Node *index, int64_t *scale);
 /* Adds nodes for what such an index is in the first round. */
 Node *counted_first_value(Graph *graph, const CountedLoop *counted, Node *index);
 
-/* With the cursor at the start of the header: finds the counter, makes sure that it cannot overflow, and learns its
- * range. */
+/* With the cursor at the start of the header: finds the counter, makes sure that it stays within the range of an int,
+ * and learns its range. */
 CountedLoop counted_loop_enter(Graph *graph, Loop *loop);
 
 /* Whether the loop is over too soon for other threads to need its poll: it makes few rounds, or walks an array. */

@@ -21,4 +21,7 @@ void hoist_invariants(Graph *graph);
 /* Puts a vector loop before each counted loop that allows one. The last pass that may add a guard comes before it. */
 void vectorize_loops(Graph *graph);
 
+/* Puts a loop that runs several rounds at a time before each small counted loop that has no vector loop. */
+void unroll_loops(Graph *graph);
+
 #endif

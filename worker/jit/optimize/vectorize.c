@@ -340,7 +340,7 @@ static bool plan_loop(Vectorizer *vectorizer)
     const CountedLoop *counted = &vectorizer->counted;
     const Block *header = counted->loop->header;
     bool steps_by_one = counted->counter && (node_equals(counted->stride, 1) || node_equals(counted->stride, -1));
-    if (!steps_by_one || counted->tests_next || header->predecessor_count != 2 ||
+    if (!steps_by_one || counted->counter->kind != KIND_INT || counted->tests_next || header->predecessor_count != 2 ||
         header->frequency < MIN_VECTOR_TRIPS * header->predecessors[0]->frequency || !gather_body(vectorizer))
         return false;
     vectorizer->plan = POOL_NEW(&vectorizer->graph->pool, VectorLoop, 1);

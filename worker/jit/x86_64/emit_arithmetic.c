@@ -181,6 +181,14 @@ void emit_arithmetic(Emitter *emitter, Node *node)
     case IR_XOR: emit_alu(emitter, ALU_XOR, node->kind, left, right); break;
     case IR_MULTIPLY: emit_multiply(emitter, node->kind, left, right); break;
     case IR_SHIFT_LEFT ... IR_ROTATE_RIGHT: emit_shift(emitter, node); break;
+    case IR_COMPRESS_BITS:
+    case IR_EXPAND_BITS: {
+        Register value = use_register(emitter, left);
+        Operand mask = use_operand(emitter, right);
+        unsigned opcode = node->operation == IR_COMPRESS_BITS ? VEX_PEXT : VEX_PDEP;
+        asm_vex(&emitter->assembler, opcode | width_of(node->kind), define(emitter, ANY_OPERAND), value, mask);
+        break;
+    }
     case IR_MINIMUM:
     case IR_MAXIMUM: {
         Operand first = use_operand(emitter, left);
