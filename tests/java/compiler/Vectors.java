@@ -49,6 +49,21 @@ public class Vectors {
         return total + Arrays.hashCode(marks);
     }
 
+    /** The element at `pivot` may be one that the loop stores. */
+    private static long fixedElements(int[] to, int[] from, int first, int end, int pivot) {
+        for (int i = first; i < end; i++) to[i] += from[pivot] * OTHER_INTS[i] + 1;
+        for (int i = end; i > first; i--) {
+            to[i] ^= i;
+            OTHER_INTS[i] -= from[pivot];
+        }
+        for (int i = first; i < end; i++) DOUBLES[i] = (DOUBLES[i] + i) / 3 - DOUBLES[pivot] / 2;
+        for (int i = end; i >= first; i--) BYTES[i] = (byte) (BYTES[i] + BYTES[pivot] + 3);
+        for (int i = first; i < end; i++) CHARS[i] = (char) (CHARS[i] + CHARS[pivot] + 5);
+        for (int i = first; i < end; i++) LONGS[i] += LONGS[pivot] ^ to[pivot];
+        return Arrays.hashCode(to) + Arrays.hashCode(OTHER_INTS) + Arrays.hashCode(DOUBLES) + Arrays.hashCode(BYTES)
+            + Arrays.hashCode(CHARS) + Arrays.hashCode(LONGS);
+    }
+
     private static long narrowAndWide(int from, int to) {
         for (int i = from; i < to; i++) BYTES[i] = (byte) (INTS[i] >> 3);
         for (int i = from; i < to; i++) SHORTS[i] = (short) (INTS[i] + BYTES[i] + CHARS[i]);
@@ -111,6 +126,8 @@ public class Vectors {
             return Arrays.hashCode(BYTES);
         });
         sweep("falling", (from, to, shift, same) -> falling(INTS, same ? INTS : OTHER_INTS, BYTES, from, to, shift));
+        sweep("fixed elements",
+              (from, to, shift, same) -> fixedElements(INTS, same ? INTS : OTHER_INTS, from, to, 90 + 2 * shift));
         sweep("reductions", (from, to, shift, same) -> reductions(from, to));
         sweep("floating", (from, to, shift, same) -> floating(from, to));
         sweep("selections", (from, to, shift, same) -> selections(from, to));

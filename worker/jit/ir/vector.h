@@ -26,11 +26,12 @@ typedef struct {
     int32_t detail; /* A load's or store's stream; a shift's distance. */
 } VectorStep;
 
-/* Consecutive elements: the inputs that hold the array and the first round's index. */
+/* Consecutive elements, or one that every round loads: the inputs that hold the array and the first round's index. */
 typedef struct {
     uint8_t array;
     uint8_t index;
     BasicType type;
+    bool is_fixed;
 } VectorStream;
 
 typedef struct VectorLoop {

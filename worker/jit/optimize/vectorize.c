@@ -214,18 +214,22 @@ static int32_t stream_for(Vectorizer *vectorizer, const Node *access)
 {
     VectorLoop *plan = vectorizer->plan;
     int64_t scale;
+    /* Hoisting has left such a load in the loop because a store might reach it. */
+    bool is_fixed = access->operation == IR_LOAD_ELEMENT && is_invariant(vectorizer->counted.loop, access->inputs[1]) &&
+                    type_size_shift(access->type) == type_size_shift(lane_type(vectorizer, access->kind));
     if (!is_invariant(vectorizer->counted.loop, access->inputs[0]) ||
-        !counted_scale_of(&vectorizer->counted, access->inputs[1], &scale) || scale != 1) {
+        !counted_scale_of(&vectorizer->counted, access->inputs[1], &scale) || (scale != 1 && !is_fixed)) {
         vectorizer->failed = true;
         return 0;
     }
     VectorStream stream = {
         input_number(vectorizer, access->inputs[0]),
         input_number(vectorizer, counted_first_value(vectorizer->graph, &vectorizer->counted, access->inputs[1])),
-        access->type};
+        access->type, is_fixed};
     uint32_t number = 0;
     while (number < plan->stream_count &&
-           (plan->streams[number].array != stream.array || plan->streams[number].index != stream.index))
+           (plan->streams[number].array != stream.array || plan->streams[number].index != stream.index ||
+            plan->streams[number].is_fixed != is_fixed))
         number++;
     if (number == MAX_VECTOR_STREAMS)
         vectorizer->failed = true;
@@ -309,11 +313,26 @@ static Node *along(const Vectorizer *vectorizer, Node *from, Node *to)
     return add_binary(vectorizer->graph, IR_SUBTRACT, falls ? from : to, falls ? to : from);
 }
 
-/* Zero rounds instead of `rounds` where a later access of one round touches what an earlier access of a following
- * round in the same vector does. */
-static Node *unless_overlapping(const Vectorizer *vectorizer, Node *rounds)
+/* How many of `rounds` may run in vectors if both streams are of one array. None may where a later access of one round
+ * touches what an earlier access of a following round in the same vector does; nor from the store to a fixed element
+ * on. */
+static Node *rounds_in_one_array(const Vectorizer *vectorizer, VectorStream early, VectorStream late, Node *rounds)
 {
     Graph *graph = vectorizer->graph;
+    int32_t lanes = (int32_t)vectorizer->plan->lanes;
+    if (early.is_fixed)
+        return rounds_in_one_array(vectorizer, late, early, rounds);
+    Node *distance = along(vectorizer, vectorizer->inputs[early.index], vectorizer->inputs[late.index]);
+    if (late.is_fixed) {
+        Node *before = add_unary(graph, IR_ZERO_EXTEND, KIND_LONG, add_with_constant(graph, IR_AND, distance, -lanes));
+        return add_binary(graph, IR_MINIMUM, rounds, before);
+    }
+    Test near = {IF_BELOW, add_with_constant(graph, IR_ADD, distance, -1), constant_int(graph, lanes - 1)};
+    return add_select(graph, near, constant_long(graph, 0), rounds);
+}
+
+static Node *unless_overlapping(const Vectorizer *vectorizer, Node *rounds)
+{
     const VectorLoop *plan = vectorizer->plan;
     for (const VectorStep *late = plan->steps; late < plan->steps + plan->step_count; late++) {
         for (const VectorStep *early = plan->steps; early < late; early++) {
@@ -323,13 +342,9 @@ static Node *unless_overlapping(const Vectorizer *vectorizer, Node *rounds)
                 continue;
             VectorStream first = plan->streams[early->detail];
             VectorStream second = plan->streams[late->detail];
-            Node *distance = along(vectorizer, vectorizer->inputs[first.index], vectorizer->inputs[second.index]);
-            Test near = {IF_BELOW, add_with_constant(graph, IR_ADD, distance, -1),
-                         constant_int(graph, (int32_t)plan->lanes - 1)};
-            Node *if_same = add_select(graph, near, constant_long(graph, 0), rounds);
+            Test same = {IF_EQUAL, vectorizer->inputs[first.array], vectorizer->inputs[second.array]};
             rounds =
-                add_select(graph, (Test){IF_EQUAL, vectorizer->inputs[first.array], vectorizer->inputs[second.array]},
-                           if_same, rounds);
+                add_select(vectorizer->graph, same, rounds_in_one_array(vectorizer, first, second, rounds), rounds);
         }
     }
     return rounds;

@@ -42,6 +42,9 @@ static const unsigned opcodes[IR_SQUARE_ROOT + 1][TYPE_VOID] = {
     [IR_SQUARE_ROOT] = {FLOATING(VEX_SQRT)},
 };
 
+/* By the logarithm of a lane's size. */
+static const unsigned broadcasts[] = {PACKED_38(0x78), PACKED_38(0x79), PACKED_38(0x58), PACKED_38(0x59)};
+
 static unsigned conversion_opcode(const VectorStep *step)
 {
     static const unsigned conversions[TYPE_VOID][TYPE_VOID] = {
@@ -98,7 +101,6 @@ static void fetch_input(const VectorWriter *writer, Register to, uint32_t number
 
 static void write_setup(const VectorWriter *writer, const VectorStep *step)
 {
-    static const unsigned broadcasts[] = {PACKED_38(0x78), PACKED_38(0x79), PACKED_38(0x58), PACKED_38(0x59)};
     static const int32_t numbers[] = {-7, -6, -5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6, 7};
     enum { PLACE_OF_ZERO = 7 };
     Register result = writer->vectors[step->result];
@@ -139,7 +141,10 @@ static void write_access(const VectorWriter *writer, const VectorStep *step)
     unsigned length = length_for(writer, step->type);
     bool whole = shift == type_size_shift(step->type);
     Operand address = indexed(writer->streams[step->detail], SCRATCH, shift, 0);
-    if (step->operation == IR_LOAD_ELEMENT)
+    if (writer->plan->streams[step->detail].is_fixed)
+        asm_vex(writer->assembler, broadcasts[shift] | length, writer->vectors[step->result], NO_REGISTER,
+                based(writer->streams[step->detail], 0));
+    else if (step->operation == IR_LOAD_ELEMENT)
         asm_vex(writer->assembler, (whole ? VEX_LOAD_UNALIGNED : widenings[step->other]) | length,
                 writer->vectors[step->result], NO_REGISTER, address);
     else if (whole)
@@ -255,9 +260,10 @@ void emit_vector_loop(Emitter *emitter, Node *node)
         fetch_input(&writer, end, stream.array);
         asm_instruction(writer.assembler, X86_LEA | WIDE, end, in_object(end, array_data_offset(stream.type)));
         fetch_input(&writer, SCRATCH, stream.index);
-        asm_alu(writer.assembler, plan->falls ? ALU_SUB : ALU_ADD, WIDE, SCRATCH, direct(rounds));
+        if (!stream.is_fixed)
+            asm_alu(writer.assembler, plan->falls ? ALU_SUB : ALU_ADD, WIDE, SCRATCH, direct(rounds));
         unsigned shift = type_size_shift(stream.type);
-        int64_t to_first_lane = plan->falls ? -(int64_t)((plan->lanes - 1) << shift) : 0;
+        int64_t to_first_lane = plan->falls && !stream.is_fixed ? -(int64_t)((plan->lanes - 1) << shift) : 0;
         asm_instruction(writer.assembler, X86_LEA | WIDE, end, indexed(end, SCRATCH, shift, to_first_lane));
     }
     for (const VectorStep *step = plan->steps; step < plan->steps + plan->step_count; step++) {
