@@ -2,6 +2,7 @@ package compiler;
 
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import support.Edges;
 
 /** Loops that the compiler runs in vectors, over every remainder, offset and overlap. */
 public class Vectors {
@@ -20,6 +21,15 @@ public class Vectors {
     private static final byte[] OTHER_BYTES = new byte[SIZE];
     private static final short[] SHORTS = new short[SIZE];
     private static final char[] CHARS = new char[SIZE];
+    private static final double[] EDGE_DOUBLES = new double[SIZE];
+    private static final float[] EDGE_FLOATS = new float[SIZE];
+
+    static {
+        for (int i = 0; i < SIZE; i++) {
+            EDGE_DOUBLES[i] = Edges.DOUBLES[i % Edges.DOUBLES.length];
+            EDGE_FLOATS[i] = Edges.FLOATS[i % Edges.FLOATS.length];
+        }
+    }
 
     private static void shifted(int[] to, int[] from, int first, int end, int shift) {
         for (int i = first; i < end; i++) to[i + shift] = from[i] * 3 + (from[i] >>> 7 ^ i);
@@ -94,6 +104,50 @@ public class Vectors {
         return Arrays.hashCode(FLOATS) + Arrays.hashCode(DOUBLES);
     }
 
+    private static long severalReductions(int from, int to) {
+        int least = Integer.MAX_VALUE;
+        int most = Integer.MIN_VALUE;
+        long squares = 1;
+        for (int i = from; i < to; i++) {
+            least = Math.min(least, INTS[i] + i);
+            most = Math.max(most, INTS[i]);
+            squares += (long) INTS[i] * INTS[i];
+        }
+        long low = 7;
+        long high = -7;
+        for (int i = to; i > from; i--) {
+            low = Math.min(low, LONGS[i]);
+            high = Math.max(LONGS[i] + i, high);
+        }
+        int sum = 0;
+        int sumOfSums = 0;
+        for (int i = from; i < to; i++) {
+            sum += INTS[i];
+            sumOfSums += sum;
+        }
+        for (int i = from; i < to; i++) LONGS[i] = Math.max(LONGS[i] * LONGS[i + 9] + i, Math.min(low * 5, LONGS[i + 8]));
+        for (int i = from; i < to; i++) LONGS[i] = LONGS[i] >= LONGS[i + 8] ? LONGS[i] << 1 : LONGS[i + 8] + squares;
+        return ((least * 31L + most) * 31 + squares + low) * 31 + high + sumOfSums + Arrays.hashCode(LONGS);
+    }
+
+    /** Over the shifts, each edge value meets each other. */
+    private static long edgeValues(int from, int to, int shift) {
+        double[] doubles = new double[SIZE];
+        float[] floats = new float[SIZE];
+        int[] ints = new int[SIZE];
+        for (int i = from; i < to; i++) doubles[i] = Math.min(EDGE_DOUBLES[i], EDGE_DOUBLES[i + shift]);
+        for (int i = from; i < to; i++) floats[i] = Math.min(EDGE_FLOATS[i], EDGE_FLOATS[i + shift]);
+        long hash = Arrays.hashCode(doubles) * 31L + Arrays.hashCode(floats);
+        for (int i = from; i < to; i++) doubles[i] = Math.max(EDGE_DOUBLES[i], EDGE_DOUBLES[i + shift]);
+        for (int i = from; i < to; i++) floats[i] = Math.max(EDGE_FLOATS[i], EDGE_FLOATS[i + shift]);
+        hash = (hash * 31 + Arrays.hashCode(doubles)) * 31 + Arrays.hashCode(floats);
+        for (int i = from; i < to; i++) doubles[i] = Math.fma(EDGE_DOUBLES[i], 0.1, EDGE_DOUBLES[i + shift]);
+        for (int i = from; i < to; i++) floats[i] = Math.fma(EDGE_FLOATS[i], EDGE_FLOATS[i + shift], -0.3f);
+        for (int i = from; i < to; i++) ints[i] = (int) EDGE_FLOATS[i];
+        for (int i = from; i < to; i++) ints[i] += 3 * (int) EDGE_DOUBLES[i] + 5 * (int) EDGE_FLOATS[i + shift];
+        return ((hash * 31 + Arrays.hashCode(doubles)) * 31 + Arrays.hashCode(floats)) * 31 + Arrays.hashCode(ints);
+    }
+
     private static long selections(int from, int to) {
         for (int i = from; i < to; i++) INTS[i] = INTS[i] > OTHER_INTS[i] ? INTS[i] * 77 : OTHER_INTS[i] + i;
         for (int i = from; i < to; i++) OTHER_INTS[i] = (INTS[i] & 1) != 0 ? OTHER_INTS[i] * 31 : INTS[i];
@@ -129,6 +183,8 @@ public class Vectors {
         sweep("fixed elements",
               (from, to, shift, same) -> fixedElements(INTS, same ? INTS : OTHER_INTS, from, to, 90 + 2 * shift));
         sweep("reductions", (from, to, shift, same) -> reductions(from, to));
+        sweep("several reductions", (from, to, shift, same) -> severalReductions(from, to));
+        sweep("edge values", (from, to, shift, same) -> edgeValues(from, to, shift));
         sweep("floating", (from, to, shift, same) -> floating(from, to));
         sweep("selections", (from, to, shift, same) -> selections(from, to));
         try {

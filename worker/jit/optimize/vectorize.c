@@ -8,7 +8,7 @@
 /* Shorter loops spend more on the way in and in their remainder than they gain. */
 #define MIN_VECTOR_TRIPS 12.0F
 
-enum { MAX_BODY = 64, MAX_INPUTS = 48, NO_STEP = UINT8_MAX };
+enum { MAX_BODY = 64, MAX_INPUTS = 48, MAX_ACCUMULATORS = 4, NO_STEP = UINT8_MAX };
 
 typedef struct {
     Graph *graph;
@@ -21,6 +21,7 @@ typedef struct {
     uint32_t input_count;
     Node *accumulator;
     BasicType narrow_lanes; /* If set, ints are computed in lanes of this type, whose upper bits nothing needs. */
+    bool stores;
     bool failed;
 } Vectorizer;
 
@@ -37,15 +38,11 @@ static bool gather_body(Vectorizer *vectorizer)
         if (block->last->operation != (block == loop->header ? IR_BRANCH : IR_JUMP))
             return false;
         for (Node *node = block->first; node != block->last; node = node->next) {
-            if (node->operation == IR_PHI && node != vectorizer->counted.counter && vectorizer->accumulator)
-                return false;
-            if (node->operation == IR_PHI && node != vectorizer->counted.counter)
-                vectorizer->accumulator = node;
+            vectorizer->stores |= node->operation == IR_STORE_ELEMENT;
             bool fits =
                 node->operation == IR_PHI || node_has(node, IS_VALUE) || (is_access(node) && block != loop->header);
             if (!fits || node->kind == KIND_REF || node->type == TYPE_REFERENCE || vectorizer->body_count == MAX_BODY)
                 return false;
-            vectorizer->body_steps[vectorizer->body_count] = NO_STEP;
             vectorizer->body[vectorizer->body_count++] = node;
         }
     }
@@ -199,9 +196,11 @@ static uint8_t step_for(Vectorizer *vectorizer, Node *value)
 {
     if (is_invariant(vectorizer->counted.loop, value))
         return add_setup(vectorizer, VECTOR_BROADCAST, value);
-    if (value->operation == IR_PHI)
+    if (value->operation == IR_PHI) {
+        vectorizer->failed |= value != vectorizer->accumulator && value != vectorizer->counted.counter;
         return add_setup(vectorizer, value == vectorizer->accumulator ? VECTOR_ACCUMULATOR : VECTOR_COUNTER,
                          value->inputs[0]);
+    }
     uint32_t index = 0;
     while (vectorizer->body[index] != value)
         index++;
@@ -350,42 +349,80 @@ static Node *unless_overlapping(const Vectorizer *vectorizer, Node *rounds)
     return rounds;
 }
 
-static bool plan_loop(Vectorizer *vectorizer)
+static bool loop_qualifies(Vectorizer *vectorizer)
 {
     const CountedLoop *counted = &vectorizer->counted;
     const Block *header = counted->loop->header;
     bool steps_by_one = counted->counter && (node_equals(counted->stride, 1) || node_equals(counted->stride, -1));
-    if (!steps_by_one || counted->counter->kind != KIND_INT || counted->tests_next || header->predecessor_count != 2 ||
-        header->frequency < MIN_VECTOR_TRIPS * header->predecessors[0]->frequency || !gather_body(vectorizer))
-        return false;
+    return steps_by_one && counted->counter->kind == KIND_INT && !counted->tests_next &&
+           header->predecessor_count == 2 &&
+           header->frequency >= MIN_VECTOR_TRIPS * header->predecessors[0]->frequency && gather_body(vectorizer);
+}
+
+static bool plan_pass(Vectorizer *vectorizer, Node *accumulator)
+{
+    vectorizer->accumulator = accumulator;
     vectorizer->plan = POOL_NEW(&vectorizer->graph->pool, VectorLoop, 1);
-    vectorizer->plan->falls = counted->stride->value < 0;
-    if (vectorizer->accumulator)
+    vectorizer->plan->falls = vectorizer->counted.stride->value < 0;
+    if (accumulator)
         return find_reduction(vectorizer) && try_planning(vectorizer, 0);
     return try_planning(vectorizer, TYPE_BYTE) || try_planning(vectorizer, TYPE_SHORT) || try_planning(vectorizer, 0);
+}
+
+/* A vector loop has one accumulator, so a loop with several, which must then store nothing, gets a pass for each.
+ * Returns how many passes there are, or zero. */
+static uint32_t plan_passes(const Vectorizer *loop, Vectorizer passes[MAX_ACCUMULATORS])
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < loop->body_count; i++) {
+        Node *node = loop->body[i];
+        if (node->operation != IR_PHI || node == loop->counted.counter)
+            continue;
+        if (count == (loop->stores ? 1 : MAX_ACCUMULATORS))
+            return 0;
+        passes[count] = *loop;
+        if (!plan_pass(&passes[count++], node))
+            return 0;
+    }
+    if (count)
+        return count;
+    passes[0] = *loop;
+    return plan_pass(passes, NULL);
+}
+
+static void add_pass(Vectorizer *vectorizer, Node *rounds)
+{
+    Graph *graph = vectorizer->graph;
+    vectorizer->inputs[0] = rounds;
+    Kind kind = vectorizer->accumulator ? vectorizer->accumulator->kind : KIND_VOID;
+    Node *node = node_insert(graph, node_new(graph, IR_VECTOR_LOOP, kind, vectorizer->input_count, vectorizer->inputs));
+    node->vector = vectorizer->plan;
+    if (vectorizer->accumulator)
+        vectorizer->accumulator->inputs[0] = node;
 }
 
 static void vectorize_loop(Graph *graph, Loop *loop)
 {
     Vectorizer vectorizer = {.graph = graph, .counted = counted_loop_find(loop)};
+    Vectorizer passes[MAX_ACCUMULATORS];
     Block *preheader = loop->header->predecessors[0];
     graph_move_to(graph, preheader, preheader->last);
-    if (!plan_loop(&vectorizer))
+    uint32_t count = loop_qualifies(&vectorizer) ? plan_passes(&vectorizer, passes) : 0;
+    if (!count)
         return;
+    uint32_t lanes = 0;
+    for (uint32_t i = 0; i < count; i++)
+        lanes = MAX(lanes, passes[i].plan->lanes);
     const CountedLoop *counted = &vectorizer.counted;
-    Node *rounds = along(&vectorizer, add_unary(graph, IR_CONVERT, KIND_LONG, counted->first),
+    Node *rounds = along(passes, add_unary(graph, IR_CONVERT, KIND_LONG, counted->first),
                          add_unary(graph, IR_CONVERT, KIND_LONG, counted->limit));
-    rounds = add_with_constant(graph, IR_AND, add_with_constant(graph, IR_MAXIMUM, rounds, 0),
-                               -(int64_t)vectorizer.plan->lanes);
-    rounds = vectorizer.inputs[0] = unless_overlapping(&vectorizer, rounds);
+    rounds = add_with_constant(graph, IR_AND, add_with_constant(graph, IR_MAXIMUM, rounds, 0), -(int64_t)lanes);
+    rounds = unless_overlapping(passes, rounds);
     if (node_equals(rounds, 0))
         return;
-    Kind kind = vectorizer.accumulator ? vectorizer.accumulator->kind : KIND_VOID;
-    Node *node = node_insert(graph, node_new(graph, IR_VECTOR_LOOP, kind, vectorizer.input_count, vectorizer.inputs));
-    node->vector = vectorizer.plan;
-    if (vectorizer.accumulator)
-        vectorizer.accumulator->inputs[0] = node;
-    counted->counter->inputs[0] = add_binary(graph, vectorizer.plan->falls ? IR_SUBTRACT : IR_ADD, counted->first,
+    for (uint32_t i = 0; i < count; i++)
+        add_pass(&passes[i], rounds);
+    counted->counter->inputs[0] = add_binary(graph, passes->plan->falls ? IR_SUBTRACT : IR_ADD, counted->first,
                                              add_unary(graph, IR_CONVERT, KIND_INT, rounds));
 }
 

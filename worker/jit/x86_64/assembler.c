@@ -11,6 +11,7 @@ typedef struct Relocation {
     uintptr_t address;
     uint32_t place; /* From the start of `home`. */
     bool absolute;
+    uint8_t trailing; /* Bytes between a relative field and the end of its instruction, from which it counts. */
 } Relocation;
 
 static uint8_t *reserve(Assembler *assembler, size_t size)
@@ -31,6 +32,9 @@ static void commit(Assembler *assembler, const uint8_t *end)
 
 void asm_immediate(Assembler *assembler, int64_t value, unsigned size)
 {
+    Relocation *last = assembler->relocation_count ? &assembler->relocations[assembler->relocation_count - 1] : NULL;
+    if (last && last->home == assembler->open && last->place + sizeof(int32_t) == assembler->open->size)
+        last->trailing = (uint8_t)size;
     uint8_t *at = memcpy(reserve(assembler, sizeof value), &value, sizeof value);
     commit(assembler, at + size);
 }
@@ -47,7 +51,7 @@ static void relocate(Assembler *assembler, Relocation relocation)
 
 static void relative_field(Assembler *assembler, Fragment *target, uintptr_t address)
 {
-    relocate(assembler, (Relocation){assembler->open, target, address, assembler->open->size, false});
+    relocate(assembler, (Relocation){assembler->open, target, address, assembler->open->size, false, 0});
     asm_immediate(assembler, 0, 4);
 }
 
@@ -277,7 +281,7 @@ Operand asm_table(Assembler *assembler, Fragment *const *entries, size_t count)
 {
     Fragment *table = data_new(assembler, count * sizeof(uintptr_t));
     for (size_t i = 0; i < count; i++)
-        relocate(assembler, (Relocation){table, entries[i], 0, (uint32_t)(i * sizeof(uintptr_t)), true});
+        relocate(assembler, (Relocation){table, entries[i], 0, (uint32_t)(i * sizeof(uintptr_t)), true, 0});
     return (Operand){.kind = OPERAND_FRAGMENT, .fragment = table};
 }
 
@@ -423,7 +427,7 @@ void assembler_write(const Assembler *assembler, const Chain *code, uint8_t *out
         uint32_t place = relocation->home->offset + relocation->place;
         uintptr_t value = relocation->target ? address + fragment_offset(relocation->target) : relocation->address;
         if (!relocation->absolute)
-            value -= address + place + sizeof(int32_t);
+            value -= address + place + sizeof(int32_t) + relocation->trailing;
         memcpy(output + place, &value, relocation->absolute ? sizeof value : sizeof(int32_t));
     }
 }

@@ -16,6 +16,10 @@ enum {
     VEX_BLEND = PACKED_3A(0x4c),
     VEX_EQUAL_WORDS = PACKED(0x76),
     VEX_GREATER_WORDS = PACKED(0x66),
+    VEX_EQUAL_QUADS = PACKED_38(0x29),
+    VEX_GREATER_QUADS = PACKED_38(0x37),
+    VEX_MULTIPLY_LOW_WORDS = PACKED(0xf4),
+    VEX_FUSED_PACKED = PACKED_38(0xb8),
 };
 
 #define BITWISE(opcode)                            \
@@ -51,8 +55,9 @@ static unsigned conversion_opcode(const VectorStep *step)
         [TYPE_INT] = {[TYPE_FLOAT] = ESCAPE_0F | 0x5b,
                       [TYPE_DOUBLE] = PREFIX_F3 | ESCAPE_0F | 0xe6,
                       [TYPE_LONG] = PACKED_38(0x25)},
-        [TYPE_FLOAT] = {[TYPE_DOUBLE] = VEX_CHANGE_PRECISION},
-        [TYPE_DOUBLE] = {[TYPE_FLOAT] = PREFIX_66 | VEX_CHANGE_PRECISION | VECTOR_256},
+        [TYPE_FLOAT] = {[TYPE_DOUBLE] = VEX_CHANGE_PRECISION, [TYPE_INT] = PREFIX_F3 | ESCAPE_0F | 0x5b},
+        [TYPE_DOUBLE] =
+            {[TYPE_FLOAT] = PREFIX_66 | VEX_CHANGE_PRECISION | VECTOR_256, [TYPE_INT] = PACKED(0xe6) | VECTOR_256},
     };
     return step->operation == IR_ZERO_EXTEND ? PACKED_38(0x35) : conversions[step->other][step->type];
 }
@@ -68,7 +73,13 @@ bool vector_step_is_supported(const VectorStep *step, uint32_t lanes)
     case IR_STORE_ELEMENT: return whole_elements || (step->type == TYPE_INT && lanes == 8);
     case IR_CONVERT:
     case IR_ZERO_EXTEND: return conversion_opcode(step);
-    case IR_SELECT: return step->other == TYPE_INT && whole_elements && !(step->condition & IF_UNSIGNED);
+    case IR_SELECT:
+        return (step->other == TYPE_INT || step->other == TYPE_LONG) && whole_elements &&
+               !(step->condition & IF_UNSIGNED);
+    case IR_MULTIPLY: return step->type != TYPE_BYTE;
+    case IR_MINIMUM:
+    case IR_MAXIMUM: return step->type != TYPE_BYTE && step->type != TYPE_SHORT;
+    case IR_MULTIPLY_ADD: return true;
     default: return step->operation <= IR_SQUARE_ROOT && opcodes[step->operation][step->type];
     }
 }
@@ -79,6 +90,7 @@ typedef struct {
     const VectorLoop *plan;
     Register vectors[MAX_VECTOR_REGISTERS];
     Register streams[MAX_VECTOR_STREAMS];
+    Register spare; /* Like VECTOR_SCRATCH, it holds nothing from one step to the next. */
 } VectorWriter;
 
 static unsigned length_for(const VectorWriter *writer, BasicType type)
@@ -155,42 +167,139 @@ static void write_access(const VectorWriter *writer, const VectorStep *step)
 }
 
 /* Each condition is "equal" or "greater" of the operands in some order, or the opposite of that. */
-static void write_selection(const VectorWriter *writer, const VectorStep *step)
+static void write_selection(const VectorWriter *writer, BasicType type, Condition condition, Register result,
+                            const Register operands[4])
 {
-    const Register *vectors = writer->vectors;
-    unsigned length = length_for(writer, step->type);
-    bool inverted = __builtin_popcount(step->condition) == 2;
-    Condition condition = inverted ? condition_negated(step->condition, KIND_INT) : step->condition;
+    static const unsigned comparisons[2][2] = {{VEX_GREATER_WORDS, VEX_EQUAL_WORDS},
+                                               {VEX_GREATER_QUADS, VEX_EQUAL_QUADS}};
+    unsigned length = length_for(writer, type);
+    bool inverted = __builtin_popcount(condition) == 2;
+    condition = inverted ? condition_negated(condition, KIND_INT) : condition;
     bool swapped = condition == IF_LESS;
-    asm_vex(writer->assembler, (condition == IF_EQUAL ? VEX_EQUAL_WORDS : VEX_GREATER_WORDS) | length, VECTOR_SCRATCH,
-            vectors[step->operands[swapped]], direct(vectors[step->operands[!swapped]]));
-    with_immediate(writer->assembler, VEX_BLEND | length, vectors[step->result],
-                   vectors[step->operands[inverted ? 2 : 3]], vectors[step->operands[inverted ? 3 : 2]],
-                   (VECTOR_SCRATCH - XMM0) << 4);
+    asm_vex(writer->assembler, comparisons[type == TYPE_LONG][condition == IF_EQUAL] | length, VECTOR_SCRATCH,
+            operands[swapped], direct(operands[!swapped]));
+    with_immediate(writer->assembler, VEX_BLEND | length, result, operands[inverted ? 2 : 3],
+                   operands[inverted ? 3 : 2], (VECTOR_SCRATCH - XMM0) << 4);
+}
+
+static unsigned floating_form(const VectorWriter *writer, BasicType type)
+{
+    return (type == TYPE_DOUBLE ? PREFIX_66 : 0) | length_for(writer, type);
+}
+
+/* The instructions give their second operand if either is NaN or both are zero, so they are made both ways round. The
+ * bits of the two results together are then NaN or the lesser zero; less their difference, NaN or the greater. */
+static void write_floating_extreme(const VectorWriter *writer, const VectorStep *step, Register result, Register left,
+                                   Register right)
+{
+    Assembler *assembler = writer->assembler;
+    unsigned form = floating_form(writer, step->type);
+    unsigned opcode = (step->operation == IR_MINIMUM ? VEX_MIN : VEX_MAX) | form;
+    asm_vex(assembler, opcode, VECTOR_SCRATCH, left, direct(right));
+    asm_vex(assembler, opcode, writer->spare, right, direct(left));
+    asm_vex(assembler, VEX_OR | form, result, VECTOR_SCRATCH, direct(writer->spare));
+    if (step->operation == IR_MINIMUM)
+        return;
+    asm_vex(assembler, VEX_XOR | form, VECTOR_SCRATCH, VECTOR_SCRATCH, direct(writer->spare));
+    asm_vex(assembler, VEX_SUB | form, result, result, direct(VECTOR_SCRATCH));
+}
+
+static void write_shift(const VectorWriter *writer, Operation operation, BasicType type, Register result,
+                        Register value, int distance)
+{
+    static const Register selectors[] = {6, 4, 2};
+    with_immediate(writer->assembler, opcodes[operation][type] | length_for(writer, type),
+                   selectors[operation - IR_SHIFT_LEFT], result, value, distance);
+}
+
+/* From three products of halves. */
+static void write_long_product(const VectorWriter *writer, Register result, Register left, Register right)
+{
+    Assembler *assembler = writer->assembler;
+    unsigned add = opcodes[IR_ADD][TYPE_LONG] | VECTOR_256;
+    unsigned multiply = VEX_MULTIPLY_LOW_WORDS | VECTOR_256;
+    write_shift(writer, IR_SHIFT_UNSIGNED, TYPE_LONG, VECTOR_SCRATCH, left, 32);
+    write_shift(writer, IR_SHIFT_UNSIGNED, TYPE_LONG, writer->spare, right, 32);
+    asm_vex(assembler, multiply, VECTOR_SCRATCH, VECTOR_SCRATCH, direct(right));
+    asm_vex(assembler, multiply, writer->spare, writer->spare, direct(left));
+    asm_vex(assembler, add, VECTOR_SCRATCH, VECTOR_SCRATCH, direct(writer->spare));
+    write_shift(writer, IR_SHIFT_LEFT, TYPE_LONG, VECTOR_SCRATCH, VECTOR_SCRATCH, 32);
+    asm_vex(assembler, multiply, result, left, direct(right));
+    asm_vex(assembler, add, result, result, direct(VECTOR_SCRATCH));
+}
+
+/* The instructions give the least int for NaN and for all that is too large, where Java has zero and the greatest. */
+static void write_truncation(const VectorWriter *writer, const VectorStep *step, Register result, Register value)
+{
+    enum { ORDERED = 7, AT_LEAST = 13 };
+    static const double greatest[] = {[0 ... 3] = INT32_MAX};
+    static const float too_large[] = {[0 ... 7] = 0x1p31F};
+    Assembler *assembler = writer->assembler;
+    unsigned form = floating_form(writer, step->other);
+    with_immediate(assembler, VEX_CMP | form, VECTOR_SCRATCH, value, value, ORDERED);
+    asm_vex(assembler, VEX_AND | form, VECTOR_SCRATCH, VECTOR_SCRATCH, direct(value));
+    if (step->other == TYPE_DOUBLE)
+        asm_vex(assembler, VEX_MIN | form, VECTOR_SCRATCH, VECTOR_SCRATCH,
+                asm_literal(assembler, greatest, VECTOR_BYTES));
+    asm_vex(assembler, conversion_opcode(step) | length_for(writer, TYPE_INT), result, NO_REGISTER,
+            direct(VECTOR_SCRATCH));
+    if (step->other == TYPE_DOUBLE)
+        return;
+    asm_vex(assembler, VEX_CMP | form, VECTOR_SCRATCH, VECTOR_SCRATCH, asm_literal(assembler, too_large, VECTOR_BYTES));
+    asm_immediate(assembler, AT_LEAST, 1);
+    asm_vex(assembler, VEX_XOR | form, result, result, direct(VECTOR_SCRATCH));
+}
+
+static void write_fused_product(const VectorWriter *writer, BasicType type, Register result, const Register operands[3])
+{
+    unsigned length = length_for(writer, type);
+    asm_vex(writer->assembler, VEX_MOVAPS | length, VECTOR_SCRATCH, NO_REGISTER, direct(operands[2]));
+    asm_vex(writer->assembler, VEX_FUSED_PACKED | (type == TYPE_DOUBLE ? WIDE : 0) | length, VECTOR_SCRATCH,
+            operands[0], direct(operands[1]));
+    asm_vex(writer->assembler, VEX_MOVAPS | length, result, NO_REGISTER, direct(VECTOR_SCRATCH));
+}
+
+/* `right` may be the spare register if the operation can be a reduction's. */
+static void write_binary(const VectorWriter *writer, const VectorStep *step, Register result, Register left,
+                         Register right)
+{
+    unsigned opcode = opcodes[step->operation][step->type];
+    if (opcode)
+        asm_vex(writer->assembler, opcode | length_for(writer, step->type), result, left, direct(right));
+    else if (step->operation == IR_MULTIPLY)
+        write_long_product(writer, result, left, right);
+    else if (step->type == TYPE_LONG)
+        write_selection(writer, TYPE_LONG, step->operation == IR_MINIMUM ? IF_LESS : IF_GREATER, result,
+                        (Register[]){left, right, left, right});
+    else
+        write_floating_extreme(writer, step, result, left, right);
 }
 
 static void write_step(const VectorWriter *writer, const VectorStep *step)
 {
-    static const Register shift_selectors[] = {6, 4, 2};
     Assembler *assembler = writer->assembler;
     Operation operation = step->operation;
     unsigned length = length_for(writer, step->type);
     Register result = writer->vectors[step->result];
-    Register first = writer->vectors[step->operands[0]];
+    Register operands[COUNT_OF(step->operands)];
+    for (size_t i = 0; i < COUNT_OF(operands); i++)
+        operands[i] = writer->vectors[step->operands[i]];
     if (operation == IR_LOAD_ELEMENT || operation == IR_STORE_ELEMENT)
         write_access(writer, step);
     else if (operation == IR_SELECT)
-        write_selection(writer, step);
+        write_selection(writer, step->other, step->condition, result, operands);
+    else if (operation == IR_CONVERT && step->type == TYPE_INT)
+        write_truncation(writer, step, result, operands[0]);
     else if (operation == IR_CONVERT || operation == IR_ZERO_EXTEND)
-        asm_vex(assembler, conversion_opcode(step) | length, result, NO_REGISTER, direct(first));
+        asm_vex(assembler, conversion_opcode(step) | length, result, NO_REGISTER, direct(operands[0]));
     else if (operation >= IR_SHIFT_LEFT && operation <= IR_SHIFT_UNSIGNED)
-        with_immediate(assembler, opcodes[operation][step->type] | length, shift_selectors[operation - IR_SHIFT_LEFT],
-                       result, first, step->detail);
+        write_shift(writer, operation, step->type, result, operands[0], step->detail);
+    else if (operation == IR_MULTIPLY_ADD)
+        write_fused_product(writer, step->type, result, operands);
     else if (step->operand_count == 1)
-        asm_vex(assembler, opcodes[operation][step->type] | length, result, NO_REGISTER, direct(first));
+        asm_vex(assembler, opcodes[operation][step->type] | length, result, NO_REGISTER, direct(operands[0]));
     else
-        asm_vex(assembler, opcodes[operation][step->type] | length, result, first,
-                direct(writer->vectors[step->operands[1]]));
+        write_binary(writer, step, result, operands[0], operands[1]);
 }
 
 static void write_loop(const VectorWriter *writer, Register rounds)
@@ -234,11 +343,12 @@ static void write_reduction(const VectorWriter *writer, Kind kind, Register resu
     for (unsigned bytes = writer->plan->lanes << type_size_shift(type); bytes > 1U << type_size_shift(type);
          bytes /= 2) {
         if (bytes == VECTOR_BYTES)
-            with_immediate(assembler, VEX_EXTRACT_HALF, total, NO_REGISTER, VECTOR_SCRATCH, 1);
+            with_immediate(assembler, VEX_EXTRACT_HALF, total, NO_REGISTER, writer->spare, 1);
         else
-            with_immediate(assembler, VEX_SHUFFLE_WORDS, VECTOR_SCRATCH, NO_REGISTER, total,
+            with_immediate(assembler, VEX_SHUFFLE_WORDS, writer->spare, NO_REGISTER, total,
                            bytes == VECTOR_BYTES / 2 ? OTHER_QUAD : OTHER_WORD);
-        asm_vex(assembler, opcodes[writer->plan->reduction][type], total, total, direct(VECTOR_SCRATCH));
+        write_binary(writer, &(VectorStep){.operation = writer->plan->reduction, .type = type}, total, total,
+                     writer->spare);
     }
     asm_vex(assembler, VEX_MOVD_FROM_VECTOR | width_of(kind), total, NO_REGISTER, direct(result));
 }
@@ -250,6 +360,7 @@ void emit_vector_loop(Emitter *emitter, Node *node)
     Register rounds = use_register(emitter, node->inputs[0]);
     for (uint32_t i = 0; i < plan->register_count; i++)
         writer.vectors[i] = take_temporary(emitter, VECTOR_REGISTERS);
+    writer.spare = take_temporary(emitter, VECTOR_REGISTERS);
     for (uint32_t i = 0; i < plan->stream_count; i++)
         writer.streams[i] = take_temporary(emitter, GENERAL_REGISTERS);
     Register result = node->kind == KIND_VOID ? NO_REGISTER : define(emitter, ANY_OPERAND);
