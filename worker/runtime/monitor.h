@@ -23,7 +23,7 @@ static inline uint32_t monitor_depth(const Thread *thread)
     return (uint32_t)(thread->lock_top - thread->locks);
 }
 
-/* For a thread that stops running. If it was woken to take a lock and did not, as when an error came first, this wakes
+/* For a thread that begins to wait. If it was woken to take a lock and did not, as when an error came first, this wakes
  * the next in the queue instead. */
 void monitor_pass_on_turn(Thread *thread);
 

@@ -9,6 +9,7 @@
 #include "worker/runtime/accounting.h"
 #include "worker/runtime/c_stack.h"
 #include "worker/runtime/carriers.h"
+#include "worker/runtime/monitor.h"
 #include "worker/runtime/poller.h"
 #include "worker/runtime/run_queues.h"
 #include "worker/runtime/stack.h"
@@ -140,6 +141,7 @@ void scheduler_adopt(Thread *thread)
 
 void scheduler_suspend(Thread *thread, int64_t deadline)
 {
+    monitor_pass_on_turn(thread);
     if (deadline != NO_DEADLINE)
         timers_add(&scheduler->timers, thread, deadline);
     thread->must_suspend = true;
