@@ -50,6 +50,17 @@ void renewal_begin(Method *method, int32_t budget)
     spreading.budget = budget;
 }
 
+bool renewal_takes_call(Method *method)
+{
+    Script *script = method->script;
+    if (script->profile != PROFILE_RENEWING || (script->budget -= BUDGET_PER_CALL) < 0)
+        return false;
+    /* Whatever ran since its last call may have used up the spreading. */
+    if (script->is_renewed_for_itself)
+        spreading.calls_left = SPREADING_CALLS;
+    return true;
+}
+
 void renewal_end(Method *method)
 {
     if (method->script->profile != PROFILE_RENEWING)

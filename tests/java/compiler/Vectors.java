@@ -21,11 +21,13 @@ public class Vectors {
     private static final byte[] OTHER_BYTES = new byte[SIZE];
     private static final short[] SHORTS = new short[SIZE];
     private static final char[] CHARS = new char[SIZE];
+    private static final int[] EDGE_INTS = new int[SIZE];
     private static final double[] EDGE_DOUBLES = new double[SIZE];
     private static final float[] EDGE_FLOATS = new float[SIZE];
 
     static {
         for (int i = 0; i < SIZE; i++) {
+            EDGE_INTS[i] = Edges.INTS[i % Edges.INTS.length];
             EDGE_DOUBLES[i] = Edges.DOUBLES[i % Edges.DOUBLES.length];
             EDGE_FLOATS[i] = Edges.FLOATS[i % Edges.FLOATS.length];
         }
@@ -130,6 +132,45 @@ public class Vectors {
         return ((least * 31L + most) * 31 + squares + low) * 31 + high + sumOfSums + Arrays.hashCode(LONGS);
     }
 
+    private static long bitwise(int from, int to, int shift) {
+        int[] ints = new int[SIZE];
+        long[] longs = new long[SIZE];
+        for (int i = from; i < to; i++) ints[i] = (INTS[i] << shift) + (INTS[i] >> OTHER_INTS[i]) + (INTS[i] >>> i);
+        for (int i = from; i < to; i++) longs[i] = (LONGS[i] << shift) + (LONGS[i] >> INTS[i]) + (LONGS[i] >>> i);
+        for (int i = from; i < to; i++) longs[i] += Math.abs(LONGS[i + shift] >> 9);
+        for (int i = from; i < to; i++) ints[i] += Integer.bitCount(INTS[i + shift]);
+        for (int i = from; i < to; i++) ints[i] ^= Long.bitCount(longs[i]) + (int) longs[i] + Integer.bitCount(ints[i]);
+        for (int i = from; i < to; i++) BYTES[i] = (byte) (BYTES[i] << shift | 1);
+        for (int i = from; i < to; i++) SHORTS[i] = (short) (SHORTS[i] << shift | 1);
+        return Arrays.hashCode(ints) * 31L + Arrays.hashCode(longs) + Arrays.hashCode(BYTES) + Arrays.hashCode(SHORTS);
+    }
+
+    private static long divisions(int[] values, int from, int to) {
+        int[] ints = new int[SIZE];
+        for (int i = from; i < to; i++) ints[i] = values[i] / 3 + values[i] / -7;
+        for (int i = from; i < to; i++) ints[i] += values[i] % 1_000_000_007 + values[i] / Integer.MAX_VALUE;
+        for (int i = from; i < to; i++) ints[i] ^= (values[i] >>> 1) / 9 + (values[i] & 255) % 10;
+        for (int i = from; i < to; i++) ints[i] += (int) ((values[i] & 0xffffffffL) * 0xfedcba98L >> 35);
+        for (int i = from; i < to; i++) ints[i] += (int) (LONGS[i] + values[i] / 5);
+        for (int i = from; i < to; i++) BYTES[i] = (byte) (BYTES[i] / 3 + 77);
+        return Arrays.hashCode(ints) + Arrays.hashCode(BYTES);
+    }
+
+    private static long conditionalSums(int from, int to) {
+        int count = 0;
+        long sum = 0;
+        for (int i = from; i < to; i++) {
+            if (INTS[i] > OTHER_INTS[i]) {
+                count++;
+            }
+        }
+        for (int i = from; i < to; i++) {
+            int value = INTS[i];
+            sum = (value & 4) == 0 ? sum : sum + value;
+        }
+        return sum * 31 + count;
+    }
+
     /** Over the shifts, each edge value meets each other. */
     private static long edgeValues(int from, int to, int shift) {
         double[] doubles = new double[SIZE];
@@ -143,6 +184,10 @@ public class Vectors {
         hash = (hash * 31 + Arrays.hashCode(doubles)) * 31 + Arrays.hashCode(floats);
         for (int i = from; i < to; i++) doubles[i] = Math.fma(EDGE_DOUBLES[i], 0.1, EDGE_DOUBLES[i + shift]);
         for (int i = from; i < to; i++) floats[i] = Math.fma(EDGE_FLOATS[i], EDGE_FLOATS[i + shift], -0.3f);
+        hash = hash * 31 + Arrays.hashCode(doubles);
+        for (int i = from; i < to; i++) {
+            doubles[i] = Math.floor(EDGE_DOUBLES[i]) + 3 * Math.ceil(EDGE_DOUBLES[i]) + 5 * Math.rint(EDGE_DOUBLES[i]);
+        }
         for (int i = from; i < to; i++) ints[i] = (int) EDGE_FLOATS[i];
         for (int i = from; i < to; i++) ints[i] += 3 * (int) EDGE_DOUBLES[i] + 5 * (int) EDGE_FLOATS[i + shift];
         return ((hash * 31 + Arrays.hashCode(doubles)) * 31 + Arrays.hashCode(floats)) * 31 + Arrays.hashCode(ints);
@@ -184,6 +229,9 @@ public class Vectors {
               (from, to, shift, same) -> fixedElements(INTS, same ? INTS : OTHER_INTS, from, to, 90 + 2 * shift));
         sweep("reductions", (from, to, shift, same) -> reductions(from, to));
         sweep("several reductions", (from, to, shift, same) -> severalReductions(from, to));
+        sweep("bitwise", (from, to, shift, same) -> bitwise(from, to, shift));
+        sweep("divisions", (from, to, shift, same) -> divisions(same ? EDGE_INTS : INTS, from, to));
+        sweep("conditional sums", (from, to, shift, same) -> conditionalSums(from, to));
         sweep("edge values", (from, to, shift, same) -> edgeValues(from, to, shift));
         sweep("floating", (from, to, shift, same) -> floating(from, to));
         sweep("selections", (from, to, shift, same) -> selections(from, to));

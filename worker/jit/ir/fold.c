@@ -238,7 +238,18 @@ static Node *fold_select(Graph *graph, Node *node)
     Test test = test_of(node);
     Truth truth = node->inputs[2] == node->inputs[3] ? ALWAYS : test_decide(graph, &test);
     node_set_test(node, test);
-    return truth == SOMETIMES ? NULL : node->inputs[truth == ALWAYS ? 2 : 3];
+    if (truth != SOMETIMES)
+        return node->inputs[truth == ALWAYS ? 2 : 3];
+    /* A sum that grows in some rounds becomes one that grows in all, by zero in the others. */
+    for (uint32_t side = 0; side < 2 && !kind_is_floating(node->kind); side++) {
+        Node *sum = node->inputs[2 + side];
+        Node *kept = node->inputs[3 - side];
+        if (kept->operation != IR_PHI || sum->operation != IR_ADD || (sum->inputs[0] != kept && sum->inputs[1] != kept))
+            continue;
+        Node *terms[2] = {sum->inputs[sum->inputs[0] == kept], constant_of(graph, node->kind, 0)};
+        return add_binary(graph, IR_ADD, kept, add_select(graph, test, terms[side], terms[!side]));
+    }
+    return NULL;
 }
 
 static Node *fold_array_length(Graph *graph, Node *array)

@@ -18,12 +18,12 @@ enum { MAX_VECTOR_STEPS = 96, MAX_VECTOR_REGISTERS = 14, MAX_VECTOR_STREAMS = 9,
 typedef struct {
     Operation operation;
     BasicType type;  /* Of a lane. */
-    BasicType other; /* Of the array's elements, or of a conversion's operand. */
+    BasicType other; /* Of the array's elements, or of what the first operand holds. */
     Condition condition;
     uint8_t result; /* Virtual registers; the result may be an operand's. */
     uint8_t operands[4];
     uint8_t operand_count;
-    int32_t detail; /* A load's or store's stream; a shift's distance. */
+    int32_t detail; /* A load's or store's stream; the distance of a shift with one operand; a RoundingMode. */
 } VectorStep;
 
 /* Consecutive elements, or one that every round loads: the inputs that hold the array and the first round's index. */

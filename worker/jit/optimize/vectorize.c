@@ -143,10 +143,75 @@ static uint8_t add_pair(Vectorizer *vectorizer, Operation operation, BasicType t
 
 static uint8_t step_for(Vectorizer *vectorizer, Node *value);
 
+static uint8_t add_constant(Vectorizer *vectorizer, Kind kind, int64_t bits)
+{
+    return step_for(vectorizer, constant_of(vectorizer->graph, kind, bits));
+}
+
+static uint8_t add_conversion(Vectorizer *vectorizer, Operation operation, BasicType to, BasicType from, uint8_t value)
+{
+    return add_step(
+        vectorizer,
+        (VectorStep){.operation = operation, .type = to, .other = from, .operands = {value}, .operand_count = 1});
+}
+
+/* All ones in each lane of longs that is negative. */
+static uint8_t add_long_sign(Vectorizer *vectorizer, uint8_t value)
+{
+    uint8_t bit = add_shift(vectorizer, IR_SHIFT_UNSIGNED, TYPE_LONG, value, 63);
+    return add_pair(vectorizer, IR_SUBTRACT, TYPE_LONG, add_constant(vectorizer, KIND_LONG, 0), bit);
+}
+
+static uint8_t rewrite_shift(Vectorizer *vectorizer, Operation operation, BasicType type, uint8_t value, Node *distance)
+{
+    if (operation == IR_SHIFT_RIGHT && type == TYPE_LONG) {
+        uint8_t sign = add_long_sign(vectorizer, value);
+        value = rewrite_shift(vectorizer, IR_SHIFT_UNSIGNED, type, add_pair(vectorizer, IR_XOR, type, value, sign),
+                              distance);
+        return add_pair(vectorizer, IR_XOR, type, value, sign);
+    }
+    if (node_is_constant(distance))
+        return add_shift(vectorizer, operation, type, value, distance->value);
+    uint8_t whole = step_for(vectorizer, distance);
+    uint8_t low =
+        add_pair(vectorizer, IR_AND, TYPE_INT, whole, add_constant(vectorizer, KIND_INT, type == TYPE_LONG ? 63 : 31));
+    if (type == TYPE_LONG)
+        low = add_conversion(vectorizer, IR_ZERO_EXTEND, TYPE_LONG, TYPE_INT, low);
+    return add_pair(vectorizer, operation, type, value, low);
+}
+
+static bool is_widened_int(const Node *node)
+{
+    return node->operation == IR_CONVERT && node->inputs[0]->kind == KIND_INT;
+}
+
+/* What a division by a constant has become: bits from the 32nd up of an int times an unsigned one. Returns NO_STEP for
+ * any other conversion. */
+static uint8_t rewrite_high_product(Vectorizer *vectorizer, const Node *conversion)
+{
+    const Node *shift = conversion->inputs[0];
+    if (conversion->kind != KIND_INT || shift->kind != KIND_LONG || shift->operation != IR_SHIFT_RIGHT ||
+        !node_is_constant(shift->inputs[1]) || shift->inputs[1]->value < 32 ||
+        shift->inputs[0]->operation != IR_MULTIPLY)
+        return NO_STEP;
+    const Node *wide = shift->inputs[0]->inputs[0];
+    const Node *factor = shift->inputs[0]->inputs[1];
+    if ((!is_widened_int(wide) && wide->operation != IR_ZERO_EXTEND) || !node_is_constant(factor) ||
+        factor->value <= INT32_MAX || factor->value > UINT32_MAX)
+        return NO_STEP;
+    bool is_signed = is_widened_int(wide);
+    uint8_t value = step_for(vectorizer, wide->inputs[0]);
+    uint8_t high = add_pair(vectorizer, is_signed ? IR_MULTIPLY_HIGH : IR_MULTIPLY_HIGH_UNSIGNED, TYPE_INT, value,
+                            add_constant(vectorizer, KIND_INT, (int32_t)factor->value));
+    /* The factor has its top bit set, so a signed product lacks one value. */
+    if (is_signed)
+        high = add_pair(vectorizer, IR_ADD, TYPE_INT, high, value);
+    return add_shift(vectorizer, IR_SHIFT_RIGHT, TYPE_INT, high, shift->inputs[1]->value - 32);
+}
+
 /* Operations that are other vector operations in disguise. Returns NO_STEP for the rest. */
 static uint8_t rewrite(Vectorizer *vectorizer, const Node *node, BasicType type, uint8_t first)
 {
-    Graph *graph = vectorizer->graph;
     int64_t sign = node->kind == KIND_FLOAT ? INT32_MIN : INT64_MIN;
     if (node->operation == IR_NARROW) {
         int64_t spare = 32 - (8 << type_size_shift(node->type));
@@ -162,33 +227,45 @@ static uint8_t rewrite(Vectorizer *vectorizer, const Node *node, BasicType type,
             vectorizer, IR_OR, type, low,
             add_shift(vectorizer, IR_SHIFT_LEFT, type, first, (kind_is_wide(node->kind) ? 64 : 32) - distance));
     }
-    if (node->operation >= IR_SHIFT_LEFT && node->operation <= IR_SHIFT_UNSIGNED) {
-        vectorizer->failed |= !node_is_constant(node->inputs[1]);
-        return add_shift(vectorizer, node->operation, type, first, node->inputs[1]->value);
-    }
+    if (node->operation >= IR_SHIFT_LEFT && node->operation <= IR_SHIFT_UNSIGNED)
+        return rewrite_shift(vectorizer, node->operation, type, first, node->inputs[1]);
     if (kind_is_floating(node->kind) && (node->operation == IR_NEGATE || node->operation == IR_ABSOLUTE)) {
-        uint8_t mask =
-            step_for(vectorizer, constant_of(graph, node->kind, node->operation == IR_NEGATE ? sign : ~sign));
+        uint8_t mask = add_constant(vectorizer, node->kind, node->operation == IR_NEGATE ? sign : ~sign);
         return add_pair(vectorizer, node->operation == IR_NEGATE ? IR_XOR : IR_AND, type, first, mask);
     }
+    if (node->operation == IR_ABSOLUTE && type == TYPE_LONG) {
+        uint8_t signs = add_long_sign(vectorizer, first);
+        return add_pair(vectorizer, IR_SUBTRACT, type, add_pair(vectorizer, IR_XOR, type, first, signs), signs);
+    }
     if (node->operation == IR_NEGATE)
-        return add_pair(vectorizer, IR_SUBTRACT, type, step_for(vectorizer, constant_of(graph, node->kind, 0)), first);
+        return add_pair(vectorizer, IR_SUBTRACT, type, add_constant(vectorizer, node->kind, 0), first);
+    if (node->operation == IR_COUNT_ONES && node->inputs[0]->kind == KIND_LONG) {
+        uint8_t counts = add_conversion(vectorizer, IR_COUNT_ONES, TYPE_LONG, TYPE_LONG, first);
+        return add_conversion(vectorizer, IR_CONVERT, TYPE_INT, TYPE_LONG, counts);
+    }
     return node->operation == IR_REINTERPRET ? first : NO_STEP;
 }
 
 static uint8_t add_operation(Vectorizer *vectorizer, const Node *node)
 {
+    uint8_t rewritten = node->operation == IR_CONVERT ? rewrite_high_product(vectorizer, node) : NO_STEP;
+    if (rewritten != NO_STEP)
+        return rewritten;
     VectorStep step = {.operation = node->operation,
                        .type = lane_type(vectorizer, node->kind),
                        .other = lane_type(vectorizer, node->inputs[0]->kind),
                        .condition = node->condition,
                        .operands = {step_for(vectorizer, node->inputs[0])},
-                       .operand_count = (uint8_t)node->input_count};
-    uint8_t rewritten = rewrite(vectorizer, node, step.type, step.operands[0]);
+                       .operand_count = (uint8_t)node->input_count,
+                       .detail = (int32_t)node->value};
+    rewritten = rewrite(vectorizer, node, step.type, step.operands[0]);
     if (rewritten != NO_STEP)
         return rewritten;
     for (uint32_t i = 1; i < node->input_count; i++)
         step.operands[i] = step_for(vectorizer, node->inputs[i]);
+    if (node->operation == IR_MULTIPLY && node->kind == KIND_LONG && is_widened_int(node->inputs[0]) &&
+        is_widened_int(node->inputs[1]))
+        step.other = TYPE_INT;
     return add_step(vectorizer, step);
 }
 

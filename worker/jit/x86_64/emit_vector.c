@@ -19,8 +19,18 @@ enum {
     VEX_EQUAL_QUADS = PACKED_38(0x29),
     VEX_GREATER_QUADS = PACKED_38(0x37),
     VEX_MULTIPLY_LOW_WORDS = PACKED(0xf4),
+    VEX_MULTIPLY_SIGNED_WORDS = PACKED_38(0x28),
+    VEX_BLEND_WORDS = PACKED_3A(0x02),
+    VEX_ROUND_DOUBLES = PACKED_3A(0x09),
+    VEX_WIDEN_WORDS = PACKED_38(0x25),
+    VEX_SUM_BYTES = PACKED(0xf6),
+    VEX_SUM_BYTE_PAIRS = PACKED_38(0x04),
+    VEX_SUM_SHORT_PAIRS = PACKED(0xf5),
     VEX_FUSED_PACKED = PACKED_38(0xb8),
 };
+
+/* For a shuffle of four: the first and the third come first. */
+enum { EVEN_PIECES = 0x08 };
 
 #define BITWISE(opcode)                            \
     {                                              \
@@ -46,6 +56,9 @@ static const unsigned opcodes[IR_SQUARE_ROOT + 1][TYPE_VOID] = {
     [IR_SQUARE_ROOT] = {FLOATING(VEX_SQRT)},
 };
 
+/* Shifts of each lane by its own distance, from IR_SHIFT_LEFT on. With WIDE they are of longs. */
+static const unsigned lane_shifts[] = {PACKED_38(0x47), PACKED_38(0x46), PACKED_38(0x45)};
+
 /* By the logarithm of a lane's size. */
 static const unsigned broadcasts[] = {PACKED_38(0x78), PACKED_38(0x79), PACKED_38(0x58), PACKED_38(0x59)};
 
@@ -54,7 +67,7 @@ static unsigned conversion_opcode(const VectorStep *step)
     static const unsigned conversions[TYPE_VOID][TYPE_VOID] = {
         [TYPE_INT] = {[TYPE_FLOAT] = ESCAPE_0F | 0x5b,
                       [TYPE_DOUBLE] = PREFIX_F3 | ESCAPE_0F | 0xe6,
-                      [TYPE_LONG] = PACKED_38(0x25)},
+                      [TYPE_LONG] = VEX_WIDEN_WORDS},
         [TYPE_FLOAT] = {[TYPE_DOUBLE] = VEX_CHANGE_PRECISION, [TYPE_INT] = PREFIX_F3 | ESCAPE_0F | 0x5b},
         [TYPE_DOUBLE] =
             {[TYPE_FLOAT] = PREFIX_66 | VEX_CHANGE_PRECISION | VECTOR_256, [TYPE_INT] = PACKED(0xe6) | VECTOR_256},
@@ -72,10 +85,14 @@ bool vector_step_is_supported(const VectorStep *step, uint32_t lanes)
     case IR_LOAD_ELEMENT: return whole_elements || step->type == TYPE_INT;
     case IR_STORE_ELEMENT: return whole_elements || (step->type == TYPE_INT && lanes == 8);
     case IR_CONVERT:
-    case IR_ZERO_EXTEND: return conversion_opcode(step);
+    case IR_ZERO_EXTEND: return conversion_opcode(step) || (step->other == TYPE_LONG && step->type == TYPE_INT);
     case IR_SELECT:
-        return (step->other == TYPE_INT || step->other == TYPE_LONG) && whole_elements &&
+        return (step->other == TYPE_INT || (step->other == TYPE_LONG && whole_elements)) &&
                !(step->condition & IF_UNSIGNED);
+    case IR_MULTIPLY_HIGH:
+    case IR_MULTIPLY_HIGH_UNSIGNED: return step->type == TYPE_INT;
+    case IR_COUNT_ONES: return step->type == TYPE_INT || step->type == TYPE_LONG;
+    case IR_ROUND: return true;
     case IR_MULTIPLY: return step->type != TYPE_BYTE;
     case IR_MINIMUM:
     case IR_MAXIMUM: return step->type != TYPE_BYTE && step->type != TYPE_SHORT;
@@ -132,7 +149,6 @@ static void write_setup(const VectorWriter *writer, const VectorStep *step)
 
 static void write_narrowing_store(const VectorWriter *writer, Register value, Operand address, unsigned shift)
 {
-    enum { EVEN_PIECES = 0x08 };
     uint8_t picks[VECTOR_BYTES] = {0};
     for (unsigned i = 0; i < 4U << shift; i++)
         picks[i] = picks[i + VECTOR_BYTES / 2] = (uint8_t)((i >> shift) * 4 + (i & shift));
@@ -167,18 +183,20 @@ static void write_access(const VectorWriter *writer, const VectorStep *step)
 }
 
 /* Each condition is "equal" or "greater" of the operands in some order, or the opposite of that. */
-static void write_selection(const VectorWriter *writer, BasicType type, Condition condition, Register result,
+static void write_selection(const VectorWriter *writer, const VectorStep *step, Register result,
                             const Register operands[4])
 {
     static const unsigned comparisons[2][2] = {{VEX_GREATER_WORDS, VEX_EQUAL_WORDS},
                                                {VEX_GREATER_QUADS, VEX_EQUAL_QUADS}};
-    unsigned length = length_for(writer, type);
-    bool inverted = __builtin_popcount(condition) == 2;
-    condition = inverted ? condition_negated(condition, KIND_INT) : condition;
+    bool inverted = __builtin_popcount(step->condition) == 2;
+    Condition condition = inverted ? condition_negated(step->condition, KIND_INT) : step->condition;
     bool swapped = condition == IF_LESS;
-    asm_vex(writer->assembler, comparisons[type == TYPE_LONG][condition == IF_EQUAL] | length, VECTOR_SCRATCH,
-            operands[swapped], direct(operands[!swapped]));
-    with_immediate(writer->assembler, VEX_BLEND | length, result, operands[inverted ? 2 : 3],
+    asm_vex(writer->assembler,
+            comparisons[step->other == TYPE_LONG][condition == IF_EQUAL] | length_for(writer, step->other),
+            VECTOR_SCRATCH, operands[swapped], direct(operands[!swapped]));
+    if (type_size_shift(step->type) > type_size_shift(step->other))
+        asm_vex(writer->assembler, VEX_WIDEN_WORDS | VECTOR_256, VECTOR_SCRATCH, NO_REGISTER, direct(VECTOR_SCRATCH));
+    with_immediate(writer->assembler, VEX_BLEND | length_for(writer, step->type), result, operands[inverted ? 2 : 3],
                    operands[inverted ? 3 : 2], (VECTOR_SCRATCH - XMM0) << 4);
 }
 
@@ -228,6 +246,58 @@ static void write_long_product(const VectorWriter *writer, Register result, Regi
     asm_vex(assembler, add, result, result, direct(VECTOR_SCRATCH));
 }
 
+/* Even and odd lanes are multiplied apart, as longs. */
+static void write_high_product(const VectorWriter *writer, Operation operation, Register result, Register left,
+                               Register right)
+{
+    enum { ODD_WORDS = 0xf5, ODD_FROM_SECOND = 0xaa };
+    Assembler *assembler = writer->assembler;
+    unsigned length = length_for(writer, TYPE_INT);
+    unsigned multiply = (operation == IR_MULTIPLY_HIGH ? VEX_MULTIPLY_SIGNED_WORDS : VEX_MULTIPLY_LOW_WORDS) | length;
+    with_immediate(assembler, VEX_SHUFFLE_WORDS | length, VECTOR_SCRATCH, NO_REGISTER, left, ODD_WORDS);
+    with_immediate(assembler, VEX_SHUFFLE_WORDS | length, writer->spare, NO_REGISTER, right, ODD_WORDS);
+    asm_vex(assembler, multiply, VECTOR_SCRATCH, VECTOR_SCRATCH, direct(writer->spare));
+    asm_vex(assembler, multiply, result, left, direct(right));
+    with_immediate(assembler, VEX_SHUFFLE_WORDS | length, result, NO_REGISTER, result, ODD_WORDS);
+    with_immediate(assembler, VEX_BLEND_WORDS | length, result, result, VECTOR_SCRATCH, ODD_FROM_SECOND);
+}
+
+/* Each half of a byte is looked up in a table, and the bytes of a lane are then summed. */
+static void write_bit_count(const VectorWriter *writer, BasicType type, Register result, Register value)
+{
+    static const uint8_t counts[] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4,
+                                     0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    static const uint8_t low_halves[] = {[0 ... VECTOR_BYTES - 1] = 0x0f};
+    static const uint8_t byte_ones[] = {[0 ... VECTOR_BYTES - 1] = 1};
+    static const uint16_t short_ones[] = {[0 ... VECTOR_BYTES / 2 - 1] = 1};
+    static const uint8_t zeros[VECTOR_BYTES];
+    Assembler *assembler = writer->assembler;
+    unsigned length = length_for(writer, type);
+    Operand mask = asm_literal(assembler, low_halves, VECTOR_BYTES);
+    write_shift(writer, IR_SHIFT_UNSIGNED, type, VECTOR_SCRATCH, value, 4);
+    asm_vex(assembler, opcodes[IR_AND][type] | length, VECTOR_SCRATCH, VECTOR_SCRATCH, mask);
+    asm_vex(assembler, opcodes[IR_AND][type] | length, result, value, mask);
+    asm_vex(assembler, VEX_LOAD_UNALIGNED | length, writer->spare, NO_REGISTER,
+            asm_literal(assembler, counts, VECTOR_BYTES));
+    asm_vex(assembler, VEX_SHUFFLE_BYTES | length, VECTOR_SCRATCH, writer->spare, direct(VECTOR_SCRATCH));
+    asm_vex(assembler, VEX_SHUFFLE_BYTES | length, result, writer->spare, direct(result));
+    asm_vex(assembler, opcodes[IR_ADD][TYPE_BYTE] | length, result, result, direct(VECTOR_SCRATCH));
+    if (type == TYPE_LONG) {
+        asm_vex(assembler, VEX_SUM_BYTES | length, result, result, asm_literal(assembler, zeros, VECTOR_BYTES));
+    } else {
+        asm_vex(assembler, VEX_SUM_BYTE_PAIRS | length, result, result,
+                asm_literal(assembler, byte_ones, VECTOR_BYTES));
+        asm_vex(assembler, VEX_SUM_SHORT_PAIRS | length, result, result,
+                asm_literal(assembler, short_ones, VECTOR_BYTES));
+    }
+}
+
+static void write_low_words(const VectorWriter *writer, Register result, Register longs)
+{
+    with_immediate(writer->assembler, VEX_SHUFFLE_WORDS | VECTOR_256, result, NO_REGISTER, longs, EVEN_PIECES);
+    with_immediate(writer->assembler, VEX_PERMUTE_QUADS, result, NO_REGISTER, result, EVEN_PIECES);
+}
+
 /* The instructions give the least int for NaN and for all that is too large, where Java has zero and the greatest. */
 static void write_truncation(const VectorWriter *writer, const VectorStep *step, Register result, Register value)
 {
@@ -263,14 +333,18 @@ static void write_fused_product(const VectorWriter *writer, BasicType type, Regi
 static void write_binary(const VectorWriter *writer, const VectorStep *step, Register result, Register left,
                          Register right)
 {
-    unsigned opcode = opcodes[step->operation][step->type];
+    bool multiplies_ints = step->operation == IR_MULTIPLY && step->type == TYPE_LONG && step->other == TYPE_INT;
+    unsigned opcode = multiplies_ints ? VEX_MULTIPLY_SIGNED_WORDS : opcodes[step->operation][step->type];
     if (opcode)
         asm_vex(writer->assembler, opcode | length_for(writer, step->type), result, left, direct(right));
     else if (step->operation == IR_MULTIPLY)
         write_long_product(writer, result, left, right);
     else if (step->type == TYPE_LONG)
-        write_selection(writer, TYPE_LONG, step->operation == IR_MINIMUM ? IF_LESS : IF_GREATER, result,
-                        (Register[]){left, right, left, right});
+        write_selection(writer,
+                        &(VectorStep){.type = TYPE_LONG,
+                                      .other = TYPE_LONG,
+                                      .condition = step->operation == IR_MINIMUM ? IF_LESS : IF_GREATER},
+                        result, (Register[]){left, right, left, right});
     else
         write_floating_extreme(writer, step, result, left, right);
 }
@@ -281,19 +355,31 @@ static void write_step(const VectorWriter *writer, const VectorStep *step)
     Operation operation = step->operation;
     unsigned length = length_for(writer, step->type);
     Register result = writer->vectors[step->result];
+    bool shifts = operation >= IR_SHIFT_LEFT && operation <= IR_SHIFT_UNSIGNED;
     Register operands[COUNT_OF(step->operands)];
     for (size_t i = 0; i < COUNT_OF(operands); i++)
         operands[i] = writer->vectors[step->operands[i]];
     if (operation == IR_LOAD_ELEMENT || operation == IR_STORE_ELEMENT)
         write_access(writer, step);
     else if (operation == IR_SELECT)
-        write_selection(writer, step->other, step->condition, result, operands);
+        write_selection(writer, step, result, operands);
+    else if (operation == IR_CONVERT && step->other == TYPE_LONG)
+        write_low_words(writer, result, operands[0]);
     else if (operation == IR_CONVERT && step->type == TYPE_INT)
         write_truncation(writer, step, result, operands[0]);
     else if (operation == IR_CONVERT || operation == IR_ZERO_EXTEND)
         asm_vex(assembler, conversion_opcode(step) | length, result, NO_REGISTER, direct(operands[0]));
-    else if (operation >= IR_SHIFT_LEFT && operation <= IR_SHIFT_UNSIGNED)
+    else if (shifts && step->operand_count == 1)
         write_shift(writer, operation, step->type, result, operands[0], step->detail);
+    else if (shifts)
+        asm_vex(assembler, lane_shifts[operation - IR_SHIFT_LEFT] | (step->type == TYPE_LONG ? WIDE : 0) | length,
+                result, operands[0], direct(operands[1]));
+    else if (operation == IR_MULTIPLY_HIGH || operation == IR_MULTIPLY_HIGH_UNSIGNED)
+        write_high_product(writer, operation, result, operands[0], operands[1]);
+    else if (operation == IR_COUNT_ONES)
+        write_bit_count(writer, step->type, result, operands[0]);
+    else if (operation == IR_ROUND)
+        with_immediate(assembler, VEX_ROUND_DOUBLES | length, result, NO_REGISTER, operands[0], step->detail);
     else if (operation == IR_MULTIPLY_ADD)
         write_fused_product(writer, step->type, result, operands);
     else if (step->operand_count == 1)
