@@ -4,7 +4,8 @@
 #include "worker/interp/script.h"
 #include "worker/jit/saved.h"
 
-/* A renewal spreads for this many of the interpreter's calls into compiled code, and this deep below the hot method. */
+/* A renewal spreads for this many of the interpreter's calls into code with a foreign profile, and this deep below the
+ * hot method. */
 enum { SPREADING_CALLS = 2000, SPREADING_DEPTH = 16 };
 
 PROCESS_STATE static struct {
@@ -50,17 +51,6 @@ void renewal_begin(Method *method, int32_t budget)
     spreading.budget = budget;
 }
 
-bool renewal_takes_call(Method *method)
-{
-    Script *script = method->script;
-    if (script->profile != PROFILE_RENEWING || (script->budget -= BUDGET_PER_CALL) < 0)
-        return false;
-    /* Whatever ran since its last call may have used up the spreading. */
-    if (script->is_renewed_for_itself)
-        spreading.calls_left = SPREADING_CALLS;
-    return true;
-}
-
 void renewal_end(Method *method)
 {
     if (method->script->profile != PROFILE_RENEWING)
@@ -87,9 +77,11 @@ bool renewal_claims_call(const Thread *thread, Link caller, Method *method)
 {
     if (LIKELY(!spreading.calls_left))
         return false;
-    spreading.calls_left--;
     const CompiledMethod *code = code_of(method, NO_LOOP);
-    if (!code || !code->has_foreign_profile || saved_code_of(method, NO_LOOP) || !serves_hot_method(thread, caller))
+    if (!code || !code->has_foreign_profile || saved_code_of(method, NO_LOOP))
+        return false;
+    spreading.calls_left--;
+    if (!serves_hot_method(thread, caller))
         return false;
     interpret_for(method, spreading.budget);
     return true;

@@ -17,8 +17,6 @@ void renewal_forget(Method *method);
 
 /* Has a hot method interpreted until its script has spent `budget`. */
 void renewal_begin(Method *method, int32_t budget);
-/* Counts a call of the method, and returns whether it is to be interpreted for its renewal. */
-bool renewal_takes_call(Method *method);
 /* Does nothing unless the method is being renewed. */
 void renewal_end(Method *method);
 /* The driver is about to enter the method's code. Returns whether it must interpret the method instead. */

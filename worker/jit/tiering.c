@@ -309,7 +309,7 @@ const CompiledMethod *tiering_method_called(Thread *thread, Method *method)
     Script *script = method->script;
     if (!tiering->start_time)
         tiering->start_time = clock_now();
-    if (renewal_takes_call(method))
+    if (script->profile == PROFILE_RENEWING && (script->budget -= BUDGET_PER_CALL) >= 0)
         return NULL;
     renewal_end(method);
     CompiledMethod *code = code_of(method, NO_LOOP);
