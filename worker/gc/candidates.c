@@ -55,6 +55,11 @@ bool candidates_exist(void)
     return candidates->condemned < candidates->count;
 }
 
+size_t candidates_words(void)
+{
+    return (candidates->count - candidates->next) * region_words();
+}
+
 static size_t garbage_in(size_t index)
 {
     const Region *region = &regions->all[index];

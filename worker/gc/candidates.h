@@ -16,6 +16,8 @@ void candidates_clear(void);
 void candidates_choose(void);
 /* Whether references must be noted. Never under another collector. */
 bool candidates_exist(void);
+/* The size of those that are left, garbage included. */
+size_t candidates_words(void);
 
 void candidates_remember(const Ref *slot, Ref target);
 

@@ -4,6 +4,7 @@
 #include "worker/gc/cycle.h"
 #include "worker/gc/old.h"
 #include "worker/gc/pause.h"
+#include "worker/gc/prefault.h"
 #include "worker/gc/references.h"
 #include "worker/gc/sizing.h"
 #include "worker/gc/walk.h"
@@ -163,7 +164,7 @@ bool heap_refill_while_running(Thread *thread, size_t words)
     {
         BORROW_VM_LOCK();
         /* A carrier that lends the lock is about to collect, and may have measured eden. */
-        if (carrier_self()->state == CARRIER_BORROWING || heap->unbuffered || cycle_is_running() ||
+        if (carrier_self()->state == CARRIER_BORROWING || heap->unbuffered || cycle_is_running() || prefault_is_due() ||
             sizing_is_large(words_to_bytes(words)) || !refill(&thread->buffer, words, &dirty))
             return false;
     }
@@ -223,6 +224,8 @@ static NO_INLINE Ref take_slowly(Thread *thread, size_t words, bool may_block)
     bool must_fail = ledger_injected_failure() || words_to_bytes(words) > sizing_max_heap();
     if (cycle_is_running() && !must_fail)
         cycle_pace(words + (heap->unbuffered ? 0 : BUFFER_WORDS));
+    if (prefault_is_due())
+        prefault_step();
     Ref object = must_fail ? 0 : take_or_collect(thread, words);
     if (!object && !must_fail && may_block && references_await_cleaners(thread))
         object = take_or_collect(thread, words);
