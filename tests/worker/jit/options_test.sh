@@ -31,6 +31,8 @@ same "$(grep -o 'Seldom::[a-z]*' <<<"$out" | sort -u)" Seldom::late
 # The library is optimized for the classes of this run, not for those that the boot image saw.
 expect ok '*28572*' -XX:+PrintCompilation -XX:+PrintInlining Mapped
 same "$(grep -m1 -A1 ' 4  .*IntPipeline.1.1::accept' <<<"$out")" '*Mapped??Lambda*::apply (* bytes)   inline'
+expect ok '*4495929000*' -XX:+PrintCompilation -XX:+PrintInlining Paired
+same "$(grep -c 'Paired..Lambda.*::test (5 bytes)   inline' <<<"$out")" '[1-9]*'
 
 expect ok '*Hot::step (* bytes)   inline*' -XX:+PrintInlining Hot 1000000
 expect ok '*Hot::step (* bytes)   failed to inline: callee is too large*' -XX:+PrintInlining -XX:MaxInlineSize=0 Hot 1000000
